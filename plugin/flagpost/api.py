@@ -541,6 +541,7 @@ class EditorStatus(Struct, frozen=True):
     name: str
     unsaved: list[ProjectPath]
     problem: str | None = None
+    stale: list[Skipped] = []  # documents that it could not bring up to date, each with the way out
 
 
 class EngineStatus(Struct, frozen=True):

@@ -35,10 +35,7 @@ class Godot:
         file, into = folder / "project.godot", folder / _FOLDER
         settings = file.read_bytes()
         major = _major_version(file, settings)
-        files = resource_files("godot/shared", into) | resource_files(f"godot/{major}", into)
-        if major == 3:  # the one word of the shared scripts that the two languages spell apart
-            files = {path: data and data.removeprefix(b"@") for path, data in files.items()}
-        return files | {file: _enabled(settings, major)}
+        return resource_files(f"godot/{major}", into) | {file: _enabled(settings, major)}
 
     def remove(self, folder: Path) -> Files:
         file = folder / "project.godot"

@@ -1,0 +1,48 @@
+tool
+# Project settings. Godot saves them itself, soon after each edit and always from memory.
+
+const FILE = "res://project.godot"
+const READ_AT_START = ["autoload", "editor_plugins"]
+
+var _godot
+var _seen = ""
+
+
+func _init(godot):
+	_godot = godot
+
+
+func remember():
+	_seen = _godot.file_hash(FILE)
+
+
+func reload_if_changed():
+	if _godot.file_hash(FILE) != _seen:
+		reload()
+
+
+func reload():
+	var file = ConfigFile.new()
+	if file.load(FILE) != OK:
+		_godot.note("project.godot has a mistake in it, so the settings were not reloaded.")
+		return
+	var wanted = {}
+	for section in file.get_sections():
+		for key in file.get_section_keys(section):
+			wanted[key if section == "" else section + "/" + key] = file.get_value(section, key)
+	wanted.erase("config_version")
+	for property in ProjectSettings.get_property_list():
+		var key = property["name"]
+		if not key in wanted and ProjectSettings.has_setting(key):
+			if ProjectSettings.property_can_revert(key):
+				wanted[key] = ProjectSettings.property_get_revert(key)  # null removes a custom one
+	for key in wanted:
+		var old = ProjectSettings.get_setting(key) if ProjectSettings.has_setting(key) else null
+		if key.split("/")[0] in READ_AT_START and _differ(old, wanted[key]):
+			_godot.note("Reopen the project for its changed autoloads or plugins to take effect.")
+		ProjectSettings.set_setting(key, wanted[key])
+	remember()
+
+
+func _differ(one, other):
+	return typeof(one) != typeof(other) or one != other
