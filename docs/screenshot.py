@@ -2,23 +2,16 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from flagpost import api, home
+from flagpost import api, demo, home
 from flagpost.service import control
 from flagpost.service.remote import Remote
 from flagpost_ui.workbench.window import Workbench
-
-TURNS = {
-    "jump": "Make the player jump higher",
-    "repaint": "Give the player a new colour",
-}
 
 
 def main() -> None:
@@ -28,11 +21,9 @@ def main() -> None:
         call = Remote(root).call
         call(api.Setup("godot"))
         call(api.Checkpoint("The first level is playable"))
-        for step, prompt in TURNS.items():
+        for prompt, edit in list(demo.EDITS.items())[:2]:
             begun = call(api.BeginTurn(prompt, "A script"))
-            reply = subprocess.check_output(
-                [sys.executable, "tools/tweak.py", step], cwd=root, text=True
-            )
+            reply = edit(root)
             call(api.EndTurn("A script", id=begun.id, reply=reply))
         call(api.Checkpoint("Before the boss fight"))
 

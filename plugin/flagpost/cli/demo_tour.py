@@ -7,7 +7,7 @@ from flagpost.cli import restoring, wording
 from flagpost.cli.commands.log import show_log
 from flagpost.cli.commands.send import send
 from flagpost.cli.console import Console
-from flagpost.demo import steps
+from flagpost.demo import EDITS
 from flagpost.errors import FlagpostError
 from flagpost.paths import OWN_FOLDER
 
@@ -30,12 +30,12 @@ def tour(console: Console, root: Path) -> None:
     narrator.json = console.json
     original = _contents(root)
     turns: list[Sent] = []
-    for label, prompt in steps():
-        narrator.step(label, f"send {_quoted(prompt)}")
+    for number, prompt in enumerate(EDITS, 1):
+        narrator.step(f"Prompt {number} of {len(EDITS)}", f"send {_quoted(prompt)}")
         # A copy may have the path of one that was deleted, and with it that one's conversation.
         sent = send(narrator, root, Send(prompt, turns[0].conversation if turns else "new"))
         if sent.outcome != "finished":
-            raise FlagpostError(f"The demo ended because its step '{label}' {sent.outcome}.")
+            raise FlagpostError(f"The demo ended because its prompt '{prompt}' {sent.outcome}.")
         turns.append(sent)
     changed = _contents(root)
 

@@ -9,10 +9,11 @@ from contextlib import contextmanager
 
 import msgspec
 
-from flagpost import api
+from flagpost import api, demo
 from flagpost.agents import INSIDE_TURN
 from flagpost.assistants import presets
 from flagpost.assistants.reply import Assistant, Reply
+from flagpost.assistants.sample import SampleAssistant
 from flagpost.assistants.shell import Shell
 from flagpost.errors import FlagpostError
 from flagpost.operations import checkpoint, documents
@@ -46,6 +47,8 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
     kind: MessageKind
     if text.startswith("!"):
         kind, assistant = "shell", Shell(project.root, {**request.environment, INSIDE_TURN: "1"})
+    elif demo.is_suggestion(project.root, text):
+        kind, assistant = "prompt", SampleAssistant(project.root)
     elif name := request.assistant or settings.assistant.name:
         launch = presets.find(name, settings.assistant.command, request.environment)
         kind, assistant = "prompt", Prompting(project, launch, request)
