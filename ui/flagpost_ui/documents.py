@@ -6,6 +6,11 @@ from pathlib import Path
 from flagpost.editors.protocol import Unsaved
 from flagpost.errors import EditorError
 
+_CANNOT_RELOAD = (
+    "The file has changed, and this application cannot reload it. "
+    "Close it there without saving, or save it there yourself to keep that version."
+)
+
 
 class Documents:
     """An application's open documents, for `Panel(root, documents=...)`. Override what applies.
@@ -35,6 +40,7 @@ class Documents:
         """Read again those of `changed` that are open, and close those of `removed`.
 
         Neither holds a document with unsaved edits. Both may be empty, just to end a hold.
+        Unless this is overridden, Flagpost saves no document whose file it has seen change.
         """
 
 
@@ -44,6 +50,9 @@ class Hosted:
     def __init__(self, root: Path, documents: Documents) -> None:
         self._root = Path(os.path.realpath(root))
         self._documents = documents
+        self._unreloaded: set[str] = set()  # changed files, which the host may have open
+        self._stale: set[str] = set()  # those of them that have been seen with unsaved edits
+        self._notes: list[str] = []
 
     def _unsaved(self) -> dict[str, str]:
         """From the project's name for each file inside it to the application's."""
@@ -55,7 +64,15 @@ class Hosted:
         }
 
     def unsaved(self) -> Unsaved:
-        return Unsaved(list(self._unsaved()), list(self._documents.untitled()))
+        unsaved = self._unsaved()
+        self._unreloaded -= self._stale - unsaved.keys()  # the user has saved or closed these
+        self._stale = self._unreloaded & unsaved.keys()
+        return Unsaved(
+            list(unsaved),
+            list(self._documents.untitled()),
+            stale=dict.fromkeys(self._stale, _CANNOT_RELOAD),
+            notes=self._notes,
+        )
 
     def save_all(self, skip: list[str]) -> None:
         if paths := [theirs for ours, theirs in self._unsaved().items() if ours not in skip]:
@@ -70,4 +87,13 @@ class Hosted:
             [path for path in changed if path not in kept],
             [path for path in removed if path not in kept],
         )
+        if getattr(self._documents.reload, "__func__", None) is Documents.reload:
+            self._note_unreloaded(sorted({*changed, *removed} - kept))
         return sorted(kept)
+
+    def _note_unreloaded(self, paths: list[str]) -> None:
+        """Which files the host has open is not known, so the note is about all that changed."""
+        if paths:
+            self._unreloaded.update(paths)
+            names = ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
+            self._notes = [f"It cannot reload. Before you save there, reopen {names} if open."]

@@ -29,8 +29,11 @@ class Documents(Protocol):
 
     def unsaved(self) -> Unsaved | Future[Unsaved]: ...
 
-    def save_all(self, skip: list[str]) -> Future[None] | None:
-        """Save each titled document with unsaved edits, except these. Write no other."""
+    def save_all(self, skip: list[str]) -> Future[list[str]] | list[str] | None:
+        """Save each titled document with unsaved edits, except these. Write no other.
+
+        Return the files in which that replaced another program's change, if that is known.
+        """
 
     def hold(self) -> Future[None] | None:
         """A restore begins: do not save unasked, or react to the disk, until `reload`."""
@@ -114,8 +117,8 @@ class _Relay:
         unsaved: Unsaved = self._call(self._documents.unsaved)
         return unsaved
 
-    def save_all(self, skip: list[str]) -> None:
-        self._call(lambda: self._documents.save_all(skip))
+    def save_all(self, skip: list[str]) -> list[str]:
+        return list(self._call(lambda: self._documents.save_all(skip)) or [])
 
     def hold(self) -> None:
         self._call(self._documents.hold)

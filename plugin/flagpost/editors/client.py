@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import psutil
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from flagpost import codec, home
-from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Reloaded, Unsaved
+from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Reloaded, Saved, Unsaved
 from flagpost.errors import EditorError, cause
 from flagpost.paths import ProjectPath, shown
 from flagpost.task import Task
@@ -47,7 +47,7 @@ class Editor:
         self._file = file
         self._announcement = announcement
         self._project = project
-        self._outside: list[str] = []
+        self._never_saved: set[str] = set()  # in the editor's own spelling
 
     def is_running(self) -> bool:
         """A process that began after the announcement only has the editor's old process id.
@@ -72,6 +72,15 @@ class Editor:
         own = (psutil.CONN_LISTEN, ("127.0.0.1", self._announcement.port))
         return any((each.status, each.laddr) == own for each in sockets)
 
+    def announced_at(self) -> float:
+        return self._file.stat().st_mtime
+
+    def started_at(self) -> float:
+        try:
+            return psutil.Process(self._announcement.pid).create_time()
+        except psutil.Error:
+            return self.announced_at()
+
     def overlaps(self) -> bool:
         return self.root.is_relative_to(self._project) or self._project.is_relative_to(self.root)
 
@@ -86,20 +95,33 @@ class Editor:
             return list(paths)
         return [Path(os.path.relpath(self._project / p, self.root)).as_posix() for p in paths]
 
-    def unsaved(self, task: Task, seconds: float | None = None) -> Unsaved:
-        seconds = seconds or ANSWER
+    def unsaved(
+        self, task: Task, seconds: float | None = None, *, thorough: bool = False
+    ) -> Unsaved:
+        """Ask about the open documents. A `thorough` look is slow, and finds edits with no undo."""
+        call = {"op": "unsaved", "thorough": True} if thorough else {"op": "unsaved"}
+        seconds = seconds or (WORK if thorough else ANSWER)
         try:
-            state = self._call({"op": "unsaved"}, Unsaved, "list its documents", seconds, task)
+            state = self._call(call, Unsaved, "list its documents", seconds, task)
         except _Gone:
             return Unsaved([])
-        self._outside = [path for path in state.unsaved if not self._ours([path])]
-        return Unsaved(self._ours(state.unsaved), state.untitled, state.playing)
+        self._never_saved.update(path for path in state.unsaved if not self._ours([path]))
+        self._never_saved.update(state.stale)
+        stale = {
+            ours: shown(reason[:500])
+            for path, reason in state.stale.items()
+            for ours in self._ours([path])
+        }
+        return structs.replace(state, unsaved=self._ours(state.unsaved), stale=stale)
 
-    def save_all(self, skip: Iterable[ProjectPath], task: Task) -> None:
-        """Call `unsaved` first: documents that it found outside the project are skipped too."""
-        call = {"op": "save_all", "skip": self._theirs(skip) + self._outside}
+    def save_all(self, skip: Iterable[ProjectPath], task: Task) -> list[ProjectPath]:
+        """Have it save, and return the files in which it replaced another program's change.
+
+        Call `unsaved` first: what that found stale or outside the project is skipped too.
+        """
+        call = {"op": "save_all", "skip": sorted(self._never_saved.union(self._theirs(skip)))}
         try:
-            self._call(call, _Answer, "save", WORK, task)
+            return self._ours(self._call(call, Saved, "save", WORK, task).overwrote)
         except _Gone:
             raise EditorError(f"{self.name} closed while it was asked to save.") from None
 

@@ -21,6 +21,13 @@ class Unsaved(Struct, frozen=True):
     unsaved: list[str]
     untitled: list[str] = []
     playing: bool = False
+    stale: dict[str, str] = {}  # documents that disagree with the disk, each with the way out
+    user_only: bool = False  # no assistant can edit this editor's memory
+    notes: list[str] = []
+
+
+class Saved(Struct, frozen=True):
+    overwrote: list[str] = []  # files that another program had changed since they were loaded
 
 
 class Reloaded(Struct, frozen=True):

@@ -25,8 +25,11 @@ class Documents(Protocol):
 
     def unsaved(self) -> Unsaved: ...
 
-    def save_all(self, skip: list[str]) -> None:
-        """Save each titled document with unsaved edits, except these. Write no other."""
+    def save_all(self, skip: list[str]) -> list[str] | None:
+        """Save each titled document with unsaved edits, except these. Write no other.
+
+        Return the files in which that replaced another program's change, if that is known.
+        """
 
     def hold(self) -> None:
         """A restore begins: neither save nor react to the disk until `reload`."""
@@ -87,7 +90,7 @@ class EditorServer(socketserver.ThreadingTCPServer):
             case "unsaved":
                 return msgspec.structs.asdict(self._documents.unsaved())
             case "save_all":
-                self._documents.save_all(call.skip)
+                return {"overwrote": self._documents.save_all(call.skip) or []}
             case "hold":
                 self._documents.hold()
             case "reload":

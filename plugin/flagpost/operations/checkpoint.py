@@ -45,7 +45,7 @@ def prepare(
         mentions = documents.save(writer)
         return writer.scan(), mentions
     try:
-        return writer.scan(), ["Sent without saving the open documents."]
+        return writer.scan(), [documents.NOT_SAVED]
     except Cancelled:
         raise
     except FlagpostError as error:

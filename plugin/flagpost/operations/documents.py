@@ -2,7 +2,9 @@
 
 import collections
 import itertools
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
@@ -10,9 +12,11 @@ from flagpost.errors import Damaged, EditorError, FlagpostError
 from flagpost.operations.writer import Scan, Writer
 from flagpost.paths import ProjectPath, shown
 from flagpost.store import files
-from flagpost.store.trees import Kind
+from flagpost.store.trees import Kind, View
+from flagpost.timeline import snapshots
 from flagpost.workspace.plan import covers
 
+NOT_SAVED = "Sent without saving the open documents."
 _ATTEMPTS = 3
 
 
@@ -21,42 +25,85 @@ def listed(names: Collection[str], most: int = 3) -> str:
     return ", ".join(shown(name) for name in sorted(names)[:most]) + rest
 
 
+def stale_sentences(editor: Editor, stale: Mapping[ProjectPath, str]) -> list[str]:
+    """Name stale documents, in one sentence for each reason."""
+    by_reason: dict[str, list[ProjectPath]] = {}
+    for path, reason in sorted(stale.items()):
+        by_reason.setdefault(reason, []).append(path)
+    return [
+        f"Out of date in {editor.name}: {listed(paths)}. {reason}"
+        for reason, paths in by_reason.items()
+    ]
+
+
+def refuse_stale(
+    editor: Editor, stale: Mapping[ProjectPath, str], paths: Collection[ProjectPath]
+) -> None:
+    """Raise EditorError if a document that has to be saved is stale."""
+    if blocked := {path: reason for path, reason in stale.items() if path in paths}:
+        reasons = " ".join(stale_sentences(editor, blocked))
+        raise EditorError(f"Unsaved edits could not be saved. {reasons}")
+
+
 def save(writer: Writer) -> list[str]:
     """Have every editor save. Returns sentences about what stays unsaved without blocking."""
     editors, mentions = open_editors(writer.root), []
     reloads.forget_all_but(writer.catalog, editors)
     for editor in editors:
         writer.task.begin("saving", detail=editor.name)
-        _settle(writer, editor)
-        state = editor.unsaved(writer.task)
+        mentions += _settle(writer, editor)
+        state = editor.unsaved(writer.task, thorough=True)
+        refuse_stale(editor, state.stale, state.unsaved)
         if state.untitled:
             mentions.append(
                 f"Never saved, so not covered: {listed(state.untitled)} in {editor.name}."
             )
         if state.playing:
             mentions.append(f"The game was playing in {editor.name}; its live state is not saved.")
-        if state.unsaved and (uncovered := save_in(writer, editor, state.unsaved, [])):
-            mentions.append(f"Not saved, since no snapshot covers the file: {listed(uncovered)}.")
+        if state.unsaved:
+            mentions += save_in(writer, editor, state.unsaved, [])
     for editor in editors:
-        _settle(writer, editor)
+        mentions += _settle(writer, editor)
         mentions += reloads.news(writer.catalog, editor)
     return mentions
 
 
 def save_in(
-    writer: Writer, editor: Editor, paths: list[ProjectPath], skip: list[ProjectPath]
-) -> list[ProjectPath]:
-    """A safety snapshot first holds what is saved over. Returns the paths that it could not."""
+    writer: Writer,
+    editor: Editor,
+    paths: list[ProjectPath],
+    skip: list[ProjectPath],
+    ending: str | None = None,
+) -> list[str]:
+    """Have an editor save, once a safety snapshot holds what it writes over.
+
+    `ending` is the turn whose end this save is part of. Returns sentences for the user.
+    """
     scan = stored_for_certain(writer, paths)
-    writer.record(scan, "safety", f"Before saving {listed(paths)}")
-    uncovered = [path for path in paths if not covers(scan.view, path)]
+    with writer.catalog.transaction():
+        safety = writer.record(scan, "safety", f"Before saving {listed(paths)}")
+        if ending:
+            snapshots.mark_unknown(writer.catalog, safety, ending)
+    writer.task.begin("saving", detail=editor.name)
+    # The snapshot took time, and what was first edited meanwhile has not been checked.
+    skip = [*skip, *(path for path in editor.unsaved(writer.task).unsaved if path not in paths)]
+    uncovered = [path for path in paths if not _is_protected(writer.root, scan.view, path)]
     others = [other for other in open_editors(writer.root) if other.id != editor.id]
     reloads.owe(writer.catalog, others, paths)
-    writer.task.begin("saving", detail=editor.name)
-    editor.save_all(skip + uncovered, writer.task)
-    for path in paths:
-        writer.project.scanner.doubt(path)
-    return uncovered
+    try:
+        editor.save_all(skip + uncovered, writer.task)
+    finally:
+        for path in paths:
+            writer.project.scanner.doubt(path)
+    if uncovered:
+        return [f"Not saved, since no snapshot covers the file: {listed(uncovered)}."]
+    return []
+
+
+def _is_protected(root: Path, view: View, path: ProjectPath) -> bool:
+    """Whether a snapshot holds the file that saving would write, which links may lead away from."""
+    real = Path(os.path.realpath(root / path))
+    return root in real.parents and covers(view, real.relative_to(root).as_posix())
 
 
 def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
@@ -78,29 +125,40 @@ def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
     return scan
 
 
-def _settle(writer: Writer, editor: Editor) -> None:
-    """No editor saves while it owes a reload."""
-    if reloads.owed(writer.catalog, editor) and (
-        kept := reloads.pay(writer.catalog, writer.root, editor, writer.task)
-    ):
+def _settle(writer: Writer, editor: Editor) -> list[str]:
+    """Have an editor reload what it owes, as it must before it saves. Names what stays stale."""
+    if not reloads.owed(writer.catalog, editor):
+        return []
+    if kept := reloads.pay(writer.catalog, writer.root, editor, writer.task):
         raise EditorError(
             f"{listed(kept)} changed on disk and has unsaved edits in {editor.name}. "
             "Pick a side in the panel, or save or close it there."
         )
+    return stale_sentences(editor, editor.unsaved(writer.task).stale)
+
+
+def reload_in(writer: Writer, editor: Editor) -> tuple[list[ProjectPath] | None, list[str]]:
+    """Have an editor reload what it owes. Returns its conflicts, or None if it failed, and why."""
+    try:
+        kept = reloads.pay(writer.catalog, writer.root, editor, writer.task.uncancellable())
+    except FlagpostError as error:
+        return None, [f"{error} Do not save there until it has reloaded."]
+    if kept:
+        return kept, [f"{listed(kept)} had unsaved edits in {editor.name}, so it was not reloaded."]
+    return [], []
 
 
 def reload(writer: Writer) -> list[str]:
-    """Have every editor reload what it owes. What fails stays owed, and is told in sentences."""
+    """Have every editor reload what it owes. What fails or stays stale is told in sentences."""
     mentions = []
     for editor in open_editors(writer.root):
+        conflicts, sentences = reload_in(writer, editor)
+        mentions += sentences
+        if conflicts is None:
+            continue
         try:
-            if kept := reloads.pay(
-                writer.catalog, writer.root, editor, writer.task.uncancellable()
-            ):
-                mentions.append(
-                    f"{listed(kept)} had unsaved edits in {editor.name}, so it was not reloaded."
-                )
+            mentions += stale_sentences(editor, editor.unsaved(writer.task.uncancellable()).stale)
             mentions += reloads.news(writer.catalog, editor)
         except FlagpostError as error:
-            mentions.append(f"{error} Do not save there until it has reloaded.")
+            mentions.append(f"{error} Check that it is up to date before you save there.")
     return mentions

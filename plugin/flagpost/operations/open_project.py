@@ -13,6 +13,7 @@ from flagpost import home, preferences, registry
 from flagpost.agents import AGENTS
 from flagpost.assistants.reply import Reply
 from flagpost.editors.client import GLANCE, open_editors
+from flagpost.editors.protocol import Unsaved
 from flagpost.errors import Busy, EditorError
 from flagpost.operations.locks import Lock
 from flagpost.paths import ProjectPath
@@ -156,10 +157,14 @@ class OpenProject:
     def look(self, task: Task, *, thorough: bool = False) -> View:
         return self.scanner.look(task, thorough=thorough)
 
-    def unsaved(self, task: Task) -> list[ProjectPath]:
-        """For display, so an editor that is slow to answer is passed over."""
-        paths: set[ProjectPath] = set()
+    def documents(self, task: Task, *, thorough: bool = False) -> list[Unsaved]:
+        """What each editor says of its documents. For display, so one that fails is passed over."""
+        states = []
         for editor in open_editors(self.root):
             with contextlib.suppress(EditorError):
-                paths.update(editor.unsaved(task, GLANCE).unsaved)
-        return sorted(paths)
+                states.append(editor.unsaved(task, None if thorough else GLANCE, thorough=thorough))
+        return states
+
+    def unsaved(self, task: Task, *, thorough: bool = False) -> list[ProjectPath]:
+        states = self.documents(task, thorough=thorough)
+        return sorted({path for state in states for path in state.unsaved})

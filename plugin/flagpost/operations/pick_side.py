@@ -29,7 +29,9 @@ def pick_side(request: api.PickSide, project: OpenProject, task: Task) -> api.Do
                 raise FlagpostError(
                     f"No snapshot can hold {shown(path)}; save or close it in {editor.name}."
                 )
-            others = [other for other in editor.unsaved(task).unsaved if other != path]
+            state = editor.unsaved(task, thorough=True)
+            documents.refuse_stale(editor, state.stale, [path])
+            others = [other for other in state.unsaved if other != path]
             documents.save_in(writer, editor, [path], others)
             if request.keep == "disk" and (source := snapshots.newest(writer.catalog)):
                 back = rewind.Rewind(source, f"Your edits to {shown(path)}", [path])

@@ -108,10 +108,11 @@ def preview(rewind: Rewind, project: OpenProject, task: Task) -> api.Restored:
         raise Busy("A turn or a restore is running in this project; stop it or let it end first.")
     if rewind.source is None:
         return _outcome(rewind, project, NO_FILES, [])
+    unsaved = project.unsaved(task, thorough=True)  # first, as an editor may import meanwhile
     now, then = project.look(task, thorough=True), project.store.view(rewind.source.manifest)
     steps = rewind.plan(project, now, then, digest_of, task)
     layers = now.manifest.rules + then.manifest.rules
-    return _outcome(rewind, project, steps, project.unsaved(task), layers, asking=True)
+    return _outcome(rewind, project, steps, unsaved, layers, asking=True)
 
 
 def perform(rewind: Rewind, consent: api.Consent | None, writer: Writer) -> api.Restored:

@@ -9,6 +9,7 @@ from flagpost.operations.dispatch import operation
 from flagpost.operations.open_project import OpenProject
 from flagpost.task import Task
 from flagpost.timeline import snapshots
+from flagpost.values import Skipped
 
 
 @operation
@@ -16,12 +17,13 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
     store, editors, conflicts = project.store, [], []
     for editor in (connected := open_editors(project.root)):
         try:
-            unsaved = editor.unsaved(task, GLANCE).unsaved
+            state = editor.unsaved(task, GLANCE)
         except EditorError as error:
             editors.append(api.EditorStatus(editor.name, [], str(error)))
             continue
-        editors.append(api.EditorStatus(editor.name, unsaved))
-        conflicts += reloads.conflicts(store.catalog, editor, unsaved)
+        stale = [Skipped(path, reason) for path, reason in sorted(state.stale.items())]
+        editors.append(api.EditorStatus(editor.name, state.unsaved, stale=stale))
+        conflicts += reloads.conflicts(store.catalog, editor, state.unsaved)
     newest = snapshots.newest(store.catalog)
     manifest = newest and store.manifest(newest.manifest)
     return api.ProjectStatus(

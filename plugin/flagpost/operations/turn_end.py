@@ -1,16 +1,19 @@
 """Recording what a turn changed, whether it finished, was stopped, failed or was cut off."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from flagpost.editors import reloads
-from flagpost.editors.client import open_editors
-from flagpost.errors import FlagpostError
+from flagpost.editors.client import Editor, open_editors
+from flagpost.errors import FlagpostError, cause
 from flagpost.operations import documents
 from flagpost.operations.open_project import OpenProject
-from flagpost.operations.writer import Writer
+from flagpost.operations.writer import Scan, Writer
+from flagpost.paths import ProjectPath
 from flagpost.timeline import archive, leases, messages, snapshots
 from flagpost.timeline.leases import Lease
 from flagpost.timeline.messages import Row
+from flagpost.timeline.snapshots import Snapshot
 from flagpost.values import Change, Outcome, Part, Skipped
 from flagpost.workspace.plan import Plan, plan
 
@@ -24,7 +27,11 @@ class Ending(NamedTuple):
 def end_turn(
     writer: Writer, row: Row, outcome: Outcome, reply: list[Part], *, late: bool = False
 ) -> Ending:
-    """`late` says that the turn may have ended long ago."""
+    """Record what a turn wrote to disk, and then add what it may have left in editors' memory.
+
+    The first record is committed before any editor is called, so that none can cost it.
+    `late` says that the turn may have ended long ago.
+    """
     catalog, scan, steps, mentions = writer.catalog, None, None, []
     if checkpoint := snapshots.get(catalog, row.checkpoint):
         try:
@@ -32,7 +39,8 @@ def end_turn(
             steps = plan(writer.store.view(checkpoint.manifest), scan.view).steps
         except FlagpostError as error:
             mentions.append(f"What this turn changed was not recorded. {error}")
-    changes = Plan(steps or [], []).changes()
+    changes, written = Plan(steps or [], []).changes(), {step.path for step in steps or ()}
+    editors = open_editors(writer.root)
     with catalog.transaction():
         result = scan and writer.record(scan, "result", f"After: {row.text}")
         if late:
@@ -43,11 +51,88 @@ def end_turn(
         writer.caught_up(row.conversation, result)
         if steps or row.kind == "prompt":
             archive.make_permanent(catalog, row.conversation)
-        reloads.owe(catalog, open_editors(writer.root), [step.path for step in steps or ()])
-    if steps != []:
+        reloads.owe(catalog, editors, written)
+    # After a late end or "Send anyway", what is unsaved is mostly from outside the turn.
+    may_save = steps is not None and not late and documents.NOT_SAVED not in row.sentences()
+    if checkpoint and scan and editors and may_save:
+        mentions += _save_editors(writer, row, editors, written)
+        try:
+            if _amend_result(writer, row, checkpoint, scan):
+                changes = messages.changes(catalog, row.id)
+        except (FlagpostError, OSError) as error:
+            mentions.append(f"What the editors saved is not in this turn's result. {cause(error)}")
+    elif steps != []:
         mentions += documents.reload(writer)
+    mentions = list(dict.fromkeys(mentions))
     messages.mention(catalog, row.id, mentions)
     return Ending(changes, scan.view.manifest.skipped if scan else [], mentions)
+
+
+def _save_editors(
+    writer: Writer, row: Row, editors: list[Editor], written: Collection[ProjectPath]
+) -> list[str]:
+    """Have each editor reload and then save. What fails is told in sentences."""
+    mentions, up_to_date = [], []
+    for editor in editors:
+        conflicts: list[ProjectPath] | None = []
+        if reloads.owed(writer.catalog, editor):
+            conflicts, sentences = documents.reload_in(writer, editor)
+            mentions += sentences
+        if conflicts is None:
+            continue
+        try:
+            mentions += _save_editor(writer, row, editor, written, conflicts)
+            mentions += reloads.news(writer.catalog, editor)
+        except (FlagpostError, OSError) as error:
+            mentions.append(f"{cause(error)} Its unsaved edits are not in this turn's result.")
+        if not conflicts:
+            up_to_date.append(editor)
+    for editor in up_to_date:  # a later editor may have saved what an earlier one has open
+        if reloads.owed(writer.catalog, editor):
+            mentions += documents.reload_in(writer, editor)[1]
+    return mentions
+
+
+def _save_editor(
+    writer: Writer,
+    row: Row,
+    editor: Editor,
+    written: Collection[ProjectPath],
+    conflicts: list[ProjectPath],
+) -> list[str]:
+    """Save what is unsaved, unless it is stale, the user's own, or over the turn's work."""
+    state = editor.unsaved(writer.task, thorough=True)
+    stale = {path: why for path, why in state.stale.items() if written or path in state.unsaved}
+    mentions = documents.stale_sentences(editor, stale)
+    if state.user_only:
+        return mentions
+    told = {*conflicts, *state.stale}
+    if over := [path for path in state.unsaved if path in written and path not in told]:
+        mentions.append(
+            f"Not saved in {editor.name}, since this turn changed the file: "
+            f"{documents.listed(over)}."
+        )
+    skip = told.union(over)
+    if paths := [path for path in state.unsaved if path not in skip]:
+        mentions += documents.save_in(writer, editor, paths, sorted(skip), ending=row.id)
+    return mentions
+
+
+def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -> bool:
+    """Add what the editors wrote to the turn's result. Returns whether they wrote anything."""
+    scan, catalog = writer.scan(), writer.catalog
+    if scan.manifest == first.manifest:
+        return False
+    changes = plan(writer.store.view(checkpoint.manifest), scan.view).changes()
+    with catalog.transaction():
+        result = writer.record(scan, "result", f"After: {row.text}")
+        snapshots.mark_unknown(catalog, result, row.id)
+        messages.set_result(catalog, row.id, result)
+        messages.set_changes(catalog, row.id, changes)
+        writer.caught_up(row.conversation, result)
+        if changes:
+            archive.make_permanent(catalog, row.conversation)
+    return True
 
 
 def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]) -> None:

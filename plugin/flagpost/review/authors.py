@@ -4,6 +4,7 @@ import itertools
 from typing import Literal, NamedTuple, TypeAlias
 
 from flagpost.paths import ProjectPath
+from flagpost.review.moves import asset_path
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.task import Task
@@ -38,13 +39,19 @@ def edits(
     blind = set(store.catalog.column(unrecorded))  # after these, a turn lacks a snapshot of its own
     found: dict[ProjectPath, list[Edit]] = {}
     leading_to: dict[tuple[ProjectPath, Entry | None], list[Edit]] = {}
+    added_in: dict[ProjectPath | None, str] = {}  # the turn that wrote each new file
     for earlier, later in itertools.pairwise(chain):
         task.check()
         assert isinstance(earlier, Snapshot)
         view = store.view(later.manifest) if isinstance(later, Snapshot) else later
         hand = _hand(earlier, later, blind)
+        turn = later.turn if isinstance(later, Snapshot) else None
         for step in plan(store.view(earlier.manifest), view).steps:
             path, edit = step.path, Edit(hand, plain(step.before), plain(step.after))
+            if turn and hand == "turn" and not step.before:
+                added_in[path] = turn
+            elif turn and added_in.get(asset_path(path)) == turn:
+                edit = edit._replace(by="turn")  # the engine imported the turn's new file
             so_far = found.get(path, [])
             leading_to[path, edit.before] = so_far
             taken_back = leading_to.get((path, edit.after)) if hand == "restore" else None

@@ -83,7 +83,7 @@ class Monitor:
 
     def _editors(self) -> object:
         names = [editor.id for editor in open_editors(self._project.root)]
-        return names, self._project.unsaved(Task())
+        return names, self._project.documents(Task())
 
     def _follow_project(self) -> None:
         signs = [

@@ -117,6 +117,10 @@ def end_turn(
         search.index(catalog, message_id, "reply", (part.text for part in reply))
 
 
+def set_result(catalog: Catalog, message_id: str, result: str) -> None:
+    catalog.run("update messages set result = ? where id = ?", result, message_id)
+
+
 def set_changes(catalog: Catalog, message_id: str, changes: Sequence[Change]) -> None:
     counts = Counter(change.kind for change in changes)
     with catalog.transaction():
@@ -125,6 +129,7 @@ def set_changes(catalog: Catalog, message_id: str, changes: Sequence[Change]) ->
             *(counts[kind] for kind in ("added", "modified", "deleted")),
             message_id,
         )
+        catalog.run("delete from changes where message = ?", message_id)
         catalog.run_many(
             "insert or replace into changes values (?, ?, ?, ?)",
             ((message_id, os.fsencode(c.path), c.kind, c.folder) for c in changes),

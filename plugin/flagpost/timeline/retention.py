@@ -44,4 +44,6 @@ def expired(
             if not 0 < retention.max_checkpoints < counts[conversation]:
                 kept.add(checkpoint)
     kept.update([result for _, checkpoint, result in turns if checkpoint in kept])
+    # A turn's earlier result is what tells its own changes from those that editors saved.
+    kept.update([s.id for s in everything if s.kind == "result" and s.turn in kept])
     return [snapshot for snapshot in everything if snapshot.id not in kept]

@@ -30,7 +30,7 @@ class Snapshot(NamedTuple):
     pinned: bool
     git: bytes | None
     folder: str | None
-    late: bool  # its turn's end went unseen, so it may also hold hours of the user's work
+    late: bool  # it was taken after its turn's end, so it may also hold the user's work
 
     def is_of(self, root: Path) -> bool:
         return self.folder in (None, str(root.stat().st_ino))
@@ -78,6 +78,11 @@ def add(
 
 def mark_late(catalog: Catalog, turn: str) -> None:
     catalog.run("update snapshots set late = 1 where turn = ?", turn)
+
+
+def mark_unknown(catalog: Catalog, snapshot_id: str, turn: str) -> None:
+    """Record that the changes since the snapshot before may be this turn's or the user's."""
+    catalog.run("update snapshots set turn = ?, late = 1 where id = ?", turn, snapshot_id)
 
 
 def pin(catalog: Catalog, snapshot_id: str, pinned: bool) -> None:

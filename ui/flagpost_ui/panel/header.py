@@ -111,9 +111,24 @@ class Header(QWidget):
         # An engine misses a look whenever it imports or compiles, so one miss is not shown.
         problems = [e.problem for e in editors if e.problem and e.name in self._troubled]
         self._troubled = {editor.name for editor in editors if editor.problem}
-        self._problems.setText("\n".join(textwrap.shorten(each, 160) for each in problems))
+        lines = [textwrap.shorten(each, 160) for each in problems]
+        for editor in editors:
+            if editor.stale:
+                lines.append(self._stale_line(editor))
+                problems += [f"{shown(each.path)}: {each.reason}" for each in editor.stale[:10]]
+        self._problems.setText("\n".join(lines))
         self._problems.setToolTip(tooltip("\n".join(problems)))
-        self._problems.setVisible(bool(problems))
+        self._problems.setVisible(bool(lines))
+
+    def _stale_line(self, editor: EditorStatus) -> str:
+        """Name the first stale document with its way out. The tooltip has the others."""
+        first, *rest = editor.stale
+        names = shown(first.path)
+        if rest:
+            names = self.tr("{0} and %Ln more", "", len(rest)).format(names)
+        return self.tr("Out of date in {editor}: {names}. {reason}").format(
+            editor=editor.name, names=names, reason=first.reason
+        )
 
     def show_preferences(self, preferences: PreferenceValues) -> None:
         self._enabled = bool(preferences.values["checkpoints.enabled"])

@@ -38,6 +38,7 @@ class Page(QWidget):
         super().__init__()
         self.path = path
         self.unsaved = False
+        self.stale = False  # unsaved edits kept it from following its file at a reload
         self.setAccessibleName(shown(path))
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
@@ -93,7 +94,7 @@ class TextPage(Page):
 
     def stand_on(self, content: TextFile) -> None:
         """Take this as what the disk holds, and keep what is typed."""
-        self.content = content
+        self.content, self.stale = content, False
         text = content.text
         self._length = len(text.body.encode("utf-16-le", "surrogatepass")) // 2 + 1
         mixed = len(set(text.ends) & _END_NAMES.keys()) > 1

@@ -103,9 +103,14 @@ class Tabs(QTabWidget):
     # What Flagpost does, as editor_link.Documents
 
     def unsaved(self) -> Unsaved:
-        return Unsaved([page.path for page in self.unsaved_pages()])
+        pages = self.unsaved_pages()
+        reason = self.tr(
+            "The file changed after its tab loaded it. Save the tab yourself, or close it."
+        )
+        stale = {page.path: reason for page in pages if page.stale}
+        return Unsaved([page.path for page in pages], stale=stale, user_only=True)
 
-    def save_all(self, skip: list[str]) -> Future[None]:
+    def save_all(self, skip: list[str]) -> Future[list[str]]:
         return self.jobs.submit(self._save_all(set(skip)))
 
     def hold(self) -> Future[None]:
@@ -203,17 +208,28 @@ class Tabs(QTabWidget):
             {Button.Save: self.tr("Save Anyway")},
         )
 
-    async def _save_all(self, skip: set[ProjectPath]) -> None:
-        failures = []
+    async def _save_all(self, skip: set[ProjectPath]) -> list[ProjectPath]:
+        failures, overwrote = [], []
         for page in self.unsaved_pages():
             if page.path not in skip:
                 try:
-                    # Flagpost has put the disk's version into a safety snapshot.
-                    await self._write(page, overwrite=True)
+                    if await self._write_over_any_change(page):
+                        overwrote.append(page.path)
                 except NotSaved as error:
                     failures.append(str(error))
         if failures:
             raise NotSaved(" ".join(failures))
+        return overwrote
+
+    async def _write_over_any_change(self, page: Page) -> bool:
+        """Save a page, and return whether that replaced another program's change."""
+        try:
+            await self._write(page, overwrite=False)
+        except ChangedOnDisk:
+            # Flagpost has put the disk's version into a safety snapshot.
+            await self._write(page, overwrite=True)
+            return True
+        return False
 
     async def _hold(self) -> None:
         self._set_held(True)
@@ -225,7 +241,9 @@ class Tabs(QTabWidget):
         try:
             for page in self.pages():
                 followed = await self._catch_up(page)
-                if not followed and not named.isdisjoint([page.path, *paths.ancestors(page.path)]):
+                is_named = not named.isdisjoint([page.path, *paths.ancestors(page.path)])
+                page.stale = not followed and not is_named
+                if not followed and is_named:
                     conflicts.append(page.path)
         finally:
             self.hold_timer.stop()
