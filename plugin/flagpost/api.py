@@ -76,6 +76,12 @@ class Stale(Event, frozen=True):
     what: Topic
 
 
+class Summoned(Event, frozen=True):
+    """To one window: come to the front and, given a message, ask whether to restore to it."""
+
+    id: str | None
+
+
 # Messages and turns
 
 
@@ -225,6 +231,16 @@ class Log(Request[Page], frozen=True):
     limit: int | None = None
     flags: bool = False
     search: str = ""
+
+
+class Found(Result, frozen=True):
+    message: Message
+
+
+class FindMessage(Request[Found], frozen=True):
+    """One of the user's messages, in whichever conversation, without its flag."""
+
+    id: str
 
 
 class FlagStates(Result, frozen=True):
@@ -544,6 +560,10 @@ class EditorStatus(Struct, frozen=True):
     stale: list[Skipped] = []  # documents that it could not bring up to date, each with the way out
 
 
+# Against the one that this Flagpost ships. "not loaded": a running editor still has an earlier one.
+AddOnState: TypeAlias = Literal["current", "outdated", "newer", "not loaded"]
+
+
 class EngineStatus(Struct, frozen=True):
     """An engine whose marker is in the newest snapshot."""
 
@@ -551,6 +571,7 @@ class EngineStatus(Struct, frozen=True):
     target: str | None  # for Setup; None when there is no add-on for it
     installed: bool
     connected: bool
+    add_on: AddOnState = "current"
 
 
 class ProjectStatus(Result, frozen=True, kw_only=True):
@@ -573,6 +594,34 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
 
 class Status(Request[ProjectStatus], frozen=True):
     """Quick: it asks the catalog and the editors, and does not read the project."""
+
+
+class DockRow(Struct, frozen=True, kw_only=True):
+    id: str
+    text: str  # one line
+    detail: str
+    tooltip: str
+    flag: Flag | None  # None on a restore's marker
+    enabled: bool
+    reason: str  # the flag's tooltip
+
+
+class DockView(Result, frozen=True, kw_only=True):
+    """All that an engine's dock shows, in its final words. docs/godot-dock.md specifies it."""
+
+    tone: Literal["ok", "warning", "error"]
+    title: str
+    detail: str
+    rows: list[DockRow] = []  # the newest first
+    remark: str = ""  # below the rows
+    can_checkpoint: bool = False
+    checkpoint_reason: str = ""  # that button's tooltip
+
+
+class Dock(Request[DockView], frozen=True):
+    """The view for the Godot project in this absolute folder, which is the root or inside it."""
+
+    folder: str
 
 
 class Damage(Struct, frozen=True):
@@ -612,7 +661,7 @@ class SetUp(Result, frozen=True):
 
 
 class Setup(Request[SetUp], frozen=True):
-    """Install or remove an add-on. A safety snapshot comes first."""
+    """Install, update or remove an add-on. A safety snapshot comes first."""
 
     target: str
     remove: bool = False

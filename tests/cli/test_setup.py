@@ -20,7 +20,13 @@ def test_add_on_is_set_up_once_listed_and_removed(flagpost, root):
     again = flagpost("setup", "unity").stdout
     assert again == f"Flagpost is already set up for Unity.\n{done['next_step']}\n"
     assert flagpost.json("status")["engines"] == [
-        {"name": "Unity", "target": "unity", "installed": True, "connected": False}
+        {
+            "name": "Unity",
+            "target": "unity",
+            "installed": True,
+            "connected": False,
+            "add_on": "current",
+        }
     ]
     assert "Removed Flagpost from Unity" in flagpost("setup", "unity", "--remove").stdout
     assert not (root / "Packages/dev.flagpost.editor").exists()
@@ -52,3 +58,27 @@ def test_desktop_entry_starts_a_python_with_an_awkward_path(home, monkeypatch):
     subprocess.run([program("gio", "Debian's libglib2.0-bin"), "launch", entry], check=True)
     started = home / "started"
     assert eventually(lambda: started.exists() and started.read_text()) == "-P -m flagpost open\n"
+
+
+def test_outdated_add_on_is_reported_with_its_fix(flagpost, root):
+    flagpost("setup", "godot")
+    write(root, {"addons/flagpost/plugin.gd": "old"})
+    advice = "Godot: the add-on is outdated; run: flagpost setup godot"
+    assert advice in flagpost("status").stdout
+    assert flagpost.json("status")["engines"][0]["add_on"] == "outdated"
+    assert f"problem  editors     {advice}" in flagpost("doctor", status=1).stdout
+    flagpost("setup", "godot")
+    assert advice not in flagpost("status").stdout + flagpost("doctor").stdout
+
+
+def test_dock_starts_the_service_of_the_project_around_its_folder(flagpost, root):
+    write(root, {"client/project.godot": "config_version=5\n"})
+    flagpost("checkpoint")
+    assert flagpost.json("dock", "start", str(root / "client")) == {"root": str(root)}
+    assert flagpost.json("service", "status")["running"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_dock_says_why_no_window_opens(flagpost, root):
+    assert "no display" in flagpost.refused("dock", "open", str(root))
+    assert "does not exist" in flagpost.refused("dock", "open", str(root / "gone"))

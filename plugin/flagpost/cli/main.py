@@ -35,6 +35,7 @@ COMMANDS = (
     "forget",
     "setup",
     "hook",
+    "dock",
     "config",
     "service",
 )

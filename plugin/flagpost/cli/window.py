@@ -4,9 +4,16 @@ import ctypes
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+from flagpost import home
 from flagpost.cli import qt_libraries
+from flagpost.errors import FlagpostError
+from flagpost.service import address, control
+
+_OPEN_WITHIN = 60.0
+_ANY_PROCESS = -1  # Windows' ASFW_ANY
 
 
 def obstacle() -> str | None:
@@ -33,10 +40,46 @@ def _x11_answers() -> bool:
     return not failed
 
 
+def _command(root: Path | None) -> list[str]:
+    # -P keeps a project's own Python files from shadowing the window's imports.
+    return [sys.executable, "-P", "-m", "flagpost_ui", *([str(root)] if root else [])]
+
+
+def summon(root: Path, message: str | None) -> None:
+    """Brings the project's window forward, opening one if there is none, and returns.
+
+    Given a message's ID, the window asks whether to restore to it.
+    """
+    from filelock import FileLock
+
+    if sys.platform == "win32":  # which lets only the active program's child pass the focus on
+        ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
+    # A second click waits here, and then finds the window that the first has opened.
+    with FileLock(home.private_folder("locks") / f"{address.name_for(root)}-window"):
+        if control.summon(root, message):
+            return
+        if problem := obstacle():
+            raise FlagpostError(problem)
+        process = subprocess.Popen(
+            _command(root),
+            cwd=Path.home(),  # any other folder would be pinned on Windows
+            env=home.environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        deadline = time.monotonic() + _OPEN_WITHIN
+        while not control.summon(root, message):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise FlagpostError("The window did not open; `flagpost open` shows why.")
+            time.sleep(0.1)
+
+
 def show(root: Path | None, *options: str) -> int:
     """Hand over to the window, and give its exit status."""
-    # -P keeps a project's own Python files from shadowing the window's imports.
-    command = [sys.executable, "-P", "-m", "flagpost_ui", *([str(root)] if root else []), *options]
+    command = [*_command(root), *options]
     if os.name != "nt":
         os.execv(sys.executable, command)
     return subprocess.call(command)

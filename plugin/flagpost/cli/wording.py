@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from datetime import UTC, datetime
 
-from flagpost.api import BigFolder
+from flagpost.api import BigFolder, EngineStatus
 from flagpost.values import Change, Skipped
 
 
@@ -76,3 +76,13 @@ def section(title: str, items: list[str], limit: int | None = None) -> list[str]
     if len(lines) < len(items):
         lines.append(f"  and {len(items) - len(lines):,} more")
     return [f"{title}:", *lines] if items else []
+
+
+def add_on_advice(engine: EngineStatus) -> str:
+    """What is wrong with an engine's add-on and how to fix it, or nothing."""
+    return {
+        "current": "",
+        "outdated": f"the add-on is outdated; run: flagpost setup {engine.target}",
+        "newer": "the add-on is from a newer Flagpost; upgrade Flagpost",
+        "not loaded": f"the old add-on is still running; close {engine.name} and open it again",
+    }[engine.add_on]

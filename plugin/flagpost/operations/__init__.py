@@ -9,6 +9,7 @@ from flagpost.operations import (  # noqa: F401
     conversations,
     coverage,
     diff,
+    dock,
     drift,
     export,
     history,

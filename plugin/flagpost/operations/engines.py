@@ -11,10 +11,11 @@ from flagpost import api
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
 from flagpost.errors import FlagpostError, cause
+from flagpost.operations import add_ons
 from flagpost.operations.writer import Writer
 from flagpost.paths import ROOT
 from flagpost.setup import files
-from flagpost.setup.target import Target
+from flagpost.setup.target import Files, Target
 from flagpost.setup.targets import ADD_ONS, TARGETS
 from flagpost.store.trees import Layer
 from flagpost.workspace.engines import engine_folders
@@ -32,8 +33,11 @@ def described(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> lis
     for name, folders in engine_folders(layers).items():
         key = name.lower() if name.lower() in ADD_ONS else None
         installed = key is not None and all(_is_installed(ADD_ONS[key], root / f) for f in folders)
-        connected = any(editor.engine == name for editor in editors)
-        found.append(api.EngineStatus(name, key, installed, connected))
+        connected = [editor for editor in editors if editor.engine == name]
+        state: api.AddOnState = "current"
+        if key and (installed or connected):
+            state = add_ons.state(ADD_ONS[key], [root / f for f in folders], connected)
+        found.append(api.EngineStatus(name, key, installed, bool(connected), state))
     return found
 
 
@@ -65,6 +69,17 @@ def seen_open(root: Path, layers: Iterable[Layer], names: list[str]) -> bool:
     return False
 
 
+def _switching_on(target: Target, folder: Path) -> Files:
+    """Leaves an add-on's own files as they are: its editor is running them, and may be newer."""
+    add_on = ADD_ONS.get(target.title.lower())
+    copies = add_ons.installed_copies(add_on, [folder]) if add_on else []
+    return {
+        file: data
+        for file, data in files.differing(target.install(folder)).items()
+        if not any(file.is_relative_to(copy.folder) for copy in copies)
+    }
+
+
 @contextmanager
 def kept_on(writer: Writer, layers: Iterable[Layer], notes: list[str]) -> Iterator[None]:
     """Put back each add-on and hook that the block turns off, and say so."""
@@ -79,7 +94,7 @@ def kept_on(writer: Writer, layers: Iterable[Layer], notes: list[str]) -> Iterat
     for target, folder in installed:
         if folder.is_dir() and not _is_installed(target, folder):
             try:
-                files.write(wanted := files.differing(target.install(folder)), writer.root)
+                files.write(wanted := _switching_on(target, folder), writer.root)
             except (FlagpostError, OSError) as error:
                 notes.append(f"Flagpost is no longer set up for {target.title}: {cause(error)}")
                 continue

@@ -1,4 +1,6 @@
-"""Installing or removing an add-on or a hook."""
+"""Installing, updating or removing an add-on or a hook."""
+
+from pathlib import Path
 
 from flagpost import api
 from flagpost.errors import FlagpostError
@@ -10,9 +12,11 @@ from flagpost.paths import ROOT
 from flagpost.setup import files
 from flagpost.setup.target import Files
 from flagpost.setup.targets import ADD_ONS, TARGETS
+from flagpost.store.trees import View
 from flagpost.task import Task
 from flagpost.timeline import snapshots
 from flagpost.workspace.engines import engine_folders
+from flagpost.workspace.plan import covers
 
 
 def _wanted(request: api.Setup, project: OpenProject, task: Task) -> Files:
@@ -25,6 +29,14 @@ def _wanted(request: api.Setup, project: OpenProject, task: Task) -> Files:
     for folder in folders:
         wanted |= (target.remove if request.remove else target.install)(project.root / folder)
     return files.differing(wanted)
+
+
+def _uncovered(wanted: Files, root: Path, view: View) -> Files:
+    return {
+        file: data
+        for file, data in wanted.items()
+        if not (file.is_relative_to(root) and covers(view, file.relative_to(root).as_posix()))
+    }
 
 
 @operation
@@ -40,7 +52,11 @@ def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetUp:
             scan = documents.stored_for_certain(writer, paths)
             verb = "removing Flagpost from" if request.remove else "setting up"
             writer.record(scan, "safety", f"Before {verb} {target.title}")
-            files.write(wanted := _wanted(request, project, task), project.root)
+            wanted = _wanted(request, project, task)
+            if request.target in ADD_ONS and not request.remove:
+                # No snapshot covers an add-on's folder, and the user may have edited a file there.
+                files.keep_copies(_uncovered(wanted, project.root, scan.view), request.target)
+            files.write(wanted, project.root)
     if not request.remove:
         files.announce_launcher()
     next_step = "" if request.remove else target.next_step

@@ -23,7 +23,9 @@ _SAY_VERSION = "from flagpost.service.address import version; print(version())"
 
 
 def dial(
-    service: Address, op: Literal["request", "watch", "ping", "stop"], request: object = None
+    service: Address,
+    op: Literal["request", "watch", "ping", "stop", "summon"],
+    request: object = None,
 ) -> socket.socket | None:
     """A connection whose call was accepted. None means that the call was certainly not run."""
     accepted = wire.line(wire.Accepted())
@@ -49,6 +51,13 @@ def running(root: Path) -> Address | None:
         connection.close()
         return service
     return None
+
+
+def summon(root: Path, message: str | None) -> bool:
+    """Calls the project's latest window forward, and returns whether there is one."""
+    if connection := dial(start(root), "summon", message):
+        connection.close()
+    return connection is not None
 
 
 def start(root: Path, python: str | None = None) -> Address:

@@ -4,12 +4,13 @@ import contextlib
 import hmac
 import logging
 import os
+import queue
 import secrets
 import socket
 import socketserver
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ import msgspec
 from flagpost import api, codec, disk
 from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.service import address, wire
+from flagpost.service.dock import Docks
 from flagpost.service.local import Local
 from flagpost.service.monitor import Monitor
 from flagpost.values import Event
@@ -52,6 +54,10 @@ class _Handler(socketserver.StreamRequestHandler):
         try:
             if call.op == "watch":
                 self._watch()
+            elif call.op == "dock":
+                self._serve_dock(call.request)
+            elif call.op == "summon":
+                self._summon(call.request)
             elif request:
                 self._serve(request)
             else:
@@ -86,15 +92,41 @@ class _Handler(socketserver.StreamRequestHandler):
         self._send(wire.Accepted())
         threading.Thread(target=wait, daemon=True).start()
 
-    def _watch(self) -> None:
+    @contextlib.contextmanager
+    def _watching(self) -> Iterator[queue.SimpleQueue[Event | None]]:
+        """Gives the service's events, and None once the client has gone."""
         with self.server.monitor.inbox() as inbox:
             self.server.dismiss(self._cancel, watching=1)
             try:
                 self._accept(lambda: inbox.put(None))
+                yield inbox
+            finally:
+                self.server.dismiss(self._cancel, watching=-1)
+
+    def _watch(self) -> None:
+        with self._watching() as inbox:
+            self.server.windows.append(inbox)
+            try:
                 for event in iter(inbox.get, None):
                     self._send(event)
             finally:
-                self.server.dismiss(self._cancel, watching=-1)
+                self.server.windows.remove(inbox)
+
+    def _summon(self, message: str | None) -> None:
+        """With no window the call is not accepted, and the client opens one."""
+        for inbox in self.server.windows[-1:]:
+            inbox.put(api.Summoned(message))
+            self._send(wire.Accepted())
+
+    def _serve_dock(self, request: object) -> None:
+        docks = self.server.docks
+        match request:
+            case {"action": "watch", "folder": str(folder)} if docks.serves(folder):
+                with self._watching() as inbox:
+                    docks.follow(folder, inbox, self._send)
+            case {"action": "checkpoint", "folder": str(folder)} if docks.serves(folder):
+                self._send(wire.Accepted())
+                docks.checkpoint(self._cancel)
 
     def _serve(self, request: api.Request[api.Result]) -> None:
         monitor = self.server.monitor
@@ -135,6 +167,8 @@ class Server(socketserver.ThreadingTCPServer):
         self.token = secrets.token_hex(16)
         self.local = Local(root)
         self.monitor = Monitor(self.local.project)
+        self.docks = Docks(self.local, self.monitor)
+        self.windows: list[queue.SimpleQueue[Event | None]] = []  # their inboxes, the latest last
         self.stopping = threading.Event()
         self._root = root
         self._state = threading.Condition()

@@ -2,7 +2,8 @@
 
 The client sends a Call, and the service answers Accepted, then events, then a result or a Failure.
 The client cancels by closing its sending half, or by going away. A call's `op` keeps its meaning in
-every version, so that any Flagpost can stop any other's service.
+every version, so that any Flagpost can stop any other's service. Only "dock" is public, as
+docs/godot-dock.md specifies it.
 """
 
 import contextlib
@@ -26,7 +27,7 @@ _POLL = 0.05
 class Call(Struct):
     token: str
     version: str
-    op: Literal["request", "watch", "ping", "stop"]
+    op: Literal["request", "watch", "ping", "stop", "summon", "dock"]
     request: Any = None
 
 

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from flagpost.errors import FlagpostError
-from flagpost.setup.target import Files, absent, resource_files
+from flagpost.setup.add_on import Copy
+from flagpost.setup.target import Files, absent
 
 _OLDEST = (3, 4)
 # Blender loads what is in `startup` by itself, so the user's preferences stay as they are.
@@ -52,6 +53,10 @@ def _add_ons(*more_versions: str) -> list[Path]:
     return [_settings() / v / "scripts" / _ADD_ON for v in sorted(versions) if _is_supported(v)]
 
 
+def _copy(add_on: Path) -> Copy:
+    return Copy("blender/flagpost_blender", add_on, "__init__.py")
+
+
 class Blender:
     title = "Blender"
     next_step = "Restart Blender. It connects whenever a blend file of the project is open."
@@ -59,6 +64,9 @@ class Blender:
     def is_installed(self, folder: Path) -> bool:
         add_ons = _add_ons()
         return bool(add_ons) and all((add_on / "__init__.py").is_file() for add_on in add_ons)
+
+    def copies(self, folder: Path) -> list[Copy]:
+        return [_copy(add_on) for add_on in _add_ons()]
 
     def install(self, folder: Path) -> Files:
         if not (add_ons := _add_ons(*_version_on_path())):
@@ -68,8 +76,7 @@ class Blender:
             )
         files: Files = {}
         for add_on in add_ons:
-            files |= resource_files("blender/flagpost_blender", add_on)
-            files[add_on / "__init__.py"] = files.pop(add_on / "__init__.py")  # the switch is last
+            files |= _copy(add_on).update()
         return files
 
     def remove(self, folder: Path) -> Files:

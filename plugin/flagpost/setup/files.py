@@ -4,6 +4,8 @@ import contextlib
 import os
 import stat
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 from flagpost import codec, disk, home
@@ -43,15 +45,38 @@ def write(files: Files, root: Path | None) -> None:
             disk.set_mode(file, 0o644 if mode is None else stat.S_IMODE(mode))
 
 
-def launch_command() -> list[str]:
-    """Opens the window, with no console behind it on Windows."""
+def keep_copies(files: Files, name: str) -> None:
+    """Copies what writing these files would replace or remove into the data folder."""
+    if present := [file for file in files if file.is_file()]:
+        prefix = time.strftime(f"{name}-%Y-%m-%d-")
+        kept = Path(tempfile.mkdtemp(prefix=prefix, dir=home.private_folder("replaced")))
+        top = os.path.commonpath([file.parent for file in present])
+        for file in present:
+            copy = kept / file.relative_to(top)
+            disk.make_folders(copy.parent)
+            disk.write_atomically(copy, file.read_bytes())
+
+
+def launch_command(verb: str = "open") -> list[str]:
+    """Runs a command of Flagpost's, with no console behind it on Windows."""
     windowless = Path(sys.executable).with_name("pythonw.exe")
     python = str(windowless) if windowless.is_file() else sys.executable
-    return [python, "-P", "-m", "flagpost", "open"]
+    return [python, "-P", "-m", "flagpost", verb]
 
 
 def announce_launcher() -> None:
     """How an add-on opens Flagpost. It is outside projects, none of which may name a command."""
-    launcher = {"command": launch_command()}
+    launcher = {"command": launch_command(), "dock": launch_command("dock")}
     disk.make_folders(home.data_folder())
     disk.write_atomically(home.data_folder() / "launcher.json", codec.dumps(launcher))
+
+
+def mend_launcher() -> None:
+    """Writes the launcher if a dock cannot use it, as when the add-on came from a teammate."""
+    try:
+        launcher = (home.data_folder() / "launcher.json").read_bytes()
+        usable = os.path.isfile(codec.loads(launcher, dict[str, list[str]])["dock"][0])
+    except (OSError, ValueError, LookupError):
+        usable = False
+    if not usable:
+        announce_launcher()

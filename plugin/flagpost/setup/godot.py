@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from flagpost.errors import FlagpostError
-from flagpost.setup.target import Files, absent, resource_files
+from flagpost.setup.add_on import Copy
+from flagpost.setup.target import Files, absent
 
 _FOLDER = "addons/flagpost"
 _MAJOR_VERSIONS = {b"4": 3, b"5": 4}  # by config_version
@@ -31,11 +32,16 @@ class Godot:
         settings = (folder / "project.godot").read_bytes()
         return _is_enabled(settings) and (folder / _FOLDER / "plugin.cfg").is_file()
 
+    def copies(self, folder: Path) -> list[Copy]:
+        file = folder / "project.godot"
+        major = _major_version(file, file.read_bytes())
+        return [Copy(f"godot/{major}", folder / _FOLDER, "plugin.cfg")]
+
     def install(self, folder: Path) -> Files:
-        file, into = folder / "project.godot", folder / _FOLDER
+        file = folder / "project.godot"
         settings = file.read_bytes()
-        major = _major_version(file, settings)
-        return resource_files(f"godot/{major}", into) | {file: _enabled(settings, major)}
+        (copy,) = self.copies(folder)
+        return copy.update() | {file: _enabled(settings, _major_version(file, settings))}
 
     def remove(self, folder: Path) -> Files:
         file = folder / "project.godot"

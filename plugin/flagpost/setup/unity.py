@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from flagpost.setup.target import Files, absent, resource_files
+from flagpost.setup.add_on import Copy
+from flagpost.setup.target import Files, absent
 
 _PACKAGE = "Packages/dev.flagpost.editor"
 
@@ -14,12 +15,12 @@ class Unity:
     def is_installed(self, folder: Path) -> bool:
         return (folder / _PACKAGE / "package.json").is_file()
 
+    def copies(self, folder: Path) -> list[Copy]:
+        return [Copy("unity", folder / _PACKAGE, "package.json")]
+
     def install(self, folder: Path) -> Files:
-        """A script left by another version would stop the whole project from compiling."""
-        package = folder / _PACKAGE
-        files = absent(package) | resource_files("unity", package)
-        files[package / "package.json"] = files.pop(package / "package.json")  # so it comes last
-        return files
+        (copy,) = self.copies(folder)
+        return copy.update()
 
     def remove(self, folder: Path) -> Files:
         return absent(folder / _PACKAGE)

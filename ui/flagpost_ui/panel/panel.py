@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from flagpost import api
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.values import Conversation, Message
+from flagpost.values import Conversation, Event, Message
 from flagpost_ui import memory, theme
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
@@ -187,6 +187,7 @@ class Panel(QWidget):
         if application := QCoreApplication.instance():
             application.aboutToQuit.connect(self.shutdown)
         self._bridge.reconnected.connect(self._trouble.hide)
+        self._bridge.pushed.connect(self._pushed)
         self._facts.status.connect(self._show_status)
         self._facts.preferences.connect(self._header.show_preferences)
         self._facts.preferences.connect(self._picker.show_preferences)
@@ -279,6 +280,21 @@ class Panel(QWidget):
     def _open(self) -> None:
         self._facts.start()
         self._opening.start()
+
+    def _pushed(self, event: Event) -> None:
+        if isinstance(event, api.Summoned):
+            window = self.window()
+            window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+            window.raise_()
+            window.activateWindow()
+            if event.id:
+                self._bridge.call(api.FindMessage(event.id), self._offer_restore, self._show_error)
+
+    def _offer_restore(self, found: api.Found) -> None:
+        # A feed with no conversation yet finds the latest by itself.
+        if self._feed.conversation and self._switching.allowed:
+            self._switching.switch(found.message.conversation)
+        self._restoring.offer(found.message)
 
     def _show_status(self, status: api.ProjectStatus) -> None:
         self._header.show_status(status)

@@ -24,16 +24,27 @@ class Restoring(QObject):
     def __init__(self, bridge: Bridge, activities: Activities, panel: QWidget) -> None:
         super().__init__(panel)
         self.running = False  # not while the confirmation waits for the user
+        self._always_ask = False
         self._bridge, self._activities, self._panel = bridge, activities, panel
 
-    def start(self, request: Restore | UndoRestore, quote: str) -> None:
-        """`quote` is the text of the message that the restore goes, or went, back to."""
+    def start(self, request: Restore | UndoRestore, quote: str, ask: bool = False) -> None:
+        """`quote` is the text of the message that the restore goes, or went, back to.
+
+        With `ask`, the confirmation is shown whatever the preferences say.
+        """
         if not self.running:
+            self._always_ask = ask
             self.began.emit()
             self._run(replace(request, dry_run=True), quote)
 
     def restore(self, message: Message, mode: Mode) -> None:
         self.start(Restore(message.id, mode), message.text)
+
+    def offer(self, message: Message) -> None:
+        """Asks whether to restore to a message, in place of a confirmation that is waiting."""
+        for dialog in self._panel.findChildren(ConfirmDialog):
+            dialog.reject()
+        self.start(Restore(message.id), message.text, ask=True)
 
     def restore_keeping_edits(self, message: Message) -> None:
         self.start(Restore(message.id, keep_my_edits=True), message.text)
@@ -56,6 +67,7 @@ class Restoring(QObject):
             self.restored.emit(plan)
         elif (
             plan.ask
+            or self._always_ask
             or not request.dry_run
             or (isinstance(request, Restore) and request.keep_my_edits)
         ):

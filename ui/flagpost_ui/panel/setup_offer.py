@@ -1,4 +1,4 @@
-"""Offers an engine's add-on or a terminal agent's hooks, and says what to do next."""
+"""Offers an engine's add-on, its update or a terminal agent's hooks, and says what to do next."""
 
 import hashlib
 import os
@@ -17,6 +17,7 @@ from flagpost_ui.panel.banner import Banner, Choice
 class _Target(NamedTuple):
     title: str
     name: str  # for Setup
+    add_on: api.AddOnState = "current"
 
 
 class SetupOffer(Banner):
@@ -39,7 +40,10 @@ class SetupOffer(Banner):
 
     def show_status(self, status: api.ProjectStatus) -> None:
         self._root, self._engines = status.root, status.engines
-        if self._awaited and any(e.connected and e.target == self._awaited for e in self._engines):
+        # An add-on that falls behind again, as after a Git checkout, is mentioned again.
+        self._tried = {t for t in self._tried if t.add_on == "current" or t in self._behind()}
+        ready = [e.target for e in self._engines if e.connected and e.add_on == "current"]
+        if self._awaited and self._awaited in ready:
             self._awaited = None
             self.hide()
         self._offer()
@@ -71,11 +75,15 @@ class SetupOffer(Banner):
             "No engine's project was found in this folder. "
             "If you have just added one, take a checkpoint and look again."
         )
-        choices = self._choices_for(self._lacking())
+        outdated = [each for each in self._behind() if each.add_on == "outdated"]
+        choices = self._updates(outdated) + self._choices_for(self._lacking())
         self.say("\n".join(map(self._standing, self._engines)) or none, choices)
 
     def _offer(self) -> None:
         if not self._root:
+            return
+        if behind := [each for each in self._behind() if each not in self._tried]:
+            self._offer_update(behind)
             return
         engines = self._undecided(self._lacking())
         wanted = engines or ([] if self._chatting else self._undecided(self._unhooked()))
@@ -95,8 +103,31 @@ class SetupOffer(Banner):
         else:
             self.hide()
 
+    def _offer_update(self, behind: list[_Target]) -> None:
+        """An old add-on can damage work, so this is only ever put off until the next opening."""
+        if behind == self._offered:
+            return
+        self._offered = behind
+        names = [each.name for each in behind]
+        text = "\n".join(self._standing(e) for e in self._engines if e.target in names)
+        updates = self._updates([each for each in behind if each.add_on == "outdated"])
+        later = self.tr("Not now") if updates else self.tr("Dismiss")
+        self.say(text, [*updates, (later, partial(self._put_off, behind))])
+
     def _standing(self, engine: api.EngineStatus) -> str:
-        if engine.connected:
+        if engine.add_on == "outdated":
+            text = self.tr(
+                "The add-on for {0} is outdated, and may not reload your work correctly. "
+                "Update it before your next prompt or restore."
+            )
+        elif engine.add_on == "not loaded":
+            text = self.tr(
+                "{0} is still running the old add-on. "
+                "Close {0} and open it again before your next prompt or restore."
+            )
+        elif engine.add_on == "newer":
+            text = self.tr("The add-on for {0} is from a newer Flagpost. Upgrade Flagpost.")
+        elif engine.connected:
             text = self.tr("{0} is connected.")
         elif engine.installed:
             text = self.tr("{0} is set up, and connects when it has the project open.")
@@ -105,6 +136,11 @@ class SetupOffer(Banner):
         else:
             text = self.tr("{0} has no add-on. After a restore, reload there without saving.")
         return text.format(engine.name)
+
+    def _behind(self) -> list[_Target]:
+        """The add-ons that are not this Flagpost's, on disk or in a running editor."""
+        differing = (each for each in self._engines if each.add_on != "current")
+        return [_Target(each.name, each.target, each.add_on) for each in differing if each.target]
 
     def _lacking(self) -> list[_Target]:
         unready = (each for each in self._engines if not (each.installed or each.connected))
@@ -127,6 +163,14 @@ class SetupOffer(Banner):
         ]
         return choices and [*choices, (self.tr("No thanks"), partial(self._decline, targets))]
 
+    def _updates(self, targets: list[_Target]) -> list[Choice]:
+        title = self.tr("Update the {0} add-on")
+        return [(title.format(each.title), partial(self._set_up, each)) for each in targets]
+
+    def _put_off(self, targets: list[_Target]) -> None:
+        self._offered = []
+        self._tried.update(targets)
+
     def _decline(self, targets: list[_Target]) -> None:
         self._offered = []
         for target in targets:
@@ -143,7 +187,11 @@ class SetupOffer(Banner):
 
     def _done(self, target: _Target, done: api.SetUp) -> None:
         self._offered = []
-        self.say(self.tr("{0} is set up. {1}").format(done.title, done.next_step).strip())
+        updated = target.add_on == "outdated"
+        text = (
+            self.tr("The {0} add-on is updated. {1}") if updated else self.tr("{0} is set up. {1}")
+        )
+        self.say(text.format(done.title, done.next_step).strip())
         self._awaited = target.name
         self.changed.emit()
 

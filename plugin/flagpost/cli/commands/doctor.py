@@ -73,8 +73,13 @@ def _editors(root: Path) -> Findings:
     for editor in status.editors:
         stuck = f"{editor.problem} Close any dialog there, or restart it."
         yield ("problem", stuck) if editor.problem else ("ok", f"{editor.name} answers.")
-    for engine in (engine for engine in status.engines if not engine.connected):
-        if engine.installed:
+    for engine in status.engines:
+        if advice := wording.add_on_advice(engine):
+            # An old add-on can damage what it reloads, so this is more than advice.
+            yield "advice" if engine.add_on == "newer" else "problem", f"{engine.name}: {advice}"
+        elif engine.connected:
+            continue
+        elif engine.installed:
             yield "ok", f"{engine.name} has the add-on, and connects when it opens the project."
         elif engine.target:
             yield "advice", f"{engine.name} lacks the add-on; run `flagpost setup {engine.target}`."

@@ -1,0 +1,125 @@
+"""Keeping the docks in Godot up to date, and taking the checkpoints that they ask for."""
+
+import logging
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from flagpost import api
+from flagpost.errors import FlagpostError
+from flagpost.service import address
+from flagpost.service.local import Local
+from flagpost.service.monitor import Monitor
+from flagpost.setup.files import mend_launcher
+from flagpost.values import Event
+from flagpost.workspace.roots import find_root
+
+_PAUSE = 0.25  # between two views, since an import changes files by the thousand
+_RETRY = 5.0  # after an error, whose end no event may tell
+
+_log = logging.getLogger(__name__)
+
+
+class _Remark(NamedTuple):
+    """What came of a checkpoint. It is shown for as long as `newest` is the newest message."""
+
+    text: str
+    newest: list[str]
+
+
+class Docks:
+    def __init__(self, local: Local, monitor: Monitor) -> None:
+        self._local, self._monitor = local, monitor
+        self._checkpointing = threading.Lock()
+        self._remark = _Remark("", [])
+
+    def serves(self, folder: str) -> bool:
+        """Whether a command run in this folder would come to this service.
+
+        A dock calls on every service, since the rules that pick one are Flagpost's.
+        """
+        try:
+            return (
+                os.path.isabs(folder)
+                and find_root(Path(folder)) == self._local.project.root
+                and address.version() == address.installed_version()
+            )
+        except (FlagpostError, OSError, ValueError):
+            return False
+
+    def follow(
+        self, folder: str, inbox: queue.SimpleQueue[Event | None], send: Callable[[object], None]
+    ) -> None:
+        """Sends the view whenever it changes, until None arrives or another service has the job."""
+        try:
+            mend_launcher()
+        except OSError as error:
+            _log.warning("The launcher could not be written", exc_info=error)
+        shown = None
+        while self.serves(folder):
+            if (view := self._view(folder)) != shown:
+                send(shown := view)
+            time.sleep(_PAUSE)
+            if not _wait_until_stale(inbox, _RETRY if view.tone == "error" else None):
+                return
+
+    def checkpoint(self, cancel: threading.Event) -> None:
+        """Does nothing while another of a dock's is being taken."""
+        if not self._checkpointing.acquire(blocking=False):
+            return
+        try:
+            self._monitor.publish(api.Stale("status"))
+            with self._monitor.idle.giving_way():
+                self._remark = self._take_checkpoint(cancel)
+        finally:
+            self._checkpointing.release()
+            self._monitor.publish(api.Stale("status"))
+
+    def _take_checkpoint(self, cancel: threading.Event) -> _Remark:
+        newest = []
+        try:
+            newest = _ids(self._local.call(api.Dock(str(self._local.project.root))).rows)
+            survey = self._local.call(api.Survey(), None, cancel)
+            if survey.moved_from or survey.large:
+                return _Remark("Open Flagpost, which has a question before the first one.", newest)
+            sent = self._local.call(api.Checkpoint(), None, cancel)
+        except FlagpostError as error:
+            return _Remark(f"No checkpoint was taken. {error}", newest)
+        return _Remark(" ".join(sent.mentions), [sent.id])
+
+    def _view(self, folder: str) -> api.DockView:
+        try:
+            view = self._local.call(api.Dock(folder))
+        except FlagpostError as error:
+            reason = "Flagpost cannot read this project"
+            return api.DockView(
+                tone="error", title=reason, detail=str(error), checkpoint_reason=reason
+            )
+        if self._checkpointing.locked():
+            working = "Taking a checkpoint…"
+            return replace(view, remark=working, can_checkpoint=False, checkpoint_reason=working)
+        if self._remark.text and self._remark.newest == _ids(view.rows):
+            return replace(view, remark=self._remark.text)
+        return view
+
+
+def _ids(rows: list[api.DockRow]) -> list[str]:
+    """That of the newest row, if there is one."""
+    return [row.id for row in rows[:1]]
+
+
+def _wait_until_stale(inbox: queue.SimpleQueue[Event | None], seconds: float | None) -> bool:
+    """Takes every event that has arrived. False means that the dock has gone."""
+    stale = False
+    try:
+        while event := inbox.get(block=not stale, timeout=seconds):
+            stale = stale or isinstance(event, api.Stale)
+    except queue.Empty:
+        return True
+    return False

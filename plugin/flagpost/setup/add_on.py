@@ -1,0 +1,74 @@
+"""An installed copy of an editor's add-on, compared with the one that this Flagpost ships."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from flagpost import home
+from flagpost.setup.target import Files, Target, resource_files
+
+# Editors write these beside each file, and may rewrite one that was shipped.
+_SIDECARS = (".uid", ".meta", ".import")
+_SCRIPTS = (".gd", ".py", ".cs")
+_VERSION = re.compile(rb'(?m)^[ \t"_]*version["_]*\s*[=:]\s*"(\d{1,9}(?:\.\d{1,9})*)')
+
+
+@dataclass(frozen=True)
+class Copy:
+    """`manifest` names the file that declares the add-on's version."""
+
+    resource: str
+    folder: Path
+    manifest: str
+
+    def exists(self) -> bool:
+        return (self.folder / self.manifest).is_file()
+
+    def is_newer(self) -> bool:
+        shipped = home.resource(self.resource) / self.manifest
+        return _version(self.folder / self.manifest) > _version(shipped)
+
+    def differs(self) -> bool:
+        return any(file.suffix not in _SIDECARS for file in self.update())
+
+    def written_at(self) -> float:
+        """When its latest script was written."""
+        return max((script.stat().st_mtime for script in self._scripts()), default=0)
+
+    def update(self) -> Files:
+        """What makes it the shipped one. The manifest is last, since it switches an add-on on.
+
+        A script of another version is removed, as it may stop the whole project from compiling.
+        """
+        shipped = resource_files(self.resource, self.folder)
+        files: Files = {}
+        for script in self._scripts():
+            if script not in shipped:
+                sidecars = (script.with_name(script.name + ending) for ending in _SIDECARS)
+                files |= dict.fromkeys([script, *filter(Path.is_file, sidecars)])
+        for file in sorted(shipped, key=lambda file: file == self.folder / self.manifest):
+            if not _holds(file, shipped[file] or b""):
+                files[file] = shipped[file]
+        return files
+
+    def _scripts(self) -> list[Path]:
+        found = sorted(self.folder.rglob("*"))
+        # macOS keeps a file's attributes in "._name" on disks that cannot hold them.
+        return [f for f in found if f.suffix in _SCRIPTS and f.name[0] != "." and f.is_file()]
+
+
+class AddOn(Target, Protocol):
+    def copies(self, folder: Path) -> list[Copy]:
+        """Where the add-on belongs, whether or not it is there."""
+
+
+def _holds(file: Path, data: bytes) -> bool:
+    """Whether a file has this text, with whichever line ends Git gave it."""
+    lines = data.replace(b"\r\n", b"\n")
+    return file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == lines
+
+
+def _version(manifest: Path) -> tuple[int, ...]:
+    found = _VERSION.search(manifest.read_bytes())
+    return tuple(map(int, found[1].split(b"."))) if found else ()
