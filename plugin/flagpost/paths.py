@@ -38,6 +38,12 @@ def asset_of(name: str) -> str | None:
     return (name.rpartition(".")[0] or None) if name.endswith(SIDECARS) else None
 
 
+def asset_path(path: ProjectPath) -> ProjectPath | None:
+    """The path of the asset that a sidecar describes, or None for any other path."""
+    folder, name = split(path)
+    return (asset := asset_of(name)) and join(folder, asset)
+
+
 def shown(text: str) -> str:
     """A path as one printable line: control characters and undecodable bytes become escapes."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

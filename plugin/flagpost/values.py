@@ -125,6 +125,14 @@ class Marker(Struct, frozen=True):
     safety: str | None
 
 
+class EarlierVersion(Struct, frozen=True):
+    """Where to find what an editor's save overwrote. `names` are the paths, as they are shown."""
+
+    mention: str
+    snapshot: str
+    names: str
+
+
 class Message(Struct, frozen=True, kw_only=True):
     """One row of a conversation: the user's message with its reply, a marker, or a notice."""
 
@@ -143,6 +151,7 @@ class Message(Struct, frozen=True, kw_only=True):
     changes: list[Change]  # the first few of those
     marker: Marker | None
     pinned: bool = False
+    earlier_versions: list[EarlierVersion] = []  # for some of the mentions
 
 
 class Conversation(Struct, frozen=True, kw_only=True):

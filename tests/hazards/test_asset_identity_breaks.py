@@ -50,3 +50,13 @@ def test_empty_folder_returns_with_its_sidecar(game):
     (game.root / "Assets/Empty.meta").unlink()
     game.restore(message)
     assert game.tree() == before
+
+
+def test_restore_to_before_the_engine_made_an_id_keeps_that_id(game):
+    game.write({"ProjectSettings/ProjectVersion.txt": "", "Assets/hero.png": "pixels", "a": "1"})
+    message = game.checkpoint()
+    game.write({"Assets.meta": "guid: 1", "Assets/hero.png.meta": "guid: 2"})
+    imported = game.tree()
+    game.write({"a": "2"})
+    game.restore(message, "files")
+    assert (game.tree(), game.flags()) == (imported, ["unchanged"])

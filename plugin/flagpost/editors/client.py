@@ -105,6 +105,8 @@ class Editor:
             state = self._call(call, Unsaved, "list its documents", seconds, task)
         except _Gone:
             return Unsaved([])
+        if thorough:  # it has the whole truth, and may have brought stale documents up to date
+            self._never_saved.clear()
         self._never_saved.update(path for path in state.unsaved if not self._ours([path]))
         self._never_saved.update(state.stale)
         stale = {

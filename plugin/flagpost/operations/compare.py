@@ -13,14 +13,13 @@ from flagpost import api, disk, home
 from flagpost.errors import Damaged, FlagpostError
 from flagpost.operations.dispatch import operation
 from flagpost.operations.open_project import OpenProject
-from flagpost.operations.span import Moment, moments
+from flagpost.operations.span import Moment, difference, moments
 from flagpost.paths import ProjectPath, shown, split
 from flagpost.review import kinds, matching, scenes, text
 from flagpost.store.trees import Entry, Kind
 from flagpost.task import Task
 from flagpost.timeline import ids
 from flagpost.values import Line, SceneObject
-from flagpost.workspace.plan import plan
 
 _COPIES_LAST = 86_400
 MAX_PATCH = 32 * 2**20
@@ -106,7 +105,7 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
 @operation
 def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
     (old, new), pieces, size = moments(request.span, project, task), [], 0
-    for change in plan(old.view, new.view).changes():
+    for change in difference(old, new).changes():
         task.check()
         path = change.path
         before, after = _file(old, path), _file(new, path)

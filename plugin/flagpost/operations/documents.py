@@ -9,11 +9,12 @@ from pathlib import Path
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
 from flagpost.errors import Damaged, EditorError, FlagpostError
+from flagpost.operations import side_effects
 from flagpost.operations.writer import Scan, Writer
 from flagpost.paths import ProjectPath, shown
 from flagpost.store import files
-from flagpost.store.trees import Kind, View
-from flagpost.timeline import snapshots
+from flagpost.store.trees import Kind
+from flagpost.timeline import overwrites, snapshots
 from flagpost.workspace.plan import covers
 
 NOT_SAVED = "Sent without saving the open documents."
@@ -51,9 +52,11 @@ def save(writer: Writer) -> list[str]:
     reloads.forget_all_but(writer.catalog, editors)
     for editor in editors:
         writer.task.begin("saving", detail=editor.name)
-        mentions += _settle(writer, editor)
+        reloaded = _settle(writer, editor)
         state = editor.unsaved(writer.task, thorough=True)
         refuse_stale(editor, state.stale, state.unsaved)
+        if reloaded:
+            mentions += stale_sentences(editor, state.stale)
         if state.untitled:
             mentions.append(
                 f"Never saved, so not covered: {listed(state.untitled)} in {editor.name}."
@@ -63,9 +66,10 @@ def save(writer: Writer) -> list[str]:
         if state.unsaved:
             mentions += save_in(writer, editor, state.unsaved, [])
     for editor in editors:
-        mentions += _settle(writer, editor)
+        if _settle(writer, editor):
+            mentions += stale_sentences(editor, editor.unsaved(writer.task).stale)
         mentions += reloads.news(writer.catalog, editor)
-    return mentions
+    return list(dict.fromkeys(mentions))
 
 
 def save_in(
@@ -79,31 +83,52 @@ def save_in(
 
     `ending` is the turn whose end this save is part of. Returns sentences for the user.
     """
-    scan = stored_for_certain(writer, paths)
+    targets = {path: _target(writer.root, path) for path in paths}
+    scan = stored_for_certain(writer, [file or path for path, file in targets.items()])
     with writer.catalog.transaction():
         safety = writer.record(scan, "safety", f"Before saving {listed(paths)}")
         if ending:
             snapshots.mark_unknown(writer.catalog, safety, ending)
     writer.task.begin("saving", detail=editor.name)
     # The snapshot took time, and what was first edited meanwhile has not been checked.
-    skip = [*skip, *(path for path in editor.unsaved(writer.task).unsaved if path not in paths)]
-    uncovered = [path for path in paths if not _is_protected(writer.root, scan.view, path)]
+    state = editor.unsaved(writer.task)
+    refuse_stale(editor, state.stale, paths)
+    skip = [*skip, *(path for path in state.unsaved if path not in paths)]
+    uncovered = [p for p, file in targets.items() if not (file and covers(scan.view, file))]
+    saved = {each for p in paths if p not in uncovered for each in (p, targets[p]) if each}
+    picked = reloads.owed(writer.catalog, editor)  # a conflict's side, which is no news
     others = [other for other in open_editors(writer.root) if other.id != editor.id]
     reloads.owe(writer.catalog, others, paths)
-    try:
-        editor.save_all(skip + uncovered, writer.task)
-    finally:
-        for path in paths:
+
+    def name_side_effects() -> list[str]:
+        for path in saved:
             writer.project.scanner.doubt(path)
+        unlisted = side_effects.overwritten(writer.store, scan.view, writer.scan().view, saved)
+        reloads.owe(writer.catalog, others, unlisted)
+        return _name_overwritten(unlisted, overwrites.UNLISTED, editor, safety)
+
+    try:
+        overwrote = editor.save_all(skip + uncovered, writer.task)
+    except EditorError as error:
+        raise EditorError(" ".join([str(error), *name_side_effects()])) from error
+    replaced = [path for path in overwrote if path not in picked and scan.view.entry(path)]
+    mentions = name_side_effects()
+    mentions += _name_overwritten(replaced, overwrites.CHANGED_ON_DISK, editor, safety)
     if uncovered:
-        return [f"Not saved, since no snapshot covers the file: {listed(uncovered)}."]
-    return []
+        mentions.append(f"Not saved, since no snapshot covers the file: {listed(uncovered)}.")
+    return mentions
 
 
-def _is_protected(root: Path, view: View, path: ProjectPath) -> bool:
-    """Whether a snapshot holds the file that saving would write, which links may lead away from."""
+def _name_overwritten(paths: list[ProjectPath], how: str, editor: Editor, safety: str) -> list[str]:
+    """A few files get a sentence each, so that each has its own button."""
+    names = [shown(path) for path in paths] if len(paths) <= 3 else [f"Each of {listed(paths, 10)}"]
+    return [overwrites.sentence(each, how, editor.name, safety) for each in names]
+
+
+def _target(root: Path, path: ProjectPath) -> ProjectPath | None:
+    """The file that saving would write. None if a link leads out of the project."""
     real = Path(os.path.realpath(root / path))
-    return root in real.parents and covers(view, real.relative_to(root).as_posix())
+    return real.relative_to(root).as_posix() if root in real.parents else None
 
 
 def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
@@ -125,16 +150,16 @@ def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
     return scan
 
 
-def _settle(writer: Writer, editor: Editor) -> list[str]:
-    """Have an editor reload what it owes, as it must before it saves. Names what stays stale."""
+def _settle(writer: Writer, editor: Editor) -> bool:
+    """Have an editor reload what it owes, as it must before it saves. Returns whether it did."""
     if not reloads.owed(writer.catalog, editor):
-        return []
+        return False
     if kept := reloads.pay(writer.catalog, writer.root, editor, writer.task):
         raise EditorError(
             f"{listed(kept)} changed on disk and has unsaved edits in {editor.name}. "
             "Pick a side in the panel, or save or close it there."
         )
-    return stale_sentences(editor, editor.unsaved(writer.task).stale)
+    return True
 
 
 def reload_in(writer: Writer, editor: Editor) -> tuple[list[ProjectPath] | None, list[str]]:

@@ -6,7 +6,6 @@ from flagpost.operations.open_project import OpenProject
 from flagpost.task import Task
 from flagpost.timeline import conversations, ids, messages, snapshots
 from flagpost.workspace import git
-from flagpost.workspace.plan import plan
 
 
 @operation
@@ -20,5 +19,5 @@ def drift(request: api.Drift, project: OpenProject, task: Task) -> api.Drifted:
     known = conversations.baseline(catalog, conversation)
     changes = None
     if snapshot := snapshots.get(catalog, known.snapshot):
-        changes = plan(project.store.view(snapshot.manifest), project.look(task)).changes()
+        changes = project.sidecars(snapshot, project.look(task)).difference().changes()
     return api.Drifted(changes, git.movement(known.git, now), known.git, now)

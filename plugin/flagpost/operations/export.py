@@ -7,13 +7,13 @@ from pathlib import Path
 
 from flagpost import api, disk
 from flagpost.errors import Damaged, FlagpostError
-from flagpost.operations.diff import view_of
 from flagpost.operations.dispatch import operation
 from flagpost.operations.open_project import OpenProject
 from flagpost.paths import VERSION_CONTROL, ProjectPath, shown
 from flagpost.store import files
 from flagpost.store.trees import Entry, Kind
 from flagpost.task import Task
+from flagpost.timeline import ids
 from flagpost.workspace.parallel import for_each
 from flagpost.workspace.roots import locate
 from flagpost.workspace.staging import write_entry
@@ -31,7 +31,8 @@ def _checked(typed: str) -> Path:
 @operation
 def export(request: api.Export, project: OpenProject, task: Task) -> api.Exported:
     """If it fails or is cancelled, what it wrote is removed again."""
-    view, folder = view_of(project, request.id, task), _checked(request.folder)
+    snapshot = ids.point(project.catalog, request.id).required_snapshot()
+    view, folder = project.store.view(snapshot.manifest), _checked(request.folder)
     entries = [(path, entry) for path, entry in view.walk() if entry.recorded]
     folders = [(locate(folder, path), e.mode) for path, e in entries if e.kind == Kind.FOLDER]
     made, written = [] if folder.exists() else [str(folder)], []

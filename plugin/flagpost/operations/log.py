@@ -14,6 +14,7 @@ from flagpost.values import Flag
 def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]:
     return flags.decide(
         project.store,
+        project.root,
         rows,
         busy=project.is_busy(),
         look=lambda: project.look(task),

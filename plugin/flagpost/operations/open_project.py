@@ -23,6 +23,8 @@ from flagpost.store.store import Store
 from flagpost.store.trees import View
 from flagpost.task import Task
 from flagpost.timeline import leases
+from flagpost.timeline.sidecars import Sidecars
+from flagpost.timeline.snapshots import Snapshot
 from flagpost.workspace.doubts import Doubts
 from flagpost.workspace.scanner import Scanner
 
@@ -156,6 +158,11 @@ class OpenProject:
 
     def look(self, task: Task, *, thorough: bool = False) -> View:
         return self.scanner.look(task, thorough=thorough)
+
+    def sidecars(
+        self, first: Snapshot, last: Snapshot | View, *, in_turn: bool = False
+    ) -> Sidecars:
+        return Sidecars(self.store, self.root, first, last, in_turn=in_turn)
 
     def documents(self, task: Task, *, thorough: bool = False) -> list[Unsaved]:
         """What each editor says of its documents. For display, so one that fails is passed over."""

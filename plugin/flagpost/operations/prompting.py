@@ -20,7 +20,6 @@ from flagpost.timeline.messages import Row
 from flagpost.timeline.sessions import Session
 from flagpost.values import Part
 from flagpost.workspace import git
-from flagpost.workspace.plan import plan
 
 if TYPE_CHECKING:
     from flagpost.assistants.acp_agent import AcpAgent
@@ -127,12 +126,12 @@ class Prompting:
         return remembers, fork
 
     def _drift(self, seen: list[Row], row: Row) -> list[str]:
-        catalog, store = self._project.catalog, self._project.store
+        catalog = self._project.catalog
         then = snapshots.get(catalog, seen[-1].result) if seen else None
         if not (then and (now := snapshots.get(catalog, row.checkpoint))):
             return []
         try:
-            changes = plan(store.view(then.manifest), store.view(now.manifest)).changes()
+            changes = self._project.sidecars(then, now).difference().changes()
         except FlagpostError:
             return []
         moved = git.movement(then.git_state(), now.git_state())

@@ -77,18 +77,21 @@ class _Restore(rewind.Rewind):
 
     def plan(self, project: OpenProject, now: View, then: View, put: Put, task: Task) -> Plan:
         request = self._request
-        whole = plan(now, then)
+        assert self.source, "only a restore of files is planned"
+        # The engine would only make these sidecars again, perhaps with other ids, so they stay.
+        sidecars = project.sidecars(self.source, now)
+        whole = sidecars.without_regenerated(plan(now, then), unless=set(request.paths))
         if request.paths:
             chosen, asked = along_with(whole.steps, request.paths), set(request.paths)
             left_alone = [each for each in whole.left_alone if is_within(each.path, asked)]
             return Plan([step for step in whole.steps if step.path in chosen], left_alone)
-        if not (request.keep_my_edits and self.source):
+        if not request.keep_my_edits:
             return whole
         target, keeping = keeping_edits(project, self.source, now, request.sides, put, task)
         self.conflicts = [Skipped(*each) for each in sorted(keeping.conflicts.items())]
         self.merged = sorted(keeping.merged)
         self.undecided = any(each.path not in request.sides for each in self.conflicts)
-        return Plan(plan(now, target).steps, whole.left_alone)
+        return Plan(sidecars.without_regenerated(plan(now, target)).steps, whole.left_alone)
 
     def reminders(self) -> list[str]:
         return self._advice

@@ -3,26 +3,26 @@
 from flagpost import api
 from flagpost.operations.dispatch import operation
 from flagpost.operations.open_project import OpenProject
-from flagpost.operations.span import Moment, moments
-from flagpost.paths import ProjectPath
+from flagpost.operations.span import Moment, difference, in_order, moments
+from flagpost.paths import ProjectPath, asset_path
 from flagpost.review import authors
-from flagpost.review.moves import asset_path, moves
+from flagpost.review.moves import moves
 from flagpost.task import Task
 from flagpost.timeline import ids, snapshots
-from flagpost.workspace.plan import plan
 
 
 def _edits(old: Moment, new: Moment, task: Task) -> dict[ProjectPath, list[authors.Edit]]:
-    first, last = sorted((old, new), key=lambda m: m.snapshot.position if m.snapshot else 2**62)
+    first, last = in_order(old, new)
     if first.snapshot is None:
         return {}
-    return authors.edits(first.project.store, first.snapshot, last.snapshot or last.view, task)
+    store, root = first.project.store, first.project.root
+    return authors.edits(store, root, first.snapshot, last.snapshot or last.view, task)
 
 
 @operation
 def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewed:
     old, new = moments(request.span, project, task)
-    found = plan(old.view, new.view)
+    found = difference(old, new)
     steps = {step.path: step for step in found.steps}
     moved, edits = moves(found.steps), _edits(old, new, task)
     left = set(moved.values())
@@ -34,7 +34,7 @@ def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewe
         item = api.Item(
             path=path,
             kind="moved" if path in moved else change.kind,
-            by=authors.author(edits.get(path, [])),
+            by=authors.author(edits, path),
             folder=change.folder,
             moved_from=moved.get(path),
             old_size=before.size if before else None,

@@ -18,7 +18,7 @@ from flagpost.store.files import Put
 from flagpost.store.packs import digest_of
 from flagpost.store.trees import Layer, View
 from flagpost.task import Task
-from flagpost.timeline import messages
+from flagpost.timeline import messages, overwrites
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.values import Skipped
 from flagpost.workspace import git
@@ -124,13 +124,19 @@ def perform(rewind: Rewind, consent: api.Consent | None, writer: Writer) -> api.
         return msgspec.structs.replace(outcome, done=True)
     writer.project.preferences()
     writer.store.view(rewind.source.manifest)  # a lost checkpoint fails before anything is saved
-    documents.save(writer)
-    return restore_files(rewind, rewind.source, consent, writer)
+    overwritten = overwrites.earlier_versions(writer.catalog, documents.save(writer))
+    told = [each.mention for each in overwritten]
+    return restore_files(rewind, rewind.source, consent, writer, told)
 
 
 def restore_files(
-    rewind: Rewind, source: Snapshot, consent: api.Consent | None, writer: Writer
+    rewind: Rewind,
+    source: Snapshot,
+    consent: api.Consent | None,
+    writer: Writer,
+    told: Sequence[str] = (),
 ) -> api.Restored:
+    """Hold the editors, restore, and reload them. `told` is what saving beforehand has to say."""
     try:
         for editor in open_editors(writer.root):
             editor.hold(writer.task)
@@ -149,7 +155,9 @@ def restore_files(
                     raise
     finally:
         unreloaded = documents.reload(writer)
-    warnings = [*outcome.warnings, *notes, *unreloaded] if outcome.done else outcome.warnings
+    warnings = [*outcome.warnings, *told]
+    if outcome.done:
+        warnings += notes + unreloaded
     if marker:
         with contextlib.suppress(FlagpostError):  # the restore has happened, whatever comes of this
             messages.mention(writer.catalog, marker, warnings)

@@ -40,4 +40,4 @@ def keeping_edits(
         return entry
 
     keeping = Keeping(now, then, sides, read, keep)
-    return keeping.target(authors.edits(store, source, now, task)), keeping
+    return keeping.target(authors.edits(store, project.root, source, now, task)), keeping

@@ -1,5 +1,6 @@
 """The two moments that a review compares, and reading a file as either had it."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from flagpost.store.trees import Entry, View
 from flagpost.task import Task
 from flagpost.timeline import ids, snapshots
 from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.plan import Plan, plan
 from flagpost.workspace.roots import locate
 
 
@@ -49,3 +51,16 @@ def moments(span: api.Span, project: OpenProject, task: Task) -> tuple[Moment, M
         if not (last or (row and row.outcome == "running")):
             raise FlagpostError("There is no snapshot of what that turn left.")
     return at(first), at(last)
+
+
+def in_order(one: Moment, other: Moment) -> list[Moment]:
+    return sorted((one, other), key=lambda m: m.snapshot.position if m.snapshot else math.inf)
+
+
+def difference(old: Moment, new: Moment) -> Plan:
+    """The steps from one moment to the other, without the sidecars that an engine regenerated."""
+    whole, (first, last) = plan(old.view, new.view), in_order(old, new)
+    if first.snapshot is None:
+        return whole
+    sidecars = first.project.sidecars(first.snapshot, last.snapshot or last.view)
+    return sidecars.without_regenerated(whole)

@@ -15,7 +15,7 @@ from flagpost.timeline.leases import Lease
 from flagpost.timeline.messages import Row
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.values import Change, Outcome, Part, Skipped
-from flagpost.workspace.plan import Plan, plan
+from flagpost.workspace.plan import plan
 
 
 class Ending(NamedTuple):
@@ -32,15 +32,16 @@ def end_turn(
     The first record is committed before any editor is called, so that none can cost it.
     `late` says that the turn may have ended long ago.
     """
-    catalog, scan, steps, mentions = writer.catalog, None, None, []
+    catalog, scan, steps, changes, mentions = writer.catalog, None, None, [], []
     if checkpoint := snapshots.get(catalog, row.checkpoint):
         try:
             scan = writer.scan()
-            steps = plan(writer.store.view(checkpoint.manifest), scan.view).steps
+            whole = plan(writer.store.view(checkpoint.manifest), scan.view)
+            sidecars = writer.project.sidecars(checkpoint, scan.view, in_turn=not late)
+            steps, changes = whole.steps, sidecars.without_regenerated(whole).changes()
         except FlagpostError as error:
             mentions.append(f"What this turn changed was not recorded. {error}")
-    changes, written = Plan(steps or [], []).changes(), {step.path for step in steps or ()}
-    editors = open_editors(writer.root)
+    editors, written = open_editors(writer.root), {step.path for step in steps or ()}
     with catalog.transaction():
         result = scan and writer.record(scan, "result", f"After: {row.text}")
         if late:
@@ -49,7 +50,7 @@ def end_turn(
         leases.release(catalog, row.id)
         messages.end_turn(catalog, row.id, outcome, reply, result)
         writer.caught_up(row.conversation, result)
-        if steps or row.kind == "prompt":
+        if changes or row.kind == "prompt":
             archive.make_permanent(catalog, row.conversation)
         reloads.owe(catalog, editors, written)
     # After a late end or "Send anyway", what is unsaved is mostly from outside the turn.
@@ -123,7 +124,7 @@ def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -
     scan, catalog = writer.scan(), writer.catalog
     if scan.manifest == first.manifest:
         return False
-    changes = plan(writer.store.view(checkpoint.manifest), scan.view).changes()
+    changes = writer.project.sidecars(checkpoint, scan.view).difference().changes()
     with catalog.transaction():
         result = writer.record(scan, "result", f"After: {row.text}")
         snapshots.mark_unknown(catalog, result, row.id)

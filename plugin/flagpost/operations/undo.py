@@ -8,6 +8,8 @@ from flagpost.operations.open_project import OpenProject
 from flagpost.operations.writer import Writer
 from flagpost.operations.writing import occupying, writing
 from flagpost.paths import ProjectPath
+from flagpost.store.files import Put
+from flagpost.store.trees import View
 from flagpost.task import Task
 from flagpost.timeline import archive, briefing, ids, snapshots
 from flagpost.workspace.plan import Plan, Step, decode_steps
@@ -23,6 +25,7 @@ class _Undo(rewind.Rewind):
                 "and History keeps the files after that."
             )
         self._restore = restore
+        self._regenerated: set[ProjectPath] = set()  # as of the last plan
         self._left = {step.path: step.after for step in decode_steps(restore.steps)}
         source = snapshots.get(catalog, restore.safety) if self._left else None
         if self._left and not source:
@@ -32,12 +35,26 @@ class _Undo(rewind.Rewind):
         label = "Before undoing a restore"
         super().__init__(source, label, self._left.keys(), restore.conversation, restore.messages)
 
+    def plan(self, project: OpenProject, now: View, then: View, put: Put, task: Task) -> Plan:
+        self._regenerated = {
+            path
+            for result in self._results(project)
+            for path in project.sidecars(result, now).regenerated(self._left)
+        }
+        return super().plan(project, now, then, put, task)
+
+    def _results(self, project: OpenProject) -> list[snapshots.Snapshot]:
+        """The snapshot that followed the restore, if one was taken."""
+        clause = "where kind = 'restored' and predecessor = ?"
+        return snapshots.select(project.catalog, clause, self._restore.safety)
+
     def warnings(self, project: OpenProject, plan: Plan, unsaved: list[ProjectPath]) -> list[str]:
         edited = {path for path in unsaved if path in self._left}
-        # What Flagpost itself set up again after the restore is no edit of the user's.
-        clause = "where kind = 'restored' and predecessor = ?"
-        results = snapshots.select(project.catalog, clause, self._restore.safety)
+        # What Flagpost set up or the engine made again after the restore is no edit of the user's.
+        results = self._results(project)
         for step in plan.steps:
+            if step.path in self._regenerated:
+                continue
             if any(project.store.view(r.manifest).entry(step.path) == step.before for r in results):
                 continue
             left = Step(step.path, step.before, self._left.get(step.path))

@@ -1,19 +1,21 @@
 """Who changed what between two moments, from the snapshots in between."""
 
 import itertools
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from flagpost.paths import ProjectPath
-from flagpost.review.moves import asset_path
+from flagpost.paths import ProjectPath, asset_path
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.task import Task
 from flagpost.timeline import snapshots
+from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.values import Author
 from flagpost.workspace.plan import plan
 
-Hand: TypeAlias = Literal["turn", "user", "restore", "unknown"]
+Hand: TypeAlias = Literal["turn", "user", "restore", "engine", "unknown"]
 
 
 class Edit(NamedTuple):
@@ -28,31 +30,31 @@ def plain(entry: Entry | None) -> Entry | None:
 
 
 def edits(
-    store: Store, first: Snapshot, last: Snapshot | View, task: Task
+    store: Store, root: Path, first: Snapshot, last: Snapshot | View, task: Task
 ) -> dict[ProjectPath, list[Edit]]:
     """Each path's edits in order, without those that a restore took back. A View is the disk."""
-    until = last.position if isinstance(last, Snapshot) else 2**62
-    clause = "where position between ? and ? order by position"
-    chain: list[Snapshot | View] = [*snapshots.select(store.catalog, clause, first.position, until)]
-    chain += [] if isinstance(last, Snapshot) else [last]
     unrecorded = "select moment from messages where outcome is not null and result is null"
     blind = set(store.catalog.column(unrecorded))  # after these, a turn lacks a snapshot of its own
     found: dict[ProjectPath, list[Edit]] = {}
     leading_to: dict[tuple[ProjectPath, Entry | None], list[Edit]] = {}
     added_in: dict[ProjectPath | None, str] = {}  # the turn that wrote each new file
-    for earlier, later in itertools.pairwise(chain):
+    for earlier, later in itertools.pairwise(snapshots.between(store.catalog, first, last)):
         task.check()
         assert isinstance(earlier, Snapshot)
         view = store.view(later.manifest) if isinstance(later, Snapshot) else later
         hand = _hand(earlier, later, blind)
         turn = later.turn if isinstance(later, Snapshot) else None
-        for step in plan(store.view(earlier.manifest), view).steps:
-            path, edit = step.path, Edit(hand, plain(step.before), plain(step.after))
-            if turn and hand == "turn" and not step.before:
+        steps = plan(store.view(earlier.manifest), view).steps
+        regenerated = Sidecars(store, root, earlier, later).regenerated(s.path for s in steps)
+        for step in steps:
+            path, by = step.path, hand
+            if turn and added_in.get(asset_path(path)) == turn:
+                by = "turn"  # the engine imported the turn's new file, perhaps after the turn's end
+            elif path in regenerated:
+                by = "engine"
+            if turn and by == "turn" and not step.before:
                 added_in[path] = turn
-            elif turn and added_in.get(asset_path(path)) == turn:
-                edit = edit._replace(by="turn")  # the engine imported the turn's new file
-            so_far = found.get(path, [])
+            edit, so_far = Edit(by, plain(step.before), plain(step.after)), found.get(path, [])
             leading_to[path, edit.before] = so_far
             taken_back = leading_to.get((path, edit.after)) if hand == "restore" else None
             found[path] = [*so_far, edit] if taken_back is None else taken_back
@@ -71,8 +73,12 @@ def _hand(earlier: Snapshot, later: Snapshot | View, blind: set[int]) -> Hand:
     return "turn" if later.turn else "restore" if later.kind == "restored" else "user"
 
 
-def author(history: list[Edit]) -> Author:
-    hands = {edit.by for edit in history}
+def author(edits: Mapping[ProjectPath, list[Edit]], path: ProjectPath) -> Author:
+    """Who changed a path. A sidecar that only the engine wrote has its asset's author."""
+    hands = {edit.by for edit in edits.get(path, [])}
+    if hands == {"engine"} and (asset := asset_path(path)):
+        return author(edits, asset)
+    hands.discard("engine")
     if not hands or "unknown" in hands:
         return "unknown"
     if "turn" not in hands:

@@ -7,11 +7,11 @@ from typing import TypeAlias
 import msgspec
 
 from flagpost import codec
-from flagpost.paths import ProjectPath, ancestors, split
+from flagpost.paths import ProjectPath, ancestors, asset_path, split
 from flagpost.review import kinds
 from flagpost.review.authors import Edit, plain
 from flagpost.review.merge import MAX_MERGE, merge
-from flagpost.review.moves import asset_path, is_within
+from flagpost.review.moves import is_within
 from flagpost.store.packs import digest_of
 from flagpost.store.trees import Entry, Kind, Tree, View, encode_tree
 from flagpost.values import Side
@@ -123,6 +123,8 @@ class Keeping:
         result, was_merged = original, False
         for by, before, after in history:
             if by == "turn" or result == after:
+                continue
+            if by == "engine" and result != before:  # it only filled a gap that a turn had left
                 continue
             was_merged |= result != before
             result = after if result == before else self._merge(path, before, result, after)

@@ -3,13 +3,8 @@
 from collections.abc import Collection
 
 from flagpost.errors import FlagpostError
-from flagpost.paths import ROOT, SIDECARS, ProjectPath, ancestors, asset_of, join, shown, split
+from flagpost.paths import ROOT, SIDECARS, ProjectPath, ancestors, asset_path, join, shown, split
 from flagpost.workspace.plan import Step
-
-
-def asset_path(path: ProjectPath) -> ProjectPath | None:
-    folder, name = split(path)
-    return (asset := asset_of(name)) and join(folder, asset)
 
 
 def is_within(path: ProjectPath, folders: Collection[ProjectPath]) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 from flagpost.errors import Cancelled, CatalogDamaged, FlagpostError
 from flagpost.paths import ProjectPath, asset_of, split
@@ -9,8 +10,10 @@ from flagpost.store.store import Store
 from flagpost.store.trees import Kind, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.messages import Row
+from flagpost.timeline.sidecars import Sidecars
+from flagpost.timeline.snapshots import Snapshot
 from flagpost.values import USER_KINDS, Flag
-from flagpost.workspace.plan import covers, first_step
+from flagpost.workspace.plan import covers, lazy_steps
 
 
 def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
@@ -22,6 +25,7 @@ def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
 
 def decide(
     store: Store,
+    root: Path,
     rows: Iterable[Row],
     *,
     busy: bool,
@@ -32,6 +36,7 @@ def decide(
 
     # Messages are taken newest first, as a file that differs for one does for most before it.
     witness: list[ProjectPath] = []
+    decided: dict[bytes, bool] = {}  # by manifest
 
     @functools.cache
     def present() -> tuple[View, list[ProjectPath]] | None:
@@ -43,21 +48,24 @@ def decide(
             return None
         return now, [path for path in unsaved() if covers(now, path)]
 
-    @functools.cache
-    def differs(manifest: bytes) -> bool:
+    def differs(snapshot: Snapshot) -> bool:
         """What cannot be compared counts as different, so that a click explains the cause."""
         if (state := present()) is None:
             return True
         now, documents = state
         try:
-            then = store.view(manifest)
+            then = store.view(snapshot.manifest)
             if any(covers(then, path) for path in documents) or any(
                 _file_differs(now, then, path) for path in witness
             ):
                 return True
-            if step := first_step(now, then):
-                witness[:] = [step.path]
-            return step is not None
+            sidecars, new = Sidecars(store, root, snapshot, now), set()
+            for step in lazy_steps(now, then):
+                if not sidecars.is_new_beside_unchanged_asset(step.path):
+                    witness[:] = [step.path]
+                    return True
+                new.add(step.path)
+            return sidecars.regenerated(new) != new
         except CatalogDamaged:
             raise
         except FlagpostError:
@@ -72,6 +80,8 @@ def decide(
             return Flag.EXPIRED
         if busy:
             return Flag.BUSY
-        return Flag.AVAILABLE if differs(snapshot.manifest) else Flag.UNCHANGED
+        if snapshot.manifest not in decided:
+            decided[snapshot.manifest] = differs(snapshot)
+        return Flag.AVAILABLE if decided[snapshot.manifest] else Flag.UNCHANGED
 
     return {row.id: flag(row) for row in sorted(rows, reverse=True) if row.kind in USER_KINDS}

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flagpost import codec
 from flagpost.store.catalog import Catalog
+from flagpost.store.trees import View
 from flagpost.values import GitState
 
 # "checkpoint" shares its message's id, "result" follows a turn, "first" is taken on opening,
@@ -46,6 +47,14 @@ def select(catalog: Catalog, clause: str, *parameters: object) -> list[Snapshot]
 
 def get(catalog: Catalog, snapshot_id: str | None) -> Snapshot | None:
     return next(iter(select(catalog, "where id = ?", snapshot_id)), None)
+
+
+def between(catalog: Catalog, first: Snapshot, last: Snapshot | View) -> list[Snapshot | View]:
+    """These two and every snapshot between them, in order. A View is the disk now."""
+    if isinstance(last, Snapshot):
+        clause = "where position between ? and ? order by position"
+        return [*select(catalog, clause, first.position, last.position)]
+    return [*select(catalog, "where position >= ? order by position", first.position), last]
 
 
 def newest(catalog: Catalog) -> Snapshot | None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, messages, search
+from flagpost.timeline import archive, messages, overwrites, search
 from flagpost.timeline.messages import Row
 from flagpost.values import Counts, Flag, Message
 
@@ -51,6 +51,7 @@ def window(
 
 def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
     counts = Counts(row.added, row.modified, row.deleted)
+    mentions = row.sentences()
     return Message(
         id=row.id,
         position=row.position,
@@ -62,9 +63,10 @@ def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
         flag=flag,
         outcome=row.outcome,
         reply=row.parts(),
-        mentions=row.sentences(),
+        mentions=mentions,
         counts=counts,
         changes=messages.changes(catalog, row.id, SHOWN_CHANGES) if counts.total else [],
         marker=archive.marker(catalog, row) if row.kind == "restore" else None,
         pinned=bool(catalog.value("select pinned from snapshots where id = ?", row.checkpoint)),
+        earlier_versions=overwrites.earlier_versions(catalog, mentions),
     )

@@ -89,10 +89,10 @@ def plan(now: View, then: View, only: Collection[ProjectPath] | None = None) -> 
     return Plan(steps, [left_alone[path] for path in sorted(left_alone)])
 
 
-def first_step(now: View, then: View) -> Step | None:
-    if now.manifest.tree == then.manifest.tree:
-        return None
-    return next((item for item in _Planner(now, then, None).run() if isinstance(item, Step)), None)
+def lazy_steps(now: View, then: View) -> Iterator[Step]:
+    """The steps of `plan`, for a caller that may need only the first few."""
+    if now.manifest.tree != then.manifest.tree:
+        yield from (item for item in _Planner(now, then, None).run() if isinstance(item, Step))
 
 
 def covers(view: View, path: ProjectPath) -> bool:

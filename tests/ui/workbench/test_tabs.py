@@ -239,3 +239,23 @@ def test_only_the_lines_in_view_are_coloured(desk, name):
     desk.qtbot.waitUntil(lambda: bool(last.layout().formats()))
     assert (11, 2) in [(span.start, span.length) for span in last.layout().formats()]
     assert not page.unsaved
+
+
+def test_save_for_flagpost_says_which_changes_on_disk_it_replaced(desk, root):
+    for name in ("a.gd", "b.gd"):
+        desk.type(desk.open(name, b"1"), "x")
+    (root / "a.gd").write_bytes(b"another program's")
+    assert desk.result(desk.tabs.save_all([])) == ["a.gd"]
+    assert (root / "a.gd").read_bytes() == (root / "b.gd").read_bytes() == b"x1"
+
+
+def test_tab_that_a_reload_could_not_update_is_stale_until_it_is_saved_by_hand(desk, root):
+    desk.type(page := desk.open("a.gd", b"1"), "x")
+    (root / "a.gd").write_bytes(b"2")
+    assert desk.result(desk.tabs.reload([], [])) == []
+    state = desk.tabs.unsaved()
+    assert (list(state.stale), state.user_only) == (["a.gd"], True)
+    desk.save(page)
+    desk.answer("Save")
+    desk.type(page, "y")
+    assert (desk.tabs.unsaved().unsaved, desk.tabs.unsaved().stale) == (["a.gd"], {})

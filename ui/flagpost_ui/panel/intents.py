@@ -21,7 +21,7 @@ class Intents(QObject):
     fork = Signal(object)
     pin = Signal(object)  # the Message, whose `pinned` is to be turned over
     stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn
-    review = Signal(object)  # a Span
+    review = Signal(object)  # a Span, or an EarlierVersion
     unfolding = Signal()
     file_activated = Signal(str)
     failed = Signal(object)

@@ -8,6 +8,7 @@ from flagpost.values import Message, Part
 from flagpost_ui.controls import Button, Remark, discard
 from flagpost_ui.panel.changes import ChangedFiles
 from flagpost_ui.panel.intents import Intents
+from flagpost_ui.panel.mention import make_mention
 from flagpost_ui.panel.reply_parts import PartView, make_part, settled
 
 _PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
@@ -80,7 +81,7 @@ class ReplyView(QWidget):
             self._show_parts(self._message)
 
     def _summarise(self, message: Message) -> list[QWidget]:
-        widgets: list[QWidget] = [Remark("info", mention) for mention in message.mentions]
+        widgets = [make_mention(each, message, self._intents) for each in message.mentions]
         match message.outcome:
             case "running" if any(map(_asks, message.reply)):
                 widgets.append(Remark("more", self.tr("Waiting for your answer"), "warning"))

@@ -13,6 +13,7 @@ from flagpost_ui.panel.change_list import copy_paths
 from flagpost_ui.panel.changes import ChangedFiles
 from flagpost_ui.panel.flag import FlagButton
 from flagpost_ui.panel.intents import Intents
+from flagpost_ui.panel.mention import make_mention
 from flagpost_ui.panel.reply import ReplyView
 from flagpost_ui.text import Label, TextBlock, tooltip
 
@@ -266,7 +267,7 @@ class MarkerRow(Row):
     def _refresh(self) -> None:
         # They are added after the marker itself, once the editors have reloaded.
         for mention in self.message.mentions[self._mentions.count() :]:
-            self._mentions.addWidget(Remark("info", mention))
+            self._mentions.addWidget(make_mention(mention, self.message, self._intents))
         undo = self._marker.undo
         titles = {
             "both": self.tr("Restored"),
@@ -294,8 +295,9 @@ class NoticeRow(Row):
     def __init__(self, message: Message, intents: Intents) -> None:
         super().__init__(message, intents)
         lines = QVBoxLayout()
-        for sentence in (message.text, *message.mentions):
-            lines.addWidget(Remark("info", sentence, "text"))
+        lines.addWidget(Remark("info", message.text, "text"))
+        for mention in message.mentions:
+            lines.addWidget(make_mention(mention, message, intents))
         card = Card("warning", fill=0.07, edge=0.3)
         body = QHBoxLayout(card)
         body.setContentsMargins(3, 6, 9, 6)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Span
-from flagpost.values import Message
+from flagpost.values import EarlierVersion, Message
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs.conversations import ConversationsDialog
 from flagpost_ui.dialogs.coverage import CoverageDialog
@@ -41,8 +41,11 @@ class Windows(QObject):
         shown = self._feed.conversation
         self._rewind.open_for(None if shown == NEW else shown, message)
 
-    def show_review(self, span: Span) -> None:
-        self._review.open_on(span)
+    def show_review(self, subject: Span | EarlierVersion) -> None:
+        if isinstance(subject, EarlierVersion):
+            self._review.open_on(Span(subject.snapshot), front=subject.names)
+        else:
+            self._review.open_on(subject)
 
     def show_review_to_confirm(self, span: Span) -> None:
         self._review.open_on(span, may_revert=False)

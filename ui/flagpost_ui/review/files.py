@@ -110,6 +110,12 @@ class FileList(LongList):
         self._files.endResetModel()
         self.setCurrentIndex(self._files.index(1, 0))
 
+    def go_to(self, shown_path: str) -> None:
+        """Make this file the current one, if it is listed."""
+        for index, row in enumerate(self._files.rows):
+            if shown_path and isinstance(row, Item) and shown(row.path) == shown_path:
+                self.setCurrentIndex(self._files.index(index, 0))
+
     def current(self) -> Item | None:
         row = self._files.rows[index.row()] if (index := self.currentIndex()).isValid() else None
         return row if isinstance(row, Item) else None

@@ -38,6 +38,7 @@ class ReviewDialog(QDialog):
         self.setWindowTitle(self.tr("Review changes"))
         self._bridge, self._latest = bridge, Latest(self)
         self._span, self._may_revert = api.Span(None), False
+        self._front = ""
         self._reviewed = api.Reviewed([], "", None)
         self._activities = Activities(bridge)
         self._old, self._new = self._picker(), self._picker()
@@ -55,8 +56,9 @@ class ReviewDialog(QDialog):
         self._revert = parts.push(self.tr("&Revert selected…"), self._request_revert)
         self._lay_out()
 
-    def open_on(self, span: api.Span, *, may_revert: bool = True) -> None:
-        self._span, self._may_revert = span, may_revert
+    def open_on(self, span: api.Span, *, may_revert: bool = True, front: str = "") -> None:
+        """Show a span, beginning with the file whose path is shown as `front`."""
+        self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
         self._bridge.ask("moments", api.Moments(), self._show_moments, self._fail)
         self._load()
@@ -152,6 +154,7 @@ class ReviewDialog(QDialog):
     def _show(self, reviewed: api.Reviewed) -> None:
         self._reviewed = reviewed
         self._files.show_items(reviewed.items, self._filter.text())
+        self._files.go_to(self._front)
         if count := len(reviewed.items):
             total = self.tr("1 change.") if count == 1 else self.tr("%Ln changes.", "", count)
             authors = self.tr("Edits made during a turn count as the turn's.")

@@ -32,7 +32,8 @@ def command(invocation: Invocation, search: str | None, markdown: bool) -> None:
 
 def show_log(console: Console, root: Path, conversation: str | None, search: str = "") -> None:
     page = call(root, Log(conversation, flags=True, search=search))
-    console.say(*map(_line, page.messages))
+    for message in page.messages:
+        console.say(_line(message), *(f"{'':10}{v.mention}" for v in message.earlier_versions))
     if not page.messages and not console.json:
         console.note(
             "No message of this conversation matches."
