@@ -98,6 +98,18 @@ def test_failed_checkpoint_is_explained_until_the_next_message(root):
         assert first(views, lambda view: view["rows"])["remark"] == ""
 
 
+def test_editor_that_keeps_failing_is_an_error_until_it_answers(root):
+    with contextlib.closing(StandIn(root, "Godot")) as editor:
+        Remote(root).call(api.Checkpoint())
+        with calling(root, "watch") as views:
+            assert next(views)["title"] == "Covered"
+            editor.behave("nonsense", "unsaved")
+            write(root, {"a": "2"})
+            assert "made no sense" in first(views, lambda view: view["tone"] == "error")["detail"]
+            editor.behave("well")
+            assert first(views, lambda view: view["tone"] == "ok")["title"] == "Covered"
+
+
 def test_first_checkpoint_of_a_moved_project_is_left_to_the_window(game, root):
     game.checkpoint()
     game.local.close()

@@ -99,6 +99,10 @@ def _standing(facts: api.ProjectStatus, project: OpenProject, folder: Path) -> _
     if not any(e.engine == "Godot" and e.root == folder for e in open_editors(project.root)):
         advice = "Flagpost cannot save or reload here. Close Godot and open it again."
         return _Standing("error", "Godot is not connected", advice)
+    for editor in facts.editors:
+        if editor.problem:
+            advice = f"{editor.problem} Close any dialog there, or restart it."
+            return _Standing("error", f"{editor.name} does not answer", advice)
     if facts.conflicts:
         paths = listed([conflict.path for conflict in facts.conflicts])
         advice = f"{paths} changed on disk and has unsaved edits. Open Flagpost to pick a side."

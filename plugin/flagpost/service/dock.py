@@ -21,7 +21,7 @@ from flagpost.values import Event
 from flagpost.workspace.roots import find_root
 
 _PAUSE = 0.25  # between two views, since an import changes files by the thousand
-_RETRY = 5.0  # after an error, whose end no event may tell
+_RETRY = 2.0  # after an error, whose end no event may tell
 
 _log = logging.getLogger(__name__)
 
@@ -61,9 +61,11 @@ class Docks:
             mend_launcher()
         except OSError as error:
             _log.warning("The launcher could not be written", exc_info=error)
-        shown = None
+        shown = view = None
         while self.serves(folder):
-            if (view := self._view(folder)) != shown:
+            before, view = view, self._view(folder)
+            # Godot misses a look whenever it imports or saves, so an error waits for a second one.
+            if view != shown and (view.tone != "error" or before is None or before.tone == "error"):
                 send(shown := view)
             time.sleep(_PAUSE)
             if not _wait_until_stale(inbox, _RETRY if view.tone == "error" else None):
