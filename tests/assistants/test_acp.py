@@ -107,6 +107,13 @@ def test_agent_is_told_of_a_files_restore_of_drift_and_of_an_undo(game):
     assert "undid their last restore" in memory
 
 
+def test_agent_is_not_told_of_sidecars_that_the_engine_made(game):
+    game.write({"project.godot": "config_version=5\n", "a.gd": ""})
+    game.send("say hello")
+    game.write({"a.gd.uid": "uid://cqccylr0jy1ga\n", "mine": ""})
+    assert "Changed since your last turn: mine (added)." in said(game, "recall")
+
+
 def test_forked_conversation_and_its_original_each_keep_their_own_memory(game):
     game.send("SHARED")
     original = game.send("ORIGINAL")
