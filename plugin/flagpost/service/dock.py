@@ -61,7 +61,8 @@ class Docks:
             mend_launcher()
         except OSError as error:
             _log.warning("The launcher could not be written", exc_info=error)
-        shown = view = None
+        shown: api.DockView | None = None
+        view: api.DockView | None = None
         while self.serves(folder):
             before, view = view, self._view(folder)
             # Godot misses a look whenever it imports or saves, so an error waits for a second one.
