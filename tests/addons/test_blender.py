@@ -1,4 +1,4 @@
-"""The add-on in a real Blender. Starting one is slow, so one test tells a whole day's story."""
+"""The add-on in each real Blender. Starting one is slow, so a test tells a long story."""
 
 import json
 import os
@@ -19,7 +19,8 @@ from projects import eventually, write
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs Blender under Xvfb")
 
 CREATE = """
-D.libraries.write(f"{root}/props.blend", {D.materials.new("Prop")}, fake_user=True)
+D.materials.new("Prop").roughness = 0.75
+D.libraries.write(f"{root}/props.blend", {D.materials["Prop"]}, fake_user=True)
 D.materials.remove(D.materials["Prop"])
 with D.libraries.load(f"{root}/props.blend", link=True) as (_, wanted):
     wanted.materials = ["Prop"]
@@ -34,6 +35,23 @@ MOVE = "D.objects['Cube'].location.x = {}\n"
 PAINT = "D.images['skin'].pixels[0] = {}\n"
 TYPE = "D.texts['rig.py'].from_string({!r})\n"
 BY_HAND = "bpy.ops.ed.undo_push()\n"  # as every tool does when it ends
+SPARE = """
+for block in (D.materials.new("Spare"), D.meshes["Cube"].copy(), D.texts.new("notes")):
+    block.use_fake_user = True
+D.materials["Spare"].use_nodes = True
+bpy.ops.wm.save_mainfile()
+"""
+QUIET_EDITS = [
+    "D.materials['Spare'].node_tree.nodes['Principled BSDF'].inputs[0].default_value[0] = 0.25",
+    "D.materials['Spare']['tags'] = {'metal': [1, 2]}",
+    "D.meshes['Cube.001'].vertices.foreach_set('co', [0.5] * 24)",
+    "D.texts['notes'].write('to do')",
+    "D.actions.new('Wave').use_fake_user = True",
+]
+SAVE_IMAGES_TOO = """
+if hasattr(bpy.context.preferences.filepaths, "save_modified_images"):
+    bpy.context.preferences.filepaths.save_modified_images = "ALWAYS_SAVE"
+"""
 
 
 class Blender:
@@ -57,13 +75,24 @@ class Blender:
         )
 
 
-@pytest.fixture
-def blender(game, tmp_path, monkeypatch):
+def blender_program(suite):
+    """The system's Blender, or one that `.ci/blender` unpacked."""
+    if suite == "system":
+        return program("blender", "apt install blender")
+    launchers = os.environ.get("FLAGPOST_TEST_BLENDERS", "").split(os.pathsep)
+    name = next((each for each in launchers if f"blender-{suite}" in each), f"blender-{suite}")
+    return program(name, "set FLAGPOST_TEST_BLENDERS to what .ci/blender prints")
+
+
+@pytest.fixture(params=["system", "trixie", "sid"])
+def blender(request, game, tmp_path, monkeypatch):
+    launcher = blender_program(request.param)
     command = [program("xvfb-run", "apt install xvfb xauth"), "-a"]
-    command += [program("blender", "apt install blender"), "-noaudio", "-p", "0", "0", "300", "200"]
+    command += [launcher, "-noaudio", "-p", "0", "0", "300", "200"]
     command += ["--python", Path(__file__).with_name("blender_driver.py"), "--", tmp_path]
     for name in ("BLENDER_USER_SCRIPTS", "BLENDER_USER_RESOURCES"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", os.path.dirname(launcher), prepend=os.pathsep)
     game.call(api.Setup("blender"))
     env = {name: os.environ[name] for name in ("HOME", "FLAGPOST_HOME")}
     env |= {"PATH": os.defpath, "TMPDIR": str(tmp_path)}
@@ -88,12 +117,17 @@ def documents(game):
     return {name: (game.root / name).read_bytes() for name in names}
 
 
-def test_blender_and_the_disk_stay_in_step(game, blender):
+def create(game, blender):
     game.write({"art/rig.py": "first\n"})
     blender.run("pass")
     assert not open_editors(game.root), "an untitled file is in no project"
     blender.run(f"root = {str(game.root)!r}\n{CREATE}")
     [editor] = eventually(lambda: open_editors(game.root))
+    return editor
+
+
+def test_blender_and_the_disk_stay_in_step(game, blender):
+    editor = create(game, blender)
     assert (editor.engine, editor.root) == ("Blender", game.root / "art")
     first, original = game.checkpoint(), documents(game)
 
@@ -171,7 +205,8 @@ def test_blender_and_the_disk_stay_in_step(game, blender):
     for name in original:
         (game.root / name).unlink()
     assert editor.reload([], original, Task()) == []
-    assert any("hero.blend was removed" in note for note in editor.notes)
+    stale = editor.unsaved(Task()).stale
+    assert stale.keys() == original.keys() and all("was removed" in why for why in stale.values())
     blender.run(MOVE.format(6) + TYPE.format("late") + BY_HAND)
     game.checkpoint()
     editor.save_all([], Task())
@@ -183,3 +218,54 @@ def test_blender_and_the_disk_stay_in_step(game, blender):
     blender.run("bpy.ops.wm.quit_blender()")
     blender.process.wait(30)
     assert not announcement.exists()
+
+
+def test_edits_with_no_undo_step_are_found_and_stale_files_are_not_saved(game, blender):
+    editor = create(game, blender)
+    blender.run(SPARE)
+    first, original = game.checkpoint(), documents(game)
+
+    # None of these is in the open scene, so only the thorough search can see them.
+    for edit in QUIET_EDITS:
+        assert editor.unsaved(Task(), thorough=True).unsaved == []
+        assert blender.run(f"{edit}\nresult = D.is_dirty") is False
+        assert editor.unsaved(Task(), thorough=True).unsaved == ["art/hero.blend"], edit
+        editor.save_all([], Task())
+
+    # Such an edit survives the reload of an image, and keeps the blend file from reloading.
+    blender.run("D.materials['Spare']['cost'] = 7")
+    editor.reload(["skin.png"], [], Task())
+    assert editor.unsaved(Task()).unsaved == ["art/hero.blend"]
+    game.checkpoint()
+    blender.run("D.materials['Spare']['cost'] = 8")
+    turn(game, {"art/hero.blend": original["art/hero.blend"]})
+    assert editor.reload(["art/hero.blend"], [], Task()) == ["art/hero.blend"]
+    game.call(api.PickSide("art/hero.blend", "editor"))
+    game.restore(first, "files")
+    assert editor.unsaved(Task(), thorough=True).unsaved == []
+    game.undo()
+    assert blender.run("result = D.materials['Spare']['cost']") == 8
+
+    # Blender 5.2 can be set to save every edited image along with the blend file.
+    blender.run(SAVE_IMAGES_TOO + MOVE.format(1) + PAINT.format(1))
+    editor.save_all(["skin.png"], Task())
+    assert documents(game)["skin.png"] == original["skin.png"]
+    game.checkpoint()
+
+    # What Blender cannot read is stale until it can, and is not saved over.
+    good = {name: (game.root / name).read_bytes() for name in ("art/hero.blend", "props.blend")}
+    for name, content in good.items():
+        turn(game, {name: b"<<<<<<< not a blend file"})
+        assert name in " ".join(game.call(api.Checkpoint("")).mentions)
+        assert list(editor.unsaved(Task()).stale) == [name]
+        assert blender.run("result = D.materials['Prop'].roughness") == 0.75
+        turn(game, {name: content})
+        game.checkpoint()
+        assert editor.unsaved(Task()).stale == {}
+    turn(game, {"art/hero.blend": good["art/hero.blend"][:200]})
+    game.checkpoint()
+    blender.run(MOVE.format(9) + BY_HAND)
+    assert "not covered: hero.blend" in " ".join(game.call(api.Checkpoint("")).mentions)
+    assert documents(game)["art/hero.blend"] == good["art/hero.blend"][:200]
+    blender.run("bpy.ops.wm.save_mainfile()")
+    assert editor.unsaved(Task()).stale == {}

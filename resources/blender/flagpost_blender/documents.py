@@ -1,12 +1,17 @@
 """Blender's documents: the blend file, and the images, texts and libraries that it points to."""
 
+import contextlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 from bpy.app.handlers import persistent
 
+from .fingerprint import fingerprint
+
 _RENDERED = ("RENDER_RESULT", "COMPOSITING")
+# Seconds for a fingerprint: when the user opens or saves a file, and when Flagpost asks.
+_UNNOTICED, _THOROUGH = 0.5, 10
 
 
 @dataclass
@@ -16,15 +21,19 @@ class _BlendFile:
     stamp: object = None  # of the file, when it was last loaded or saved
     loading: bool = True  # the first evaluation after a load reports everything as updated
     scripted: bool = False  # `is_dirty` misses the edits that scripts make
+    fingerprint: bytes | None = None  # of the data with no edits, if it could be taken
+    unsearchable: str = ""  # why no fingerprint can be taken
     conflict: bool = False
+    # The files that could not be reloaded, each with its stamp at that time and the way out.
+    stale: dict = field(default_factory=dict)
 
 
 _blend = _BlendFile()
 
 
-def _stamp():
+def _stamp(file=None):
     try:
-        status = os.stat(bpy.data.filepath)
+        status = os.stat(file or bpy.data.filepath)
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
@@ -40,7 +49,9 @@ def _loaded(*_):
 def _saved(*_):
     global _blend
     if _stamp() != _blend.stamp:  # Save Copy also comes here
-        _blend = _BlendFile(_stamp(), loading=False)
+        _blend.stale.pop(_blend_file(), None)
+        _blend = _BlendFile(_stamp(), loading=False, stale=_blend.stale)
+        _take_baseline()
 
 
 @persistent
@@ -62,6 +73,28 @@ def settle():
     if _blend.loading:
         _evaluate()
         _blend.loading = False
+        _take_baseline()
+
+
+def _take_baseline():
+    """Records the data as it is with no edits. A large file's waits for Flagpost's next search."""
+    try:
+        _blend.fingerprint = fingerprint(_UNNOTICED) if bpy.data.filepath else None
+    except Exception:  # the next search meets the same error, and reports it
+        _blend.fingerprint = None
+
+
+def _search_for_edits():
+    """Finds a script's edits to data that no open scene evaluates, such as an unused material."""
+    if _is_edited() or _blend.unsearchable or _is_rendering():
+        return
+    try:
+        found = fingerprint(_THOROUGH)
+    except Exception as error:  # any add-on's properties are read, and must not stop a save
+        _blend.unsearchable = str(error)
+        return
+    _blend.scripted = _blend.fingerprint not in (None, found)
+    _blend.fingerprint = found
 
 
 def root():
@@ -131,8 +164,12 @@ def _is_edited():
     return bool(edited or (_blend.conflict and _dirty()))
 
 
+def _is_rendering():
+    return bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE")
+
+
 def _refuse_while_rendering():
-    if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
+    if _is_rendering():
         raise RuntimeError("it is rendering or baking; try again when that has ended")
 
 
@@ -141,21 +178,83 @@ def _run(operator):
         raise RuntimeError(f"{operator.idname_py()} was cancelled")
 
 
-def _unsaved():
+def _parts():
+    return [*bpy.data.images, *_texts(), *bpy.data.libraries]
+
+
+def _streamed_files():
+    """The files that Blender reads again only with the blend file."""
+    data = bpy.data
+    blocks = [*data.sounds, *data.fonts, *data.movieclips, *data.cache_files, *data.volumes]
+    blocks += [image for image in data.images if image.source in ("SEQUENCE", "MOVIE")]
+    return [
+        os.path.realpath(bpy.path.abspath(block.filepath, library=block.library))
+        for block in blocks
+        if not _is_packed(block)
+    ]
+
+
+def _mark_stale(file, reason):
+    _blend.stale[file] = _stamp(file), reason
+
+
+def _stale():
+    """Gives the way out for each stale file that is still in use and has not changed again."""
+    stale = {}
+    if _blend.stale:
+        used = {_blend_file(), *_streamed_files(), *(f for part in _parts() for f in _files(part))}
+        for file, (stamp, reason) in _blend.stale.items():
+            if file in used and _stamp(file) == stamp:
+                stale[file] = reason
+    if not _stamp():
+        stale[_blend_file()] = "It was removed. Open another file, or save to bring it back."
+    return stale
+
+
+def _unsaved(thorough):
+    if thorough:
+        _search_for_edits()
+    stale, notes = _stale(), []
     files = [file for block in _dirty() if _is_on_disk(block) for file in _files(block)]
     untitled = [block.name for block in _dirty() if not _is_on_disk(block)]
     if _is_edited():
-        if _stamp():
-            files.append(_blend_file())
-        else:
+        if _blend_file() in stale:  # no file holds what these edits were made to
             untitled.append(bpy.path.basename(bpy.data.filepath))
-    return {"unsaved": sorted(set(map(_relative, files))), "untitled": untitled}
+        else:
+            files.append(_blend_file())
+    if _blend.unsearchable:
+        notes.append(
+            f"{_relative(_blend_file())} could not be searched for edits made by scripts "
+            f"({_blend.unsearchable}). Save it yourself after a script has changed it."
+        )
+    return {
+        "unsaved": sorted(set(map(_relative, files))),
+        "untitled": untitled,
+        "stale": {_relative(file): reason for file, reason in stale.items()},
+        "notes": notes,
+    }
+
+
+@contextlib.contextmanager
+def _images_left_unsaved():
+    """Keeps Blender 5.2 from saving the skipped images along with the blend file."""
+    preferences = bpy.context.preferences
+    if getattr(preferences.filepaths, "save_modified_images", None) != "ALWAYS_SAVE":
+        yield
+        return
+    was_dirty = preferences.is_dirty
+    preferences.filepaths.save_modified_images = "NEVER_SAVE"
+    try:
+        yield
+    finally:
+        preferences.filepaths.save_modified_images = "ALWAYS_SAVE"
+        preferences.is_dirty = was_dirty
 
 
 def _save_all(skip):
-    skipped = _among(skip)
+    skipped = _among([*skip, *_stale()])
     blocks = [block for block in _dirty() if _is_on_disk(block) and not skipped(_files(block))]
-    whole = _is_edited() and _stamp() and not skipped([_blend_file()])
+    whole = _is_edited() and not skipped([_blend_file()])
     if blocks or whole:
         _refuse_while_rendering()
     scripted = _blend.scripted
@@ -172,7 +271,8 @@ def _save_all(skip):
     if whole:
         for image in _dirty_packed():
             image.pack()
-        _run(bpy.ops.wm.save_mainfile)
+        with _images_left_unsaved():
+            _run(bpy.ops.wm.save_mainfile)
     return {}
 
 
@@ -193,27 +293,46 @@ def _reload_text(text):
 
 
 def _revert():
+    """Reads the blend file again, with all that it points to. Returns whether Blender could."""
     _refuse_while_rendering()
-    _run(bpy.ops.wm.revert_mainfile)
+    try:
+        _run(bpy.ops.wm.revert_mainfile)
+    except RuntimeError:
+        reason = "Blender cannot read it. Restore a version that it can, or save over it."
+        _mark_stale(_blend_file(), reason)
+        return False
     # The blend file holds its own copy of each text, which may be older than the text's file.
     for text in filter(_is_on_disk, _texts()):
         _reload_text(text)
     settle()
+    return True
+
+
+def _reload_library(library):
+    [file] = _files(library)
+    try:
+        # Reloading from an unreadable file would leave empty stand-ins for the linked data.
+        with bpy.data.libraries.load(file, link=True):
+            pass
+        library.reload()
+    except (OSError, RuntimeError):
+        _mark_stale(file, "Blender cannot read it. Restore a version that it can.")
 
 
 def _reload_parts(touched):
     """Returns the files that were left alone."""
 
-    def stale(blocks):
+    def changed(blocks):
         return [block for block in blocks if touched(_files(block))]
 
-    kept = [block for block in stale(_dirty()) if _is_on_disk(block)]
+    kept = [block for block in changed(_dirty()) if _is_on_disk(block)]
     conflicts = [file for block in kept for file in _files(block) if touched([file])]
-    images = [image for image in stale(bpy.data.images) if not image.is_dirty]
-    texts = [text for text in stale(_texts()) if not text.is_dirty and _is_on_disk(text)]
-    libraries = [library.name for library in stale(bpy.data.libraries) if _is_on_disk(library)]
+    images = [image for image in changed(bpy.data.images) if not image.is_dirty]
+    texts = [text for text in changed(_texts()) if not text.is_dirty and _is_on_disk(text)]
+    libraries = [library.name for library in changed(bpy.data.libraries) if _is_on_disk(library)]
     if images or texts or libraries:
         _refuse_while_rendering()
+        _search_for_edits()  # reloading takes a new baseline, which would hide them
         _blend.loading = True
     for image in images:
         image.reload()
@@ -221,7 +340,7 @@ def _reload_parts(touched):
         _reload_text(text)
     for name in libraries:  # reloading one can free another
         if library := bpy.data.libraries.get(name):
-            library.reload()
+            _reload_library(library)
     settle()
     return conflicts
 
@@ -229,38 +348,30 @@ def _reload_parts(touched):
 def _reload(changed, removed):
     touched, conflicts, notes = _among(changed + removed), [], []
     if touched([_blend_file()]) and _stamp() not in (None, _blend.stamp):
-        if not (_is_edited() or _dirty()):
-            _revert()
-            touched = _among([])
-        else:
+        _search_for_edits()
+        if _is_edited() or _dirty():
             _blend.conflict = True
             conflicts.append(_blend_file())
             notes += [
                 f"Reloading the blend file would drop your edits to {block.name}. Save those first."
                 for block in _dirty()
             ]
+        elif _revert():
+            touched = _among([])
     conflicts += _reload_parts(touched)
-    gone = _among(removed)
-    blocks = [*bpy.data.images, *_texts(), *bpy.data.libraries]
-    notes += [
-        f"{_relative(file)} was removed, but cannot be closed. Saving it yourself brings it back."
-        for file in [_blend_file(), *(file for block in blocks for file in _files(block))]
-        if gone([file])
-    ]
-    others = [*bpy.data.sounds, *bpy.data.fonts, *bpy.data.movieclips, *bpy.data.cache_files]
-    others += [image for image in bpy.data.images if image.source in ("SEQUENCE", "MOVIE")]
-    notes += [
-        f"{block.name} changed on disk, and is not reloaded until you reopen the blend file."
-        for block in [*others, *bpy.data.volumes]
-        if touched([os.path.realpath(bpy.path.abspath(block.filepath, library=block.library))])
-    ]
+    for file in (file for part in _parts() for file in _files(part)):
+        if touched([file]) and not _stamp(file):
+            _mark_stale(file, "It was removed. Delete it in Blender too, or bring the file back.")
+    for file in _streamed_files():
+        if touched([file]):
+            _mark_stale(file, "Blender reads it again when you reopen the blend file.")
     return {"conflicts": sorted(set(map(_relative, conflicts))), "notes": notes}
 
 
 def answer(call):
     _evaluate()  # so that a script's latest edits are counted
     if call["op"] == "unsaved":
-        return _unsaved()
+        return _unsaved(call.get("thorough", False))
     if call["op"] == "save_all":
         return _save_all(call.get("skip", []))
     if call["op"] == "hold":  # Blender neither saves nor reloads these files by itself
