@@ -47,12 +47,23 @@ def command(invocation: Invocation) -> None:
         root=status.root,
         busy=status.busy,
         editors=[
-            {"name": editor.name, "unsaved": editor.unsaved, "problem": editor.problem}
+            {
+                "name": editor.name,
+                "unsaved": editor.unsaved,
+                "problem": editor.problem,
+                "stale": wording.skipped_objects(editor.stale),
+            }
             for editor in status.editors
         ],
         engines=[
-            {"name": e.name, "target": e.target, "installed": e.installed, "connected": e.connected}
-            for e in status.engines
+            {
+                "name": engine.name,
+                "target": engine.target,
+                "installed": engine.installed,
+                "connected": engine.connected,
+                "add_on": engine.add_on,
+            }
+            for engine in status.engines
         ],
         conflicts=[{"editor": item.editor, "path": item.path} for item in status.conflicts],
         files=status.files,
@@ -87,7 +98,9 @@ def _drift_lines(drift: Drifted) -> list[str]:
 
 
 def _engine_line(engine: EngineStatus) -> str:
-    if engine.connected:
+    if advice := wording.add_on_advice(engine):
+        standing = f"connected, but {advice}" if engine.connected else advice
+    elif engine.connected:
         standing = "connected"
     elif engine.installed:
         standing = "set up, but not connected"
@@ -100,4 +113,8 @@ def _engine_line(engine: EngineStatus) -> str:
 
 def _editor_lines(editor: EditorStatus) -> list[str]:
     problems = [f"Warning: {editor.problem}"] if editor.problem else []
-    return problems + wording.section(f"Unsaved in {editor.name}", editor.unsaved)
+    return [
+        *problems,
+        *wording.section(f"Unsaved in {editor.name}", editor.unsaved),
+        *wording.section(f"Out of date in {editor.name}", wording.skipped_lines(editor.stale)),
+    ]
