@@ -13,12 +13,13 @@ sealed class Harness : IEditor
     readonly Dictionary<string, string> state = new Dictionary<string, string>();
     readonly Dictionary<string, object> buffers = new Dictionary<string, object>();
     readonly HashSet<string> dirty = new HashSet<string>();
+    readonly HashSet<string> unnoticed = new HashSet<string>();
     readonly List<string> calls = new List<string>();
     Server server;
     TimeSpan ahead;
-    bool frozen, recompiles;
+    bool frozen, recompiles, unfocused;
     string failure;
-    int holds;
+    int holds, searches, woken;
 
     public bool Playing { get; set; }
 
@@ -27,6 +28,21 @@ sealed class Harness : IEditor
         get { return state.ContainsKey(key) ? state[key] : ""; }
         set { state[key] = value; }
     }
+
+    public bool Reopening => false;
+
+    public void Wake() => Interlocked.Exchange(ref woken, 1);
+
+    public void Search(List<string> notes)
+    {
+        searches++;
+        dirty.UnionWith(unnoticed);
+        unnoticed.Clear();
+    }
+
+    public List<string> LoadedWithOldScripts() => new List<string>();
+
+    public bool CanReload(HashSet<string> paths) => true;
 
     public List<string> Unsaved() => dirty.ToList();
 
@@ -45,14 +61,13 @@ sealed class Harness : IEditor
         calls.Add(held ? "hold" : "release");
     }
 
-    public bool Reload(HashSet<string> paths, List<string> notes)
+    public void Reload(HashSet<string> paths)
     {
         calls.Add("reload");
         foreach (var path in paths.Where(buffers.ContainsKey))
             if (File.Exists(path)) buffers[path] = File.ReadAllText(path);
             else buffers.Remove(path);
         recompiles = paths.Any(path => path.EndsWith(".cs"));
-        return true;
     }
 
     void Start() => server = new Server(this, "Unity 6", Directory.GetCurrentDirectory(), new DataFolder(false));
@@ -63,6 +78,10 @@ sealed class Harness : IEditor
         {
             case "open": buffers[words[1]] = File.ReadAllText(words[1]); break;
             case "type": buffers[words[1]] = words[2]; dirty.Add(words[1]); break;
+            case "script": buffers[words[1]] = words[2]; unnoticed.Add(words[1]); break;
+            case "unfocus": unfocused = true; break;
+            case "searches": Console.WriteLine(searches); return;
+            case "clone": Console.WriteLine(Json.Write(Instance.IsClone(words.Skip(2).ToArray(), words[1]))); return;
             case "fail": failure = words[1]; break;
             case "play": Playing = true; break;
             case "stop": Playing = false; break;
@@ -90,7 +109,8 @@ sealed class Harness : IEditor
         {
             string line;
             if (lines.TryTake(out line, 2)) editor.Obey(Json.Texts(Json.Read(line), "do"));
-            if (!editor.frozen) editor.server?.Pump(DateTime.UtcNow + editor.ahead);
+            var ticks = Interlocked.Exchange(ref editor.woken, 0) == 1 || !editor.unfocused;
+            if (ticks && !editor.frozen) editor.server?.Pump(DateTime.UtcNow + editor.ahead);
             if (!editor.recompiles) continue;
             editor.recompiles = false;
             editor.server.Pause();

@@ -173,8 +173,59 @@ def test_edits_from_before_play_mode_are_not_saved_over_a_restore(unity, game):
     unity.do("play")
     assert unity.ask(unity.line("reload", changed=[SCENE]))["conflicts"] == []
     unity.do("stop")
-    assert "so it was not saved" in " ".join(game.call(api.Checkpoint("")).mentions)
+    with pytest.raises(FlagpostError, match="Save or discard them there"):
+        game.checkpoint()
+    assert unity.ask(unity.line("save_all"))["ok"]
     assert (game.read(SCENE), unity.buffers[SCENE]) == ("restored", "mine")
+
+
+def test_an_editor_that_ticks_only_when_woken_answers_and_catches_up(unity, game):
+    unity.do("unfocus")
+    unity.do("type", SCENE, "two")
+    game.checkpoint()
+    assert game.read(SCENE) == "two"
+    unity.do("play")
+    game.write({OTHER: "options"})
+    unity.ask(unity.line("reload", changed=[OTHER]))
+    assert "play mode ends" in unity.ask(unity.line("unsaved"))["stale"][OTHER]
+    unity.do("stop")
+    eventually(lambda: unity.buffers[OTHER] == "options")
+    assert unity.ask(unity.line("unsaved"))["stale"] == {}
+
+
+def test_only_a_thorough_call_searches_the_loaded_objects(unity):
+    unity.do("script", OTHER, "options")
+    for fields in ({}, {"thorough": False}):
+        assert unity.ask(unity.line("unsaved", **fields))["unsaved"] == []
+    assert unity.do("searches") == 0
+    assert unity.ask(unity.line("unsaved", thorough=True))["unsaved"] == [OTHER]
+
+
+def test_a_reload_keeps_a_scripts_edit_and_searches_once_while_it_waits(unity, game):
+    unity.do("script", OTHER, "mine")
+    game.write({OTHER: "theirs"})
+    assert unity.ask(unity.line("reload", changed=[OTHER]))["conflicts"] == [OTHER]
+    assert unity.do("minutes", "1")["buffers"][OTHER] == "mine"
+    assert unity.do("searches") == 1
+
+
+def test_changed_project_settings_stay_stale_and_are_not_saved(unity, game):
+    tags = "ProjectSettings/TagManager.asset"
+    game.write({tags: "restored"})
+    unity.ask(unity.line("reload", changed=[tags, SCENE]))
+    unity.do("unload")
+    unity.do("load")
+    [(path, reason)] = unity.ask(unity.line("unsaved"))["stale"].items()
+    assert path == tags and "Restart" in reason
+    unity.do("type", tags, "old, with one more tag")
+    assert unity.ask(unity.line("save_all"))["ok"]
+    assert game.read(tags) == "restored"
+
+
+def test_play_mode_clones_are_told_from_the_editor(unity):
+    assert unity.do("clone", "/games/hop", "Unity", "--virtual-project-clone")
+    assert unity.do("clone", r"C:\games\hop\Library\VP\mppm1a2b", "Unity.exe")
+    assert not unity.do("clone", "/Users/jo/Library/VPN game", "Unity", "-projectPath", "hop")
 
 
 def test_a_wrong_token_and_garbage_are_refused(unity):

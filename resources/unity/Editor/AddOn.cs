@@ -2,6 +2,7 @@
 using System;
 using System.IO;
 using UnityEditor;
+using UnityEditor.SceneManagement;
 using UnityEngine;
 
 namespace Flagpost
@@ -17,6 +18,7 @@ namespace Flagpost
         static void Start()
         {
             if (Application.isBatchMode || AssetDatabase.IsAssetImportWorkerProcess()) return;
+            if (Instance.IsClone(Environment.GetCommandLineArgs(), Root)) return;
             // 2 is a secondary process, such as the standalone Profiler. Its name varies by version.
             if ((int)UnityEditor.MPE.ProcessService.level == 2) return;
             var documents = new Documents(Root);
@@ -27,6 +29,8 @@ namespace Flagpost
                 documents.Tick();
                 server.Pump(DateTime.UtcNow);
             };
+            Undo.postprocessModifications += documents.Watch;
+            EditorSceneManager.sceneOpened += (scene, mode) => documents.Opened(scene);
             EditorApplication.quitting += server.Close;
             AssemblyReloadEvents.beforeAssemblyReload += () =>
             {

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Reflection;
 using UnityEditor;
 using UnityEditor.SceneManagement;
 using UnityEngine;
@@ -14,7 +15,13 @@ namespace Flagpost
     /// <summary>Unity's open scenes, the prefab in Prefab Mode and the loaded assets.</summary>
     sealed class Documents : IEditor
     {
+        // Internal, and marked as safe for any thread. Without it, calls wait for Unity's own ticks.
+        static readonly MethodInfo SignalTick = typeof(EditorApplication).GetMethod(
+            "SignalTick", BindingFlags.Static | BindingFlags.NonPublic | BindingFlags.Public, null, Type.EmptyTypes, null);
+
         readonly string prefix;
+        // The assets that may have unsaved edits, so that a poll need not look through all objects.
+        readonly HashSet<Object> watched = new HashSet<Object>();
 
         public Documents(string root) { prefix = root.Replace('\\', '/').TrimEnd('/') + "/"; }
 
@@ -26,6 +33,8 @@ namespace Flagpost
 
         public bool Playing => EditorApplication.isPlaying || EditorApplication.isPlayingOrWillChangePlaymode;
 
+        public bool Reopening => this["closed"] != "";
+
         static PrefabStage Prefab => PrefabStageUtility.GetCurrentPrefabStage();
 
         static bool PrefabIsDirty => Prefab != null && Prefab.scene.isDirty;
@@ -34,6 +43,25 @@ namespace Flagpost
             Enumerable.Range(0, SceneManager.sceneCount).Select(SceneManager.GetSceneAt).ToList();
 
         static IEnumerable<Scene> DirtyScenes => Scenes.Where(scene => scene.isLoaded && scene.isDirty);
+
+        public void Wake() => SignalTick?.Invoke(null, null);
+
+        /// <summary>Notes the assets that an edit with an undo step changes, and lets the edit pass.</summary>
+        public UndoPropertyModification[] Watch(UndoPropertyModification[] edits)
+        {
+            watched.UnionWith(edits.Select(edit => edit.currentValue?.target)
+                .Where(target => target != null && EditorUtility.IsPersistent(target)));
+            return edits;
+        }
+
+        public void Search(List<string> notes)
+        {
+            var loaded = Resources.FindObjectsOfTypeAll<Object>();
+            watched.Clear();
+            watched.UnionWith(loaded.Where(IsDirtyAsset));
+            foreach (var window in loaded.OfType<EditorWindow>().Where(window => window.hasUnsavedChanges))
+                notes.Add("The window " + window.titleContent.text + " has edits that only you can save.");
+        }
 
         public List<string> Unsaved()
         {
@@ -71,19 +99,29 @@ namespace Flagpost
             else AssetDatabase.AllowAutoRefresh();
         }
 
+        /// <summary>Closing a scene can end Prefab Mode.</summary>
+        public bool CanReload(HashSet<string> paths) =>
+            !(PrefabIsDirty && Scenes.Any(scene => paths.Contains(OnDisk(scene.path))));
+
         /// <summary>Scenes close before the refresh, or Unity would ask about them in a modal dialog.</summary>
-        public bool Reload(HashSet<string> paths, List<string> notes)
+        public void Reload(HashSet<string> paths)
         {
             var stale = Scenes.Where(scene => paths.Contains(OnDisk(scene.path))).ToList();
-            if (stale.Count > 0 && PrefabIsDirty) return false; // closing a scene can end Prefab Mode
             if (Prefab != null && !PrefabIsDirty && !File.Exists(Path.GetFullPath(Prefab.assetPath)))
                 StageUtility.GoToMainStage();
             if (stale.Count > 0) Close(stale);
             AssetDatabase.Refresh();
-            if (paths.Any(path => path.StartsWith("ProjectSettings/", StringComparison.Ordinal)))
-                notes.Add("Project settings changed on disk. If Unity still shows the old ones, restart it before you change any.");
             Tick();
-            return true;
+        }
+
+        public List<string> LoadedWithOldScripts() => Scenes
+            .Where(scene => scene.isLoaded && this["oldScripts " + scene.path] != "")
+            .Select(scene => OnDisk(scene.path))
+            .ToList();
+
+        public void Opened(Scene scene)
+        {
+            if (!EditorUtility.scriptCompilationFailed) this["oldScripts " + scene.path] = "";
         }
 
         /// <summary>
@@ -92,7 +130,7 @@ namespace Flagpost
         /// </summary>
         public void Tick()
         {
-            if (this["closed"] == "" || EditorApplication.isCompiling || Playing || PrefabIsDirty) return;
+            if (!Reopening || EditorApplication.isCompiling || Playing || PrefabIsDirty) return;
             var closed = Json.Read(this["closed"]);
             this["closed"] = "";
             foreach (var path in Json.Texts(closed, "loaded").Where(Exists))
@@ -100,6 +138,7 @@ namespace Flagpost
                 if (SceneManager.GetSceneByPath(path).isLoaded) continue;
                 var blank = Scenes.All(scene => string.IsNullOrEmpty(scene.path) && !scene.isDirty);
                 EditorSceneManager.OpenScene(path, blank ? OpenSceneMode.Single : OpenSceneMode.Additive);
+                if (EditorUtility.scriptCompilationFailed) this["oldScripts " + path] = "yes";
             }
             foreach (var path in Json.Texts(closed, "unloaded").Where(Exists))
                 if (!SceneManager.GetSceneByPath(path).IsValid())
@@ -127,9 +166,12 @@ namespace Flagpost
 
         static bool Exists(string assetPath) => File.Exists(Path.GetFullPath(assetPath));
 
+        static bool IsDirtyAsset(Object asset) =>
+            asset != null && EditorUtility.IsPersistent(asset) && EditorUtility.IsDirty(asset);
+
         /// <summary>Imported assets such as fonts and shaders can be dirty, but Unity never writes them.</summary>
-        List<Object> DirtyAssets() => Resources.FindObjectsOfTypeAll<Object>()
-            .Where(asset => EditorUtility.IsPersistent(asset) && EditorUtility.IsDirty(asset))
+        List<Object> DirtyAssets() => watched.Union(new[] { Selection.activeObject })
+            .Where(IsDirtyAsset)
             .Where(asset => !(asset is AssetImporter) && (AssetDatabase.IsNativeAsset(asset)
                 || OnDisk(asset).EndsWith(".prefab", StringComparison.Ordinal)
                 || OnDisk(asset).StartsWith("ProjectSettings/", StringComparison.Ordinal)))

@@ -18,7 +18,7 @@ namespace Flagpost
 
         Json(string text) { this.text = text; }
 
-        /// <summary>Numbers and booleans read as null, since Flagpost sends none that matter.</summary>
+        /// <summary>Numbers read as null, since Flagpost sends none that matter.</summary>
         public static Dictionary<string, object> Read(string text)
         {
             var json = new Json(text);
@@ -31,6 +31,12 @@ namespace Flagpost
         {
             object value;
             return fields.TryGetValue(key, out value) ? value as string : null;
+        }
+
+        public static bool IsTrue(Dictionary<string, object> fields, string key)
+        {
+            object value;
+            return fields.TryGetValue(key, out value) && true.Equals(value);
         }
 
         public static List<string> Texts(Dictionary<string, object> fields, string key)
@@ -88,7 +94,8 @@ namespace Flagpost
             var scalar = Scalar.Match(text, at);
             if (!scalar.Success) throw Malformed();
             at += scalar.Length;
-            return null;
+            bool truth;
+            return bool.TryParse(scalar.Value, out truth) ? (object)truth : null;
         }
 
         string RestOfString()

@@ -19,6 +19,7 @@ namespace Flagpost
     sealed class Server
     {
         const int MaxLine = 64 << 20, SocketMilliseconds = 10000, PauseMilliseconds = 2000;
+        const int WakeMilliseconds = 100;
 
         sealed class Call
         {
@@ -29,16 +30,19 @@ namespace Flagpost
 
         readonly TcpListener listener = new TcpListener(IPAddress.Loopback, 0);
         readonly ConcurrentQueue<Call> calls = new ConcurrentQueue<Call>();
+        readonly IEditor editor;
         readonly Session session;
         readonly string file, token;
         int connections;
         volatile bool paused;
+        volatile bool workLeft = true; // the last domain may have left some
 
         [DllImport("kernel32")]
         static extern bool SetHandleInformation(IntPtr handle, uint mask, uint flags);
 
         public Server(IEditor editor, string name, string root, DataFolder data)
         {
+            this.editor = editor;
             session = new Session(editor);
             if (editor["token"] == "")
             {
@@ -62,6 +66,7 @@ namespace Flagpost
                 ["pid"] = Process.GetCurrentProcess().Id,
             });
             InBackground(Accept);
+            InBackground(KeepAwake);
         }
 
         public void Pump(DateTime now)
@@ -69,6 +74,7 @@ namespace Flagpost
             Call call;
             if (calls.TryDequeue(out call)) Run(call, now);
             else session.Tick(now);
+            workLeft = session.WorkLeft;
         }
 
         /// <summary>
@@ -114,6 +120,16 @@ namespace Flagpost
             call.Done.Set();
         }
 
+        /// <summary>With no focus Unity ticks seldom or never, and only another thread can wake it.</summary>
+        void KeepAwake()
+        {
+            while (!paused)
+            {
+                if (workLeft || !calls.IsEmpty) editor.Wake();
+                Thread.Sleep(WakeMilliseconds);
+            }
+        }
+
         void Accept()
         {
             while (!paused)
@@ -156,6 +172,7 @@ namespace Flagpost
                 var call = new Call { Socket = socket, Fields = Json.Read(ReadLine(socket)) };
                 if (!IsToken(Json.Text(call.Fields, "token") ?? "")) throw new FormatException("wrong token");
                 calls.Enqueue(call);
+                editor.Wake();
                 call.Done.Wait();
                 return call.Answer;
             }

@@ -10,7 +10,6 @@ namespace Flagpost
     {
         // A Flagpost that dies during a restore must not leave auto-refresh off.
         static readonly TimeSpan LongestHold = TimeSpan.FromMinutes(10);
-        // Finding unsaved assets walks every loaded object, which is too slow for each frame.
         static readonly TimeSpan BetweenChecks = TimeSpan.FromSeconds(2);
 
         readonly IEditor editor;
@@ -19,20 +18,30 @@ namespace Flagpost
         public Session(IEditor editor) { this.editor = editor; }
 
         /// <summary>Changed on disk and not reloaded yet.</summary>
-        HashSet<string> Stale
+        HashSet<string> Waiting
         {
             get { return Recall("stale"); }
             set { editor["stale"] = string.Join("\n", value); }
         }
 
-        /// <summary>The stale paths for which Flagpost asks the user to pick a side.</summary>
+        /// <summary>The waiting paths for which Flagpost asks the user to pick a side.</summary>
         HashSet<string> Conflicts
         {
             get { return Recall("conflicts"); }
             set { editor["conflicts"] = string.Join("\n", value); }
         }
 
+        /// <summary>The project settings that changed on disk since Unity started.</summary>
+        HashSet<string> ChangedSettings
+        {
+            get { return Recall("settings"); }
+            set { editor["settings"] = string.Join("\n", value); }
+        }
+
         bool Held => editor["heldUntil"] != "";
+
+        /// <summary>Whether something waits for a tick, though no call does.</summary>
+        public bool WorkLeft => Held || editor["stale"] != "" || editor.Reopening;
 
         public Dictionary<string, object> Answer(Dictionary<string, object> call, DateTime now)
         {
@@ -41,7 +50,9 @@ namespace Flagpost
             switch (Json.Text(call, "op"))
             {
                 case "unsaved":
+                    if (Json.IsTrue(call, "thorough") && !editor.Playing) editor.Search(notes);
                     answer["playing"] = editor.Playing;
+                    answer["stale"] = Stale();
                     answer["unsaved"] = editor.Playing ? new List<string>() : editor.Unsaved();
                     answer["untitled"] = editor.Playing ? new List<string>() : editor.Untitled();
                     if (editor.Playing)
@@ -56,9 +67,9 @@ namespace Flagpost
                     break;
                 case "reload":
                     var paths = Json.Texts(call, "changed").Concat(Json.Texts(call, "removed"));
-                    Stale = new HashSet<string>(Stale.Concat(paths));
+                    Waiting = new HashSet<string>(Waiting.Concat(paths));
                     EndHold();
-                    answer["conflicts"] = Conflicts = CatchUp(notes);
+                    answer["conflicts"] = Conflicts = CatchUp();
                     break;
                 default:
                     throw new FormatException("unknown op");
@@ -71,7 +82,7 @@ namespace Flagpost
             if (now < nextCheck) return;
             nextCheck = now + BetweenChecks;
             if (Held && now.Ticks > long.Parse(editor["heldUntil"], CultureInfo.InvariantCulture)) EndHold();
-            if (!Held) CatchUp(new List<string>());
+            if (!Held) CatchUp();
         }
 
         public void EndHold()
@@ -81,16 +92,27 @@ namespace Flagpost
             editor.HoldRefresh(false);
         }
 
+        /// <summary>Gives the way out for each document that may differ from its file.</summary>
+        Dictionary<string, object> Stale()
+        {
+            var stale = new Dictionary<string, object>();
+            foreach (var path in editor.LoadedWithOldScripts())
+                stale[path] = "It was loaded while scripts did not compile. Fix them, then open it again without saving.";
+            foreach (var path in ChangedSettings)
+                stale[path] = "Unity may still hold the old settings. Restart it before you change any.";
+            foreach (var path in Waiting.Except(Conflicts))
+                stale[path] = editor.Playing
+                    ? "It is reloaded when play mode ends."
+                    : "Unsaved edits keep Unity from reloading it. Save or discard them there.";
+            return stale;
+        }
+
         void Save(List<string> skip, List<string> notes)
         {
             EndHold(); // Flagpost never saves during a restore, so that one was interrupted
             if (editor.Playing) return;
-            var paths = new HashSet<string>(editor.Unsaved().Except(skip));
-            foreach (var path in Stale.Except(Conflicts).Where(paths.Contains).ToList())
-            {
-                paths.Remove(path);
-                notes.Add(path + " changed on disk and has unsaved edits, so it was not saved. Save or reload it in Unity.");
-            }
+            editor.Search(notes);
+            var paths = new HashSet<string>(editor.Unsaved().Except(skip).Except(Stale().Keys));
             editor.Save(paths, notes);
         }
 
@@ -98,23 +120,25 @@ namespace Flagpost
         /// Unity refreshes all files or none, and drops an asset's unsaved edits when it does. So one
         /// conflict makes the whole reload wait. Returns the conflicts.
         /// </summary>
-        HashSet<string> CatchUp(List<string> notes)
+        HashSet<string> CatchUp()
         {
-            var stale = Stale;
+            var waiting = Waiting;
             var conflicts = new HashSet<string>();
-            if (stale.Count == 0) return conflicts;
-            if (editor.Playing)
-            {
-                notes.Add("Files that change during play mode are reloaded when it ends.");
-                return conflicts;
-            }
-            conflicts.UnionWith(editor.Unsaved().Where(stale.Contains));
-            if (conflicts.Count == 0 && editor.Reload(stale, notes))
-                Stale = Conflicts = new HashSet<string>();
-            else
-                notes.Add("While unsaved edits are in the way, nothing is reloaded. Save or discard them.");
+            if (waiting.Count == 0 || editor.Playing) return conflicts;
+            // The slow search comes last, so that a reload that has to wait does not repeat it.
+            conflicts.UnionWith(editor.Unsaved().Where(waiting.Contains));
+            if (conflicts.Count > 0 || !editor.CanReload(waiting)) return conflicts;
+            editor.Search(new List<string>());
+            conflicts.UnionWith(editor.Unsaved().Where(waiting.Contains));
+            if (conflicts.Count > 0) return conflicts;
+            editor.Reload(waiting);
+            ChangedSettings = new HashSet<string>(ChangedSettings.Concat(waiting.Where(IsSettings)));
+            Waiting = Conflicts = new HashSet<string>();
             return conflicts;
         }
+
+        static bool IsSettings(string path) =>
+            path.StartsWith("ProjectSettings/", StringComparison.Ordinal) && path.EndsWith(".asset", StringComparison.Ordinal);
 
         HashSet<string> Recall(string key) =>
             new HashSet<string>(editor[key].Split(new[] { '\n' }, StringSplitOptions.RemoveEmptyEntries));
