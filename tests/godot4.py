@@ -64,7 +64,7 @@ def display(size="1280x800"):
     quiet = {"stderr": subprocess.DEVNULL}
     with running([*server, "-nolisten", "tcp"], stdout=subprocess.PIPE, **quiet) as xvfb:
         name = f":{int(xvfb.stdout.readline())}"
-        with running([manager], env=environment(DISPLAY=name), **quiet):
+        with running([manager], env=environment(DISPLAY=name), stdout=subprocess.DEVNULL, **quiet):
             yield name
 
 

@@ -5,10 +5,11 @@ extends EditorPlugin
 
 var _folder := OS.get_environment("DRIVER")
 var _running := false
+@onready var _progress: Node = all("ProgressDialog")[0]
 
 
 func _process(_delta: float) -> void:
-	if _running or busy() or not FileAccess.file_exists(_folder + "/in"):
+	if _running or not FileAccess.file_exists(_folder + "/in") or busy():
 		return
 	_running = true
 	var body := FileAccess.get_file_as_string(_folder + "/in")
@@ -29,8 +30,7 @@ func _process(_delta: float) -> void:
 
 
 func busy() -> bool:
-	var progress := all("ProgressDialog").any(func(dialog): return dialog.visible)
-	return progress or EditorInterface.get_resource_filesystem().is_scanning()
+	return _progress.visible or EditorInterface.get_resource_filesystem().is_scanning()
 
 
 func frames(count: int) -> void:
@@ -102,7 +102,7 @@ func type(path: String, text: String) -> void:
 	box.insert_text(text, last, box.get_line(last).length())
 
 
-## Saves the front scene and all else that Godot would. With `every_tab`, also unmarked scenes.
+## Saves the front scene and all else that Godot would. With `every_tab`, also what is unmarked.
 func save_all(every_tab := true) -> void:
 	menu("Save All Scenes")
 	await frames(1)
@@ -115,7 +115,11 @@ func save_all(every_tab := true) -> void:
 		if path != "":
 			await open(path.trim_prefix("res://"))
 			EditorInterface.save_scene_as(path, false)
+	for name in DirAccess.get_files_at("res://") if every_tab else []:
+		if name.ends_with(".tres") and ResourceLoader.has_cached("res://" + name):
+			ResourceSaver.save(load("res://" + name))
 	ProjectSettings.save()
-	for buses in all("EditorAudioBuses"):
-		for timer: Timer in buses.find_children("*", "Timer", false, false):
-			timer.timeout.emit()  # the save that follows each edit in the Audio panel
+	if FileAccess.file_exists("res://default_bus_layout.tres"):
+		for timer: Timer in all("Timer", all("EditorAudioBuses")[0]):
+			if "_server_save" in str(timer.timeout.get_connections()):
+				timer.timeout.emit()  # the save that follows each edit in the Audio panel

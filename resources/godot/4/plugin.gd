@@ -1,182 +1,129 @@
 @tool
-extends "version.gd"
-# Answers Flagpost's calls. Every script but version.gd is in the GDScript that Godot 3 and 4 share.
+extends EditorPlugin
+## Answers Flagpost's calls, one at a time.
 
-const Server = preload("server.gd")
-const Scenes = preload("scenes.gd")
-const Scripts = preload("scripts.gd")
-const Resources = preload("resources.gd")
-const Settings = preload("settings.gd")
-const MENU_ITEM = "Open Flagpost"
+const Dock := preload("dock.gd")
+const Documents := preload("documents.gd")
+const Editor := preload("editor.gd")
+const Reloading := preload("reloading.gd")
+const Saving := preload("saving.gd")
+const Server := preload("server.gd")
 
-var server = Server.new(self)
-var scenes = Scenes.new(self)
-var scripts = Scripts.new(self)
-var resources = Resources.new(self)
-var settings = Settings.new(self)
+const MENU_ITEM := "Open Flagpost"
 
-var _answer = null
-var _steps = []
-var _stepping = false
-
-
-func _enter_tree():
-	server.start()
-	settings.remember()
-	attach(MENU_ITEM)
+var _server := Server.new()
+var _documents: Documents
+var _reloading: Reloading
+var _saving: Saving
+var _dock: Dock
+var _working := false
+var _last_state := {"ok": true, "unsaved": []}
 
 
-func _exit_tree():
-	detach(MENU_ITEM)
-	server.stop()
+func _enter_tree() -> void:
+	_documents = Documents.new(self)
+	_reloading = Reloading.new(_documents)
+	_saving = Saving.new(_documents)
+	_server.start()
+	_dock = Dock.new()
+	add_control_to_dock(DOCK_SLOT_RIGHT_UL, _dock)
+	add_tool_menu_item(MENU_ITEM, _dock.open_flagpost)
 
 
-func _process(_delta):
-	if _stepping:  # Godot's progress dialogs run frames of their own
-		return
-	_stepping = true
-	server.poll()
-	if _steps.size() > 0:
-		var step = _steps.pop_front()
-		step[0].callv(step[1], step[2])
-	else:
-		_answer_calls()
-	_stepping = false
+func _exit_tree() -> void:
+	_server.stop()
+	remove_tool_menu_item(MENU_ITEM)
+	remove_control_from_docks(_dock)
+	_dock.queue_free()
 
 
-# Steps run one to a frame, because Godot finishes a change of tab only as the frame ends.
-func later(object, method, arguments = []):
-	_steps.append([object, method, arguments])
+func _apply_changes() -> void:
+	_documents.scenes.nested.before_saving()
 
 
-func note(sentence):
-	_answer["notes"].append(sentence)
+func _process(_delta: float) -> void:
+	_server.poll()
+	var idle := not _working and _documents.file_system.is_idle()
+	# The panel's frequent question must not queue behind a long import.
+	for client in _server.take(_is_glance):
+		_server.answer(client, _state() if idle else _last_state)
+	if idle:
+		var client := _server.next()
+		if client:
+			_work_on(client)
+		else:
+			_documents.follow_if_due()
 
 
-func fail(reason):
-	_answer["ok"] = false
-	_answer["error"] = reason
-	_steps.clear()
+func _is_glance(request: Dictionary) -> bool:
+	return request.get("op") == "unsaved" and not request.get("thorough")
 
 
-func descendants(node, type):
-	var found = []
-	for child in children(node):
-		if child.is_class(type):
-			found.append(child)
-		found += descendants(child, type)
-	return found
+func _work_on(client: Server.Client) -> void:
+	_working = true
+	var pace := Editor.hurry()
+	var answer := await _answer(client.request)
+	Editor.relax(pace)
+	if not answer.has("ok"):
+		answer = {"ok": false, "error": "the add-on failed; Godot's Output panel says why"}
+	answer["notes"] = _documents.take_notes()
+	_state()
+	_server.answer(client, answer)
+	_working = false
 
 
-func open_flagpost(_unused = null):
-	var launcher = from_json_text(read_file(server.data_folder() + "/launcher.json"))
-	if typeof(launcher) == TYPE_DICTIONARY and launcher.get("command"):
-		var command = launcher["command"] + [server.project_folder()]
-		if launch(command.pop_front(), command):
-			return
-	OS.alert("Run `flagpost setup godot` in the project's folder, then try again.", "Flagpost")
-
-
-# Godot runs few frames in the background, so every call that needs no steps shares this one.
-func _answer_calls():
-	while _steps.size() == 0:
-		if _answer != null:
-			server.answer(_answer)
-			_answer = null
-		var request = server.next_call()
-		if request == null:
-			return
-		_begin(request)
-
-
-func _begin(request):
-	_answer = {"ok": true, "notes": []}
+func _answer(request: Dictionary) -> Dictionary:
 	match request.get("op"):
 		"unsaved":
-			_answer["unsaved"] = _relative(_unsaved(true))
-			_answer["untitled"] = scenes.untitled()
-			_answer["playing"] = editor().is_playing_scene()
+			await _reloading.catch_up()
+			return _state().duplicate()
 		"save_all":
-			_save_all(_local(request.get("skip")))
+			return await _save_all(_local(request.get("skip")))
 		"hold":
-			pass  # Godot has no way to pause its watch on the disk
+			return {"ok": true}  # Godot looks at the disk only when it gets the focus
 		"reload":
-			_reload(_local(request.get("changed")), _local(request.get("removed")))
-		_:
-			fail("the add-on does not know that call; run `flagpost setup godot` again")
+			var changed := _local(request.get("changed"))
+			var conflicts := await _reloading.reload(changed, _local(request.get("removed")))
+			return {"ok": true, "conflicts": _relative(conflicts)}
+	return {"ok": false, "error": "the add-on does not know that call; update it from the panel"}
 
 
-func _unsaved(quietly = false):
-	var paths = {}
-	for path in scenes.unsaved() + scripts.unsaved(quietly) + resources.unsaved():
-		paths[path.split("::")[0]] = true  # a built-in script is part of its scene
-	return paths.keys()
+func _save_all(skip: Array[String]) -> Dictionary:
+	await _reloading.catch_up()
+	var overtaken := _documents.overtaken()
+	for path in skip:
+		overtaken.erase(path)
+	var left := await _saving.save(skip)
+	if left.is_empty():
+		return {"ok": true, "overwrote": _relative(overtaken)}
+	var error := "%s is still unsaved; save it there to see why" % _relative(left)[0]
+	return {"ok": false, "error": error}
 
 
-func _save_all(skip):
-	var wanted = []
-	var unsaved = _unsaved()
-	for path in unsaved:
-		if not path in skip:
-			wanted.append(path)
-	# Saving a scene can also write open scripts and project.godot, so none of those may be stale.
-	settings.reload_if_changed()
-	scripts.reload_clean_tabs()
-	scripts.save(wanted)
-	resources.save(wanted)
-	var alone = false
-	for path in scripts.unsaved() + resources.unsaved():
-		alone = alone or path in skip
-	scenes.save(wanted, alone)
-	later(scripts, "mark_built_in_saved", [wanted])
-	later(self, "_check_saved", [wanted])
+## The answer to `unsaved`. It is kept, to be given again while Godot is busy.
+func _state() -> Dictionary:
+	var stale := {}
+	var reasons := _documents.stale()
+	for path: String in reasons:
+		stale[path.trim_prefix("res://")] = reasons[path]
+	_last_state = {
+		"ok": true,
+		"unsaved": _relative(_documents.unsaved()),
+		"untitled": _documents.untitled(),
+		"playing": EditorInterface.is_playing_scene(),
+		"stale": stale,
+	}
+	return _last_state
 
 
-func _check_saved(wanted):
-	for path in _unsaved():
-		if path in wanted:
-			fail(path.trim_prefix("res://") + " is still unsaved; save it there to see why")
-			return
-
-
-func _reload(changed, removed):
-	var unsaved = _unsaved()
-	var conflicts = []
-	for path in unsaved:
-		if changed.erase(path) or removed.erase(path):
-			conflicts.append(path)
-	_answer["conflicts"] = _relative(conflicts)
-	if changed.size() + removed.size() == 0:
-		return
-	if Settings.FILE in changed:
-		settings.reload()
-	scripts.reload(changed)
-	resources.forget(removed)
-	resources.reload(changed, scenes.used_by(unsaved))
-	scenes.reload(changed, removed, unsaved)
-	later(scripts, "close", [removed])  # after the scenes, whose tabs reopen their scripts
-	later(self, "_scan")
-
-
-# Last of all: a scan writes project.godot from memory, and asks about tabs whose files have gone.
-func _scan():
-	if _steps.size() > 0:
-		later(self, "_scan")
-	else:
-		editor().get_resource_filesystem().scan()
-
-
-func _local(paths):
-	var found = {}
-	if typeof(paths) == TYPE_ARRAY:
-		for path in paths:
+func _local(paths: Variant) -> Array[String]:
+	var found: Array[String] = []
+	if paths is Array:
+		for path: Variant in paths:
 			if not str(path).begins_with("../"):
-				found["res://" + str(path)] = true
+				found.append("res://" + str(path))
 	return found
 
 
-func _relative(paths):
-	var found = []
-	for path in paths:
-		found.append(path.trim_prefix("res://"))
-	return found
+func _relative(paths: Array[String]) -> Array:
+	return paths.map(func(path: String) -> String: return path.trim_prefix("res://"))

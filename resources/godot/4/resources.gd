@@ -1,142 +1,177 @@
 @tool
-# Resources with files of their own. Godot does not tell which are edited, so those that the
-# inspector has shown are compared with how they were then.
+extends RefCounted
+## Loaded resources with files of their own. Godot does not say which are edited, so each is
+## compared with how it was when first seen, last saved or last reloaded.
 
-const SAVED = ["tres", "res", "material", "theme", "shader", "gdshader", "gdshaderinc"]
-const SCENES = ["tscn", "scn"]
+const Baseline := preload("baseline.gd")
+const Cache := preload("cache.gd")
+const Editor := preload("editor.gd")
+const Files := preload("files.gd")
+const Fingerprint := preload("fingerprint.gd")
 
-var _godot
-var _watched = {}
-
-
-func _init(godot):
-	_godot = godot
-
-
-func watch(object):
-	var reached = {}
-	_walk(object, reached, true)
-	for resource in reached:
-		if resource is Resource and _has_file(resource):
-			var path = resource.resource_path
-			if path.get_extension() in SAVED and not path in _watched:
-				_remember(load(path))  # in Godot 3, `resource` would not keep it alive
+var _baselines := {}  # by path
+var _instances := {}  # by path: the id of the object that its baseline is of
+var _edited: Array[String] = []
 
 
-# Called after Godot has saved: an edited resource whose file is different was among what it saved.
-func notice_saves():
-	for path in unsaved():
-		if _godot.file_hash(path) != _watched[path]["file"]:
-			_remember(_watched[path]["resource"])
+## Starts to follow the newly loaded among these, and forgets those that Godot has let go.
+func follow(loaded: Array[String]) -> void:
+	for path: String in _baselines.keys():
+		if _resource(path) == null:
+			_baselines.erase(path)
+			_edited.erase(path)
+	for path in loaded:
+		if not (path in _baselines or Files.is_scene(path)):
+			_remember(Cache.cached(path))
 
 
-func unsaved():
-	var paths = []
-	for path in _watched.keys():
-		var resource = _watched[path]["resource"]
-		if resource.resource_path != path:  # moved in the FileSystem dock
-			_watched[resource.resource_path] = _watched[path]
-			_watched.erase(path)
-		if _has_file(resource):
-			if _fingerprint(resource) != _watched[resource.resource_path]["state"]:
-				paths.append(resource.resource_path)
+func is_followed(path: String) -> bool:
+	return path in _baselines and _resource(path) != null
+
+
+## As of the last `find_edits`.
+func unsaved() -> Array[String]:
+	return _edited.filter(is_followed)
+
+
+func outdated() -> Array[String]:
+	var paths: Array[String] = []
+	for path: String in _baselines:
+		if _baselines[path].file_changed() and FileAccess.file_exists(path):
+			paths.append(path)
 	return paths
 
 
-func save(wanted):
+## Whether this file is what Godot last read or wrote.
+func is_current(path: String) -> bool:
+	return is_followed(path) and not _baselines[path].file_changed()
+
+
+## Renews the baseline of each resource that Godot has saved, or reloaded by itself.
+func follow_saves() -> void:
+	for path in outdated():
+		if is_followed(path) and _baselines[path].is_news() and _matches_disk(_resource(path)):
+			_remember(_resource(path))
+
+
+## Compares every resource but those in `tabs`, whose text is the tab's to tell.
+func find_edits(tabs: Array[String]) -> void:
+	_edited.clear()
+	for path: String in _baselines:
+		var resource := _resource(path)
+		if resource and not path in tabs and _is_edited(resource):
+			if _matches_disk(resource):
+				_remember(resource)
+			else:
+				_edited.append(path)
+
+
+## Drops from the edited ones those that only keep changing by themselves.
+func rule_out_motion() -> void:
+	var earlier := {}
 	for path in unsaved():
-		if path in wanted and _godot.save_resource_to(_watched[path]["resource"], path):
-			_remember(_watched[path]["resource"])
+		earlier[path] = _fingerprint(_resource(path))
+	if not earlier.is_empty():
+		await Editor.frames(2)
+	for path in unsaved():
+		_baselines[path].learn_volatile(earlier.get(path, {}), _fingerprint(_resource(path)))
+		if not _is_edited(_resource(path)):
+			_edited.erase(path)
 
 
-func forget(removed):
-	for path in removed:
-		_watched.erase(path)
+func save(wanted: Array[String]) -> void:
+	for path in unsaved():
+		if path in wanted and ResourceSaver.save(_resource(path), path) == OK:
+			_remember(_resource(path))
 
 
-# `in_edited_scenes` holds what scenes with unsaved edits use.
-func reload(changed, in_edited_scenes):
-	for path in changed:
-		if path.get_extension() in SAVED + SCENES and ResourceLoader.has_cached(path):
-			_reload(path, path in in_edited_scenes)
+## Godot takes each freshly read part for edited, and would rewrite its file along with a scene.
+func spare_unedited() -> void:
+	for path: String in _baselines:
+		if is_followed(path) and not path in _edited:
+			var fingerprint := Fingerprint.new()
+			if not _resource(path) is Script:
+				fingerprint.of_resource(_resource(path))
+			for part: Resource in fingerprint.parts.keys() + [_resource(path)]:
+				Editor.mark_unedited(part)
 
 
-func _reload(path, in_edited_scene):
-	var loaded = load(path)
-	var parts = {}
-	_walk(loaded, parts, false)
-	for part in parts:
-		if part.resource_path.begins_with(path + "::"):
-			part.resource_path = ""  # or the load would reuse it
-	var fresh = _godot.load_uncached(path)
-	if fresh == null or fresh.get_class() != loaded.get_class():
-		_godot.note("%s could not be reloaded. Reopen the project without saving." % path)
-	elif loaded is PackedScene and in_edited_scene:
-		# Its instances must keep the old state, or saving would record that as their overrides.
-		fresh.resource_path = ""  # Godot 4 has set it, and would see nothing to take over
-		fresh.take_over_path(path)
-	else:
-		for property in _stored(fresh):
-			if property != "script" or loaded.get_script() != fresh.get_script():
-				loaded.set(property, fresh.get(property))
-		for property in _stored(loaded):
-			if not property in fresh:
-				loaded.set(property, null)
-		loaded.emit_signal("changed")
-		if path in _watched:
-			_remember(loaded)
-		if loaded is Shader or loaded.is_class("ShaderInclude"):
-			_godot.note("If %s is in the shader editor, close and reopen it." % path.get_file())
-
-
-func _remember(resource):
-	var path = resource.resource_path
-	var file = _godot.file_hash(path)
-	_watched[path] = {"resource": resource, "state": _fingerprint(resource), "file": file}
-
-
-func _fingerprint(resource):
-	return _walk(resource, {}, false)
-
-
-func _has_file(resource):
-	return resource.resource_path.begins_with("res://") and not "::" in resource.resource_path
-
-
-# The script comes first, since it defines other properties.
-func _stored(object):
-	var names = ["script"]
-	for property in object.get_property_list():
-		if property["usage"] & PROPERTY_USAGE_STORAGE:
-			if not property["name"] in ["script", "resource_path"]:
-				names.append(property["name"])
-	return names
-
-
-# Hashes what would be saved of a value, and collects the objects on the way in `reached`.
-func _walk(value, reached, into_files):
-	var parts = []
-	if typeof(value) == TYPE_ARRAY:
-		parts = value
-	elif typeof(value) == TYPE_DICTIONARY:
-		parts = value.keys() + value.values()
-	elif typeof(value) != TYPE_OBJECT:
-		return hash(value)
-	elif not is_instance_valid(value) or value in reached:
-		return 0
-	elif reached.size() > 0 and not _is_entered(value, into_files):
-		return hash(value.resource_path) if value is Resource else 0
-	else:
-		reached[value] = true
-		for property in _stored(value):
-			parts.append(value.get(property))
-	var hashes = []
-	for part in parts:
-		hashes.append(_walk(part, reached, into_files))
-	return hash(hashes)
-
-
-func _is_entered(object, into_files):
-	if not object is Resource:
+## Reads a loaded resource again in place. Returns whether it then means what its file does.
+func reload(path: String) -> bool:
+	var resource := Cache.cached(path)
+	if _is_code(resource):
+		_reload_code(resource)
+		return true
+	var fresh := Cache.read(path)
+	if fresh == null or fresh.get_class() != resource.get_class():
 		return false
-	return not _has_file(object) or (into_files and object.resource_path.get_extension() in SAVED)
+	var wanted := _fingerprint(fresh)
+	Cache.evict_parts(path)
+	ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)
+	# That sets only what the file spells out, and a file leaves out the defaults.
+	for property: String in Baseline.differences(wanted, _fingerprint(resource)):
+		resource.set(property, fresh.get(property))
+	resource.emit_changed()
+	resource.notify_property_list_changed()
+	if _fingerprint(resource) != wanted:
+		return false
+	_remember(resource)
+	return true
+
+
+func _reload_code(resource: Resource) -> void:
+	var code := FileAccess.get_file_as_string(resource.resource_path)
+	if resource is Script:
+		resource.set_source_code(code)
+		resource.reload(true)
+	else:
+		resource.call("set_code", code)
+	_remember(resource)
+
+
+func _resource(path: String) -> Resource:
+	var resource := Cache.cached(path)
+	return resource if resource and resource.get_instance_id() == _instances.get(path) else null
+
+
+func _remember(resource: Resource) -> void:
+	var path := resource.resource_path
+	var known: Baseline = _baselines.get(path)
+	_baselines[path] = Baseline.new(path, _fingerprint(resource))
+	if known:
+		_baselines[path].volatile = known.volatile
+	_instances[path] = resource.get_instance_id()
+	_edited.erase(path)
+
+
+func _is_edited(resource: Resource) -> bool:
+	return not _baselines[resource.resource_path].edited_keys(_fingerprint(resource)).is_empty()
+
+
+func _matches_disk(resource: Resource) -> bool:
+	var path := resource.resource_path
+	if _is_code(resource):
+		return FileAccess.file_exists(path) and _code(resource) == Files.text(path)
+	# Loading it while a file that it needs is missing or not imported would only log errors.
+	if not Files.references(path).values().all(ResourceLoader.exists):
+		return false
+	var fresh := Cache.read(path)
+	if fresh == null:
+		return false
+	var differing := Baseline.differences(_fingerprint(fresh), _fingerprint(resource))
+	return differing.all(func(key: String) -> bool: return key in _baselines[path].volatile)
+
+
+func _is_code(resource: Resource) -> bool:
+	return Files.is_code(resource.resource_path)
+
+
+func _code(resource: Resource) -> String:
+	var code: String = resource.source_code if resource is Script else resource.get("code")
+	return code.replace("\r", "")
+
+
+func _fingerprint(resource: Resource) -> Dictionary:
+	if _is_code(resource):
+		return {"code": hash(_code(resource))}
+	return Fingerprint.new().of_resource(resource)

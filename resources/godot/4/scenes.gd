@@ -1,150 +1,136 @@
 @tool
-# The scene tabs. Most versions of Godot tell what is unsaved only by a mark in a tab's title.
+extends RefCounted
+## Saving, reloading and closing the open scenes.
 
-const UNSAVED = "(*)"
+const Cache := preload("cache.gd")
+const Dependencies := preload("dependencies.gd")
+const Editor := preload("editor.gd")
+const Edits := preload("scene_edits.gd")
+const Nested := preload("nested_instances.gd")
+const Packing := preload("scene_packing.gd")
+const Tabs := preload("scene_tabs.gd")
 
-var _godot
-var _bar
+var tabs := Tabs.new()
+var edits: Edits
+var nested: Nested
+## Scenes with unsaved edits that hold an old version of another file. They reload once saved.
+var behind := {}
 
-
-func _init(godot):
-	_godot = godot
-
-
-func unsaved():
-	var paths = []
-	if _godot.editor().has_method("get_unsaved_scenes"):
-		for path in _godot.editor().call("get_unsaved_scenes"):
-			if path != "":
-				paths.append(path)
-		return paths
-	var open = _open()
-	for path in open:
-		if UNSAVED in _bar.get_tab_title(open[path]):
-			paths.append(path)
-	return paths
+var _closed := {}  # scenes that were closed because they would not load, to be reopened
 
 
-func untitled():
-	var names = []
-	var titled = _open().values()
-	for index in range(_bar.get_tab_count() if _bar != null else 0):
-		if not index in titled and UNSAVED in _bar.get_tab_title(index):
-			names.append("a new scene")
-	return names
+func _init(plugin: EditorPlugin) -> void:
+	edits = Edits.new(plugin)
+	nested = Nested.new(plugin, edits)
 
 
-# Godot saves every edited script and resource along with a scene. `alone` avoids that.
-func save(wanted, alone):
-	var front = _front()
-	for path in _open():
-		if path in wanted:
-			_godot.later(self, "select", [path])
-			_godot.later(self, "_save_alone" if alone else "_save", [path])
-	_godot.later(self, "select", [front])
+## Godot also marks a tab whose file has gone, so for such a tab the mark says nothing.
+func unsaved() -> Array[String]:
+	var marked := tabs.marked().filter(
+		func(path: String) -> bool:
+			return path != "" and (FileAccess.file_exists(path) or edits.root(path) == null)
+	)
+	return marked + edits.edited()
 
 
-func reload(changed, removed, edited):
-	var front = _front()
-	for path in _open():
-		if path in removed:
-			_godot.later(self, "select", [path])
-			_godot.later(self, "_close", [path])
-		elif path in changed or _instances_any(path, changed):
-			if path in edited:
-				var message = "%s has unsaved edits, so the scenes in it were not reloaded."
-				_godot.note(message % path.trim_prefix("res://"))
-			else:
-				_godot.later(self, "select", [path])
-				_godot.later(_godot, "reload_front_scene", [path])
-	_godot.later(self, "select", [front])
+func outdated() -> Array[String]:
+	return tabs.paths().filter(
+		func(path: String) -> bool:
+			return FileAccess.file_exists(path) and edits.root(path) and not edits.is_current(path)
+	)
 
 
-# Every file that these need, however indirectly.
-func used_by(paths):
-	var found = {}
-	var pending = paths.duplicate()
-	while pending.size() > 0:
-		var path = pending.pop_back()
-		if not (path.get_extension() in ["tscn", "scn", "tres"] and _godot.file_exists(path)):
+## Saves as Ctrl+S does, which keeps the undo history but also writes all else that is edited.
+## Returns false if another tab came in front, or if Godot would refuse for a missing instance.
+func save(path: String, guarded: Callable) -> bool:
+	if edits.root(path) and not Packing.can_load_instances(edits.root(path)):
+		return false
+	await tabs.select(path)
+	if not tabs.is_in_front(path):
+		return false
+	EditorInterface.mark_scene_as_unsaved()  # so that the mark tells whether it worked
+	guarded.call(EditorInterface.save_scene_as.bind(path, false))
+	if not (path in tabs.marked() or edits.is_current(path)):
+		edits.remember(path)  # Godot 4.2 does not say when it has saved
+	return true
+
+
+## Writes this scene and nothing else. Only a reload then clears its tab's mark.
+func save_alone(path: String) -> bool:
+	var root := edits.root(path)
+	if root == null:
+		return false
+	root.propagate_notification(Node.NOTIFICATION_EDITOR_PRE_SAVE)
+	var packed := edits.pack(path)
+	var flags := ResourceSaver.FLAG_REPLACE_SUBRESOURCE_PATHS
+	var saved := packed != null and ResourceSaver.save(packed, path, flags) == OK
+	root.propagate_notification(Node.NOTIFICATION_EDITOR_POST_SAVE)
+	if saved:
+		edits.remember(path)
+	return saved
+
+
+## Points an unsaved scene at the new places of files that were moved along with their uids.
+func follow_moves(path: String, dependencies: Dependencies) -> void:
+	var places := dependencies.references(path)
+	for old: String in places:
+		if places[old] != old and ResourceLoader.has_cached(old) and Cache.keeps_paths():
+			Cache.evict(Cache.cached(old), places[old])
+	for node in Packing.instances(edits.root(path)):
+		node.scene_file_path = places.get(node.scene_file_path, node.scene_file_path)
+
+
+## Reads open scenes again. One that would load damaged is closed, so that nothing saves it so.
+## Returns a sentence for each of those.
+func reload(paths: Array, dependencies: Dependencies, saved_alone := []) -> Array[String]:
+	var notes: Array[String] = []
+	for path in dependencies.in_load_order(paths):
+		if not path in paths:
 			continue
-		for dependency in ResourceLoader.get_dependencies(path):
-			for part in dependency.split("::"):  # Godot 4 adds an id and a type
-				if part.begins_with("res://") and not part in found:
-					found[part] = true
-					pending.append(part)
-	return found
+		var problem := _why_unloadable(path, dependencies)
+		if path in tabs.marked() and not path in saved_alone:
+			behind[path] = true  # edited a moment ago
+			continue
+		if problem != "":
+			await tabs.close(path)
+			_closed[path] = true
+			notes.append("%s was closed, because %s." % [path.trim_prefix("res://"), problem])
+		elif path in tabs.paths():
+			Cache.evict_file(path)
+			await _replace(path)
+		behind.erase(path)
+	return notes
 
 
-func _instances_any(path, changed):
-	for used in used_by([path]):
-		if used in changed and used.get_extension() in ["tscn", "scn"]:
-			return true
-	return false
+## Opens these, and each scene that was closed earlier and loads again.
+func open(paths: Array, dependencies: Dependencies) -> void:
+	for path: String in paths + _closed.keys():
+		if FileAccess.file_exists(path) and _why_unloadable(path, dependencies) == "":
+			_closed.erase(path)
+			if not path in tabs.paths():
+				Cache.evict_file(path)
+				EditorInterface.open_scene_from_path(path)
+				await Editor.frames()
 
 
-# The tab index of each titled scene. Godot lists them in tab order, but without the empty tabs.
-func _open():
-	if _bar == null:
-		_bar = _godot.scene_tabs()
-	if _bar == null:
-		_godot.fail("the add-on cannot find the scene tabs in this version of Godot")
-		return {}
-	var open = {}
-	var index = 0
-	for path in _godot.editor().get_open_scenes():
-		if path != "":
-			while index < _bar.get_tab_count() and not _is_tab_of(index, path):
-				index += 1
-			if index == _bar.get_tab_count():
-				_godot.fail("the add-on cannot find the tab of " + path)
-				break
-			open[path] = index
-			index += 1
-	return open
+## Godot ignores the call while it is changing tabs, so this tries again.
+func _replace(path: String) -> void:
+	var old := edits.root(path).get_instance_id() if edits.root(path) else 0
+	for _attempt in 3:
+		EditorInterface.reload_scene_from_path(path)
+		await Editor.frames()
+		if not is_instance_id_valid(old):
+			return
 
 
-func _is_tab_of(index, path):
-	var title = _bar.get_tab_title(index).replace(UNSAVED, "").get_file()
-	return title.begins_with(path.get_file().get_basename())
-
-
-# The front tab's scene, or its index if it has no title.
-func _front():
-	var open = _open()
-	for path in open:
-		if open[path] == _bar.current_tab:
-			return path
-	return _bar.current_tab if _bar != null else -1
-
-
-func select(tab):
-	var index = tab if typeof(tab) == TYPE_INT else _open().get(tab, -1)
-	if index >= 0 and index < _bar.get_tab_count() and index != _bar.current_tab:
-		_bar.current_tab = index
-
-
-# The user can click between two steps, and the next acts on whichever scene is in front.
-func in_front(path):
-	if str(_front()) != path:
-		_godot.fail("another tab came in front of " + path.trim_prefix("res://"))
-	return str(_front()) == path
-
-
-func _save(path):
-	if in_front(path):
-		_godot.editor().save_scene_as(path, false)
-
-
-func _save_alone(path):
-	if not in_front(path):
-		return
-	var packed = PackedScene.new()
-	var root = _godot.editor().get_edited_scene_root()
-	if packed.pack(root) == OK and _godot.save_resource_to(packed, path):
-		_godot.reload_front_scene(path)  # the only other way to clear the tab's mark
-
-
-func _close(path):
-	if in_front(path):
-		_godot.close_front_scene(_bar)
+func _why_unloadable(path: String, dependencies: Dependencies) -> String:
+	var missing := dependencies.first_missing(path)
+	if missing != "":
+		return "it needs %s, which is missing" % missing.trim_prefix("res://")
+	var copy := Cache.read(path) as PackedScene
+	if copy == null or not copy.can_instantiate():
+		return "Godot cannot read its file"
+	for used: String in dependencies.references(path).values():
+		if ResourceLoader.load(used) == null:
+			return "it needs %s, which Godot cannot read" % used.trim_prefix("res://")
+	return ""

@@ -1,146 +1,131 @@
 @tool
-# The announcement and the socket. Nothing here waits for a client.
+extends RefCounted
+## The announcement and the socket of the editor protocol. Nothing here waits for a client.
 
-const MAX_CLIENTS = 32
-const MAX_BYTES = 64 * 1024 * 1024
-const PATIENCE_MS = 10000
-const NEWLINE = 10
+const Folders := preload("folders.gd")
 
-var _godot
-var _listener
-var _token = ""
-var _announcement = ""
-var _reading = []
-var _waiting = []
-var _writing = []
-var _current
+const MAX_CLIENTS := 32
+const MAX_BYTES := 64 * 1024 * 1024
+const PATIENCE_MS := 10000
+const NEWLINE := 10
 
-
-func _init(godot):
-	_godot = godot
+var _listener := TCPServer.new()
+var _token := _random_hex(32)
+var _announcement := "%s/editors/godot-%s.json" % [Folders.data(), _random_hex(8)]
+var _reading: Array[Client] = []
+var _waiting: Array[Client] = []
+var _writing: Array[Client] = []
 
 
-func data_folder():
-	var windows = OS.get_name() == "Windows"
-	var home = OS.get_environment("USERPROFILE" if windows else "HOME")
-	var moved = OS.get_environment("FLAGPOST_HOME")
-	if moved != "":
-		return home + moved.trim_prefix("~") if moved.begins_with("~") else moved
-	if windows:
-		return OS.get_environment("LOCALAPPDATA") + "/flagpost"
-	if OS.get_name() in ["OSX", "macOS"]:
-		return home + "/Library/Application Support/flagpost"
-	var shared = OS.get_environment("XDG_DATA_HOME")
-	return (shared if shared != "" else home + "/.local/share") + "/flagpost"
-
-
-func project_folder():
-	return ProjectSettings.globalize_path("res://").trim_suffix("/")
-
-
-func start():
-	_listener = _godot.new_listener()
-	_token = _random(32).hex_encode()
-	var folder = data_folder() + "/editors"
-	var port = _listen()
-	var version = Engine.get_version_info()
-	var announced = {
-		"protocol": 1,
-		"name": "Godot %d.%d" % [version["major"], version["minor"]],
-		"engine": "Godot",
-		"root": project_folder(),
-		"port": port,
-		"token": _token,
-		"pid": OS.get_process_id(),
-	}
-	_announcement = "%s/godot-%s.json" % [folder, _random(8).hex_encode()]
-	var possible = port != 0 and _godot.make_private_folder(folder)
-	if not (possible and _godot.write_file(_announcement, _godot.to_json_text(announced))):
+func start() -> void:
+	if _listener.listen(0, "127.0.0.1") != OK or not _announce():
+		var folder := _announcement.get_base_dir()
 		push_error("Flagpost cannot reach this editor: no port is free, or %s is locked." % folder)
 
 
-func stop():
-	_godot.remove_file(_announcement)
+func stop() -> void:
+	DirAccess.remove_absolute(_announcement)
 	_listener.stop()
 
 
-func poll():
-	for _each in range(MAX_CLIENTS):
-		if not _listener.is_connection_available():
-			break
-		_reading.append(_client(_listener.take_connection()))
-		if _reading.size() > MAX_CLIENTS:
-			_reading.pop_front()
-	for client in _reading.duplicate():
-		if not _read(client):
-			_reading.erase(client)
-	for client in _writing.duplicate():
-		if not _write(client):
-			_writing.erase(client)
+func poll() -> void:
+	while _listener.is_connection_available() and _reading.size() <= MAX_CLIENTS:
+		_reading.append(Client.new(_listener.take_connection()))
+	if _reading.size() > MAX_CLIENTS:
+		_reading.pop_front()
+	_reading = _reading.filter(_read)
+	_writing = _writing.filter(_write)
+	_waiting = _waiting.filter(_is_open)  # a save that Flagpost gave up on is no longer safe
 
 
-func next_call():
-	while _waiting.size() > 0:
-		_current = _waiting.pop_front()
-		if _godot.is_open(_current["peer"]):  # a save that Flagpost gave up on is no longer safe
-			return _current["request"]
-	return null
+## Takes the waiting calls whose request is `wanted`, out of their turn.
+func take(wanted: Callable) -> Array[Client]:
+	var taken: Array[Client] = []
+	for client: Client in _waiting.duplicate():
+		if wanted.call(client.request):
+			taken.append(client)
+			_waiting.erase(client)
+	return taken
 
 
-func answer(fields):
-	_send(_current["peer"], fields)
-	_current = null
+## Takes the call that has waited longest, or null.
+func next() -> Client:
+	return _waiting.pop_front()
 
 
-func _random(size):
-	return Crypto.new().generate_random_bytes(size)
-
-
-func _listen():
-	for _attempt in range(50):
-		var bytes = _random(2)
-		var port = 49152 + (bytes[0] * 256 + bytes[1]) % 16384
-		if _listener.listen(port, "127.0.0.1") == OK:
-			return port
-	return 0
-
-
-func _client(peer, text = ""):
-	return {"peer": peer, "bytes": _godot.utf8(text), "until": _godot.ticks() + PATIENCE_MS}
-
-
-func _send(peer, fields):
-	var client = _client(peer, _godot.to_json_text(fields) + "\n")
+func answer(client: Client, fields: Dictionary) -> void:
+	client.bytes = (JSON.stringify(fields) + "\n").to_utf8_buffer()
+	client.deadline = Time.get_ticks_msec() + PATIENCE_MS
 	if _write(client):
 		_writing.append(client)
 
 
-# Whether there is more to read.
-func _read(client):
-	var peer = client["peer"]
-	if not _godot.is_open(peer):
+static func _random_hex(size: int) -> String:
+	return Crypto.new().generate_random_bytes(size).hex_encode()
+
+
+func _announce() -> bool:
+	var folder := _announcement.get_base_dir()
+	DirAccess.make_dir_recursive_absolute(folder)
+	var owner_only := FileAccess.UNIX_READ_OWNER | FileAccess.UNIX_WRITE_OWNER
+	owner_only |= FileAccess.UNIX_EXECUTE_OWNER
+	if OS.get_name() != "Windows" and FileAccess.set_unix_permissions(folder, owner_only) != OK:
 		return false
-	var available = peer.get_available_bytes()
-	if available <= 0:
-		return _godot.ticks() < client["until"]
-	var bytes = client["bytes"] + peer.get_partial_data(available)[1]
-	client["bytes"] = bytes
-	if bytes.size() == 0 or bytes[bytes.size() - 1] != NEWLINE:
-		return bytes.size() < MAX_BYTES and _godot.ticks() < client["until"]
-	# Only a line with the token is parsed: deeply nested JSON overflows Godot 3's stack.
-	var line = bytes.get_string_from_utf8()
-	var request = _godot.from_json_text(line) if _token in line else null
-	if typeof(request) == TYPE_DICTIONARY and str(request.get("token")) == _token:
-		_waiting.append({"peer": peer, "request": request})
+	var file := FileAccess.open(_announcement, FileAccess.WRITE)
+	if file == null:
+		return false
+	var version := Engine.get_version_info()
+	var fields := {
+		"protocol": 1,
+		"name": "Godot %d.%d" % [version["major"], version["minor"]],
+		"engine": "Godot",
+		"root": Folders.project(),
+		"port": _listener.get_local_port(),
+		"token": _token,
+		"pid": OS.get_process_id(),
+	}
+	file.store_string(JSON.stringify(fields))
+	return true
+
+
+func _is_open(client: Client) -> bool:
+	client.peer.poll()
+	return client.peer.get_status() == StreamPeerTCP.STATUS_CONNECTED
+
+
+## Reads what has arrived, and returns whether there is more to wait for.
+func _read(client: Client) -> bool:
+	if not _is_open(client):
+		return false
+	var available := client.peer.get_available_bytes()
+	if available > 0:
+		client.bytes.append_array(client.peer.get_partial_data(available)[1])
+	if client.bytes.is_empty() or client.bytes[-1] != NEWLINE:
+		return client.bytes.size() < MAX_BYTES and Time.get_ticks_msec() < client.deadline
+	var line := client.bytes.get_string_from_utf8()
+	var request: Variant = JSON.parse_string(line) if _token in line else null
+	if request is Dictionary and str(request.get("token")) == _token:
+		client.request = request
+		_waiting.append(client)
 	else:
-		_send(peer, {"ok": false, "error": "the call was not JSON with this editor's token"})
+		answer(client, {"ok": false, "error": "the call was not JSON with this editor's token"})
 	return false
 
 
-# Whether there is more to write.
-func _write(client):
-	var result = client["peer"].put_partial_data(client["bytes"])
-	if result[0] != OK or result[1] == client["bytes"].size():
+## Writes what the socket takes, and returns whether there is more.
+func _write(client: Client) -> bool:
+	var result := client.peer.put_partial_data(client.bytes)
+	if result[0] != OK or result[1] == client.bytes.size():
 		return false
-	client["bytes"] = _godot.bytes_from(client["bytes"], result[1])
-	return _godot.ticks() < client["until"]
+	client.bytes = client.bytes.slice(result[1])
+	return Time.get_ticks_msec() < client.deadline
+
+
+class Client:
+	var peer: StreamPeerTCP
+	var request: Dictionary
+	var bytes: PackedByteArray  # read so far, and then left to write
+	var deadline := Time.get_ticks_msec() + PATIENCE_MS
+
+	func _init(connection: StreamPeerTCP) -> void:
+		peer = connection
