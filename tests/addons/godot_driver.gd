@@ -137,6 +137,14 @@ func setting(key):
 	return ProjectSettings.get_setting(key) if ProjectSettings.has_setting(key) else null
 
 
+func shader_text():
+	return all(all(editor.get_base_control(), "ShaderEditor")[0], "TextEdit")[0].text
+
+
+func bus_volume():
+	return AudioServer.get_bus_volume_db(0)
+
+
 func rescan():
 	editor.get_resource_filesystem().scan()
 

@@ -1,5 +1,6 @@
-"""The add-on in a real, headless Godot 3 editor."""
+"""The add-on in a real Godot 3 editor, which is headless unless a test asks for a window."""
 
+import contextlib
 import json
 import os
 import socket
@@ -11,8 +12,10 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
+import godot4
 from flagpost import api, home
 from flagpost.editors.client import open_editors
+from flagpost.errors import FlagpostError
 from programs import program
 from projects import eventually, posix_only
 
@@ -46,11 +49,16 @@ FILES = {
 
 
 class Godot:
-    def __init__(self, game, folder):
+    def __init__(self, game, folder, display):
         self.folder, self.log = folder, folder / "log"
         environment = {name: os.environ[name] for name in ("HOME", "FLAGPOST_HOME")}
         environment |= {"PATH": os.defpath, "LANG": "C.UTF-8", "DRIVER": str(folder)}
-        command = [program("godot3-server", "apt install godot3-server"), "-e"]
+        if display:
+            environment["DISPLAY"] = display
+            command = [program("godot3", "apt install godot3"), "-e", "--video-driver", "GLES2"]
+            command += ["--audio-driver", "Dummy"]
+        else:
+            command = [program("godot3-server", "apt install godot3-server"), "-e"]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 command, cwd=game.root, env=environment, stdout=log, stderr=log
@@ -90,11 +98,18 @@ class Godot:
 
 
 @pytest.fixture
-def godot(game, tmp_path):
+def display(request):
+    windowed = getattr(request, "param", None) == "window"
+    with godot4.display() if windowed else contextlib.nullcontext() as name:
+        yield name
+
+
+@pytest.fixture
+def godot(game, tmp_path, display):
     game.write(FILES)
     before_setup = game.checkpoint()
     game.call(api.Setup("godot"))
-    editor = Godot(game, tmp_path)
+    editor = Godot(game, tmp_path, display)
     editor.before_setup = before_setup
     try:
         editor.do("dialogs")
@@ -274,3 +289,82 @@ def test_a_closed_instance_reloads_and_bad_clients_stall_nothing(game, godot, tm
     (tmp_path / "in").write_text('["quit"]')
     godot.process.wait(30)
     assert list(editors.iterdir()) == []
+
+
+# The headless editor keeps no shader's code.
+@pytest.mark.parametrize("display", ["window"], indirect=True)
+def test_an_open_shader_and_the_bus_layout_follow_the_disk(game, godot):
+    game.write({"glow.shader": "shader_type canvas_item;\n"})
+    godot.open("coin.tscn", "glow.shader")
+    turn = {
+        "glow.shader": "shader_type spatial;\n",
+        "default_bus_layout.tres": '[gd_resource type="AudioBusLayout" format=2]\n\n'
+        "[resource]\nbus/0/volume_db = -6.0\n",
+    }
+    game.write(turn)
+    assert godot.ask("reload", changed=list(turn), removed=[])["conflicts"] == []
+    assert (godot.do("shader_text"), godot.do("bus_volume")) == (turn["glow.shader"], -6)
+    godot.do("move", 2)
+    godot.save_everything()
+    assert {path: game.read(path) for path in turn} == turn
+
+    for path in turn:
+        (game.root / path).unlink()
+    assert godot.ask("reload", changed=[], removed=list(turn))["ok"]
+    assert godot.do("bus_volume") == 0
+    assert list(godot.ask("unsaved")["stale"]) == ["glow.shader"]
+    godot.do("move", 3)
+    game.checkpoint()
+    assert game.read("coin.tscn") == scene("Coin", 3)
+    assert not any((game.root / path).exists() for path in turn)
+
+
+def test_an_edited_level_is_saved_and_then_shows_its_changed_instance(game, godot):
+    godot.open("level.tscn")
+    godot.do("move", 4)
+    game.write({"coin.tscn": scene("Coin", 5)})
+    assert godot.ask("reload", changed=["coin.tscn"], removed=[])["conflicts"] == []
+    state = godot.ask("unsaved", thorough=True)
+    assert (state["unsaved"], state["stale"]) == (["level.tscn"], {})
+    assert godot.ask("save_all", skip=[])["ok"]
+    assert (godot.do("x_of", "."), godot.do("x_of", "Coin")) == (4, 5)
+    assert game.read("level.tscn").count("position") == 1
+    assert godot.ask("unsaved")["unsaved"] == []
+
+
+def test_a_turns_end_saves_an_edited_level_and_reloads_its_instance(game, godot):
+    godot.open("coin.tscn", "level.tscn")
+    begun = game.call(api.BeginTurn("Move the coin", "A script"))
+    godot.do("move", 4)
+    game.write({"coin.tscn": scene("Coin", 5)})
+    game.call(api.EndTurn("A script", id=begun.id))
+    assert (godot.do("x_of", "."), godot.do("x_of", "Coin")) == (4, 5)
+    assert game.read("level.tscn").count("position") == 1
+    assert game.read("coin.tscn") == scene("Coin", 5)
+
+
+def test_what_cannot_be_reloaded_is_stale_and_not_written_until_it_is_mended(game, godot):
+    godot.open("level.tscn", "coin.tscn", "hit.tres", "hero.gd", "héros.tscn")
+    good = {path: game.read(path) for path in ("project.godot", "hit.tres", "coin.tscn", "hero.gd")}
+    broken = {path: text + "broken = Vector2( oops\n" for path, text in good.items()}
+    del broken["hero.gd"]
+    game.write(broken)
+    assert godot.ask("reload", changed=list(broken), removed=[])["ok"]
+    (game.root / "hero.gd").unlink()
+    assert godot.ask("unsaved")["stale"].keys() == good.keys()
+    godot.do("move", 3)
+    with pytest.raises(FlagpostError, match=r"héros\.tscn\. Any save also writes"):
+        game.checkpoint()
+    assert godot.ask("save_all", skip=[])["ok"]
+    assert game.read("project.godot") == broken.pop("project.godot")
+    game.write({"project.godot": good["project.godot"]})
+    game.checkpoint()
+    assert game.read("héros.tscn") == scene("Hero", 3)
+    assert {path: game.read(path) for path in broken} == broken
+    assert not (game.root / "hero.gd").exists()
+
+    game.write(good | {"coin.tscn": scene("Coin", 6), "hit.tres": shape(6)})
+    assert godot.ask("reload", changed=list(good), removed=[])["ok"]
+    assert godot.ask("unsaved")["stale"] == {}
+    godot.open("level.tscn")
+    assert (godot.do("x_of", "Coin"), godot.do("radius", "hit.tres")) == (6, 6)

@@ -1,6 +1,6 @@
 tool
 extends "version.gd"
-# Answers Flagpost's calls. Every script but version.gd is in the GDScript that Godot 3 and 4 share.
+# Answers Flagpost's calls.
 
 const Server = preload("server.gd")
 const Scenes = preload("scenes.gd")
@@ -93,7 +93,15 @@ func _begin(request):
 	_answer = {"ok": true, "notes": []}
 	match request.get("op"):
 		"unsaved":
-			_answer["unsaved"] = _relative(_unsaved(true))
+			if request.get("thorough", false):
+				apply_shader_text()
+				scenes.catch_up()
+			var unsaved = _unsaved(true)
+			_answer["unsaved"] = _relative(unsaved)
+			_answer["stale"] = {}
+			var stale = _stale(unsaved)
+			for path in stale:
+				_answer["stale"][path.trim_prefix("res://")] = stale[path]
 			_answer["untitled"] = scenes.untitled()
 			_answer["playing"] = editor().is_playing_scene()
 		"save_all":
@@ -113,23 +121,38 @@ func _unsaved(quietly = false):
 	return paths.keys()
 
 
+# The way out for each document that differs from the disk.
+func _stale(unsaved):
+	var stale = {}
+	for part in [scenes, scripts, resources, settings]:
+		var reasons = part.stale()
+		for path in reasons:
+			stale[path] = reasons[path]
+	if Settings.FILE in stale:
+		for path in unsaved:
+			stale[path] = "Any save also writes the old project.godot. Fix or restore that first."
+	return stale
+
+
 func _save_all(skip):
-	var wanted = []
-	var unsaved = _unsaved()
-	for path in unsaved:
-		if not path in skip:
-			wanted.append(path)
 	# Saving a scene can also write open scripts and project.godot, so none of those may be stale.
 	settings.reload_if_changed()
+	var wanted = []
+	var unsaved = _unsaved()
+	var stale = _stale(unsaved)
+	for path in unsaved:
+		if not (path in skip or path in stale):
+			wanted.append(path)
 	scripts.reload_clean_tabs()
 	scripts.save(wanted)
 	resources.save(wanted)
-	var alone = false
+	var alone = stale.size() > 0
 	for path in scripts.unsaved() + resources.unsaved():
 		alone = alone or path in skip
 	scenes.save(wanted, alone)
 	later(scripts, "mark_built_in_saved", [wanted])
 	later(self, "_check_saved", [wanted])
+	later(scenes, "catch_up")
 
 
 func _check_saved(wanted):
@@ -140,6 +163,7 @@ func _check_saved(wanted):
 
 
 func _reload(changed, removed):
+	apply_shader_text()
 	var unsaved = _unsaved()
 	var conflicts = []
 	for path in unsaved:
@@ -151,6 +175,7 @@ func _reload(changed, removed):
 	if Settings.FILE in changed:
 		settings.reload()
 	scripts.reload(changed)
+	settings.reload_buses(changed, removed)
 	resources.forget(removed)
 	resources.reload(changed, scenes.used_by(unsaved))
 	scenes.reload(changed, removed, unsaved)
@@ -162,7 +187,7 @@ func _reload(changed, removed):
 func _scan():
 	if _steps.size() > 0:
 		later(self, "_scan")
-	else:
+	elif not Settings.FILE in settings.stale():
 		editor().get_resource_filesystem().scan()
 
 

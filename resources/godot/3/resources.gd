@@ -2,11 +2,13 @@ tool
 # Resources with files of their own. Godot does not tell which are edited, so those that the
 # inspector has shown are compared with how they were then.
 
-const SAVED = ["tres", "res", "material", "theme", "shader", "gdshader", "gdshaderinc"]
+const SAVED = ["tres", "res", "material", "theme", "shader", "gdshader"]
 const SCENES = ["tscn", "scn"]
 
 var _godot
 var _watched = {}
+var _failed = {}  # the hash of each file that could not be reloaded, and the way out
+var _removed = {}
 
 
 func _init(godot):
@@ -20,7 +22,7 @@ func watch(object):
 		if resource is Resource and _has_file(resource):
 			var path = resource.resource_path
 			if path.get_extension() in SAVED and not path in _watched:
-				_remember(load(path))  # in Godot 3, `resource` would not keep it alive
+				_remember(load(path))  # `resource` would not keep it alive
 
 
 # Called after Godot has saved: an edited resource whose file is different was among what it saved.
@@ -52,6 +54,23 @@ func save(wanted):
 func forget(removed):
 	for path in removed:
 		_watched.erase(path)
+		if path.get_extension() in ["shader", "gdshader"] and ResourceLoader.has_cached(path):
+			_removed[path] = load(path)
+
+
+func stale():
+	var reasons = {}
+	for path in _failed.keys():
+		if ResourceLoader.has_cached(path) and _godot.file_hash(path) == _failed[path]["file"]:
+			reasons[path] = _failed[path]["reason"]
+		else:
+			_failed.erase(path)
+	for path in _removed.keys():
+		if _godot.shows_shader(_removed[path]) and not _godot.file_exists(path):
+			reasons[path] = "It was removed. Open another shader, or a save brings it back."
+		else:
+			_removed.erase(path)
+	return reasons
 
 
 # `in_edited_scenes` holds what scenes with unsaved edits use.
@@ -69,11 +88,14 @@ func _reload(path, in_edited_scene):
 		if part.resource_path.begins_with(path + "::"):
 			part.resource_path = ""  # or the load would reuse it
 	var fresh = _godot.load_uncached(path)
+	var shown = loaded is Shader and _godot.shows_shader(loaded)
+	_failed.erase(path)
 	if fresh == null or fresh.get_class() != loaded.get_class():
-		_godot.note("%s could not be reloaded. Reopen the project without saving." % path)
+		var retyped = "Its type has changed. Reopen the project without saving."
+		var reason = _godot.UNREADABLE if fresh == null else retyped
+		_failed[path] = {"file": _godot.file_hash(path), "reason": reason}
 	elif loaded is PackedScene and in_edited_scene:
 		# Its instances must keep the old state, or saving would record that as their overrides.
-		fresh.resource_path = ""  # Godot 4 has set it, and would see nothing to take over
 		fresh.take_over_path(path)
 	else:
 		for property in _stored(fresh):
@@ -85,8 +107,8 @@ func _reload(path, in_edited_scene):
 		loaded.emit_signal("changed")
 		if path in _watched:
 			_remember(loaded)
-		if loaded is Shader or loaded.is_class("ShaderInclude"):
-			_godot.note("If %s is in the shader editor, close and reopen it." % path.get_file())
+		if shown:
+			_godot.reload_shader_text()
 
 
 func _remember(resource):

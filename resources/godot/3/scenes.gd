@@ -1,10 +1,12 @@
 tool
-# The scene tabs. Most versions of Godot tell what is unsaved only by a mark in a tab's title.
+# The scene tabs. Godot tells what is unsaved only by a mark in a tab's title.
 
 const UNSAVED = "(*)"
 
 var _godot
 var _bar
+var _behind = {}  # edited scenes whose instances are reloaded once the edits are saved
+var _unloadable = {}  # the hash of each open scene's file that could not be reloaded
 
 
 func _init(godot):
@@ -13,11 +15,6 @@ func _init(godot):
 
 func unsaved():
 	var paths = []
-	if _godot.editor().has_method("get_unsaved_scenes"):
-		for path in _godot.editor().call("get_unsaved_scenes"):
-			if path != "":
-				paths.append(path)
-		return paths
 	var open = _open()
 	for path in open:
 		if UNSAVED in _bar.get_tab_title(open[path]):
@@ -50,14 +47,49 @@ func reload(changed, removed, edited):
 		if path in removed:
 			_godot.later(self, "select", [path])
 			_godot.later(self, "_close", [path])
-		elif path in changed or _instances_any(path, changed):
+		elif path in changed or path in _unloadable or _instances_any(path, changed):
 			if path in edited:
-				var message = "%s has unsaved edits, so the scenes in it were not reloaded."
-				_godot.note(message % path.trim_prefix("res://"))
+				_behind[path] = true
 			else:
-				_godot.later(self, "select", [path])
-				_godot.later(_godot, "reload_front_scene", [path])
+				_reload_scene(path, path in changed or path in _unloadable)
 	_godot.later(self, "select", [front])
+
+
+# Reloads the scenes that waited for their edits to be saved.
+func catch_up():
+	if _behind.empty():
+		return
+	var front = _front()
+	var edited = unsaved()
+	for path in _behind.keys():
+		if not path in edited:
+			_behind.erase(path)
+			if path in _open():
+				_reload_scene(path, path in _unloadable)
+	_godot.later(self, "select", [front])
+
+
+func stale():
+	var reasons = {}
+	for path in _unloadable.keys():
+		if path in _open() and _godot.file_hash(path) == _unloadable[path]:
+			reasons[path] = "Godot cannot load it, or a file it needs. Fix that, or close its tab."
+		else:
+			_unloadable.erase(path)
+	return reasons
+
+
+# Godot would close the tab of a scene that it cannot load, or load it without its missing parts.
+func _reload_scene(path, differs_from_file):
+	var loads = true
+	for used in used_by([path]):
+		loads = loads and _godot.file_exists(used) and not used in _godot.resources.stale()
+	if loads and _godot.load_uncached(path) != null:
+		_unloadable.erase(path)
+		_godot.later(self, "select", [path])
+		_godot.later(_godot, "reload_front_scene", [path])
+	elif differs_from_file:
+		_unloadable[path] = _godot.file_hash(path)
 
 
 # Every file that these need, however indirectly.
@@ -69,10 +101,9 @@ func used_by(paths):
 		if not (path.get_extension() in ["tscn", "scn", "tres"] and _godot.file_exists(path)):
 			continue
 		for dependency in ResourceLoader.get_dependencies(path):
-			for part in dependency.split("::"):  # Godot 4 adds an id and a type
-				if part.begins_with("res://") and not part in found:
-					found[part] = true
-					pending.append(part)
+			if not dependency in found:
+				found[dependency] = true
+				pending.append(dependency)
 	return found
 
 

@@ -6,6 +6,7 @@ var _list
 var _filter
 var _pages
 var _listed_texts = []
+var _without_files = []  # the tabs with no edits whose files had gone at the last call of unsaved
 
 
 func _init(godot):
@@ -18,13 +19,23 @@ func unsaved(quietly = false):
 	var typed = _filter.text
 	var caret = _filter.get(_godot.CARET)
 	var paths = []
+	_without_files = []
 	for tab in tabs(quietly):
 		if tab["unsaved"]:
 			paths.append(tab["path"])
+		elif not "::" in tab["path"] and not _godot.file_exists(tab["path"]):
+			_without_files.append(tab["path"])
 	if typed != "":
 		_filter_by(typed)
 		_filter.set(_godot.CARET, caret)
 	return paths
+
+
+func stale():
+	var reasons = {}
+	for path in _without_files:
+		reasons[path] = "It was removed. Close its tab, or a save brings it back."
+	return reasons
 
 
 func save(wanted):
@@ -77,7 +88,6 @@ func close(removed):
 	for tab in tabs():
 		if tab["path"].split("::")[0] in removed:
 			_godot.later(self, "_close", [tab["path"]])
-	_godot.later(self, "_check_closed", [removed])
 
 
 # Refreshing the list redraws the whole editor. `quietly` does that only after typing.
@@ -142,9 +152,3 @@ func _close(path):
 	for tab in tabs():
 		if tab["path"] == path and not tab["unsaved"]:
 			_godot.close_script(_list, tab["item"], path)
-
-
-func _check_closed(removed):
-	for tab in tabs():
-		if tab["path"] in removed:
-			_godot.note("Close %s without saving: its file has gone." % tab["path"].get_file())

@@ -1,11 +1,12 @@
 tool
-# Project settings. Godot saves them itself, soon after each edit and always from memory.
+# Project settings and the bus layout. Godot saves them itself, soon after each edit and always from memory.
 
 const FILE = "res://project.godot"
 const READ_AT_START = ["autoload", "editor_plugins"]
 
 var _godot
 var _seen = ""
+var _unreadable = {}  # the hash of each file that could not be read
 
 
 func _init(godot):
@@ -21,11 +22,37 @@ func reload_if_changed():
 		reload()
 
 
+func stale():
+	var reasons = {}
+	for path in _unreadable.keys():
+		if _godot.file_hash(path) != _unreadable[path]:
+			if path == FILE:
+				reload()
+			else:
+				reload_buses([path], [])
+		if path in _unreadable:
+			reasons[path] = _godot.UNREADABLE
+	return reasons
+
+
+func reload_buses(changed, removed):
+	var path = ProjectSettings.get_setting("audio/default_bus_layout")
+	if not (path in changed or path in removed):
+		return
+	var layout = _godot.load_uncached(path) if _godot.file_exists(path) else AudioBusLayout.new()
+	if layout is AudioBusLayout:
+		_unreadable.erase(path)
+		_godot.show_buses(layout)
+	else:
+		_unreadable[path] = _godot.file_hash(path)
+
+
 func reload():
 	var file = ConfigFile.new()
-	if file.load(FILE) != OK:
-		_godot.note("project.godot has a mistake in it, so the settings were not reloaded.")
+	if file.load(FILE) != OK or not file.has_section_key("", "config_version"):
+		_unreadable[FILE] = _godot.file_hash(FILE)
 		return
+	_unreadable.erase(FILE)
 	var wanted = {}
 	for section in file.get_sections():
 		for key in file.get_section_keys(section):

@@ -1,9 +1,12 @@
 tool
 extends EditorPlugin
-# What is particular to Godot 3. The calls that begin with an underscore are the editor's own.
+# The calls into Godot's editor and engine. Those that begin with an underscore are the editor's own.
 
 const CARET = "caret_position"
 const UNREACHED_VERSION = 1 << 30
+const UNREADABLE = "Godot cannot load it. Fix or restore the file, and do not save it in Godot."
+
+var _shaders
 
 
 func handles(object):
@@ -97,6 +100,25 @@ func close_script(list, item, _path):
 	editor().get_script_editor().call("_close_discard_current_tab", "")
 
 
+# The shader editor keeps its own text, and writes it to the shader's file with each scene's save.
+func shows_shader(shader):
+	return call("descendants", _shader_editor(), "TextEdit")[0].text == shader.code
+
+
+func apply_shader_text():
+	_shader_editor().call("apply_shaders")
+
+
+func reload_shader_text():
+	_shader_editor().call("_reload_shader_from_disk")
+
+
+func show_buses(layout):
+	AudioServer.set_bus_layout(layout)
+	for panel in call("descendants", editor().get_base_control(), "EditorAudioBuses"):
+		panel.call("_update_buses")
+
+
 func load_uncached(path):
 	return ResourceLoader.load(path, "", true)
 
@@ -166,6 +188,12 @@ func to_json_text(value):
 
 func from_json_text(text):
 	return JSON.parse(text).result
+
+
+func _shader_editor():
+	if _shaders == null:
+		_shaders = call("descendants", editor().get_base_control(), "ShaderEditor")[0]
+	return _shaders
 
 
 func _editor_node():
