@@ -232,6 +232,12 @@ def test_edits_with_no_undo_step_are_found_and_stale_files_are_not_saved(game, b
         assert editor.unsaved(Task(), thorough=True).unsaved == ["art/hero.blend"], edit
         editor.save_all([], Task())
 
+    # One made during a turn is in its result.
+    begun = game.call(api.BeginTurn("Price it", "A script"))
+    blender.run("D.materials['Spare']['cost'] = 6")
+    game.call(api.EndTurn("A script", id=begun.id))
+    assert game.flags()[-1] == "available"
+
     # Such an edit survives the reload of an image, and keeps the blend file from reloading.
     blender.run("D.materials['Spare']['cost'] = 7")
     editor.reload(["skin.png"], [], Task())
