@@ -21,7 +21,7 @@ PLAY = """extends SceneTree
 func _initialize():
     var main = load(ProjectSettings.get_setting("application/run/main_scene")).instantiate()
     root.add_child(main)
-    main.chime.stream = null  # Godot reports a sound that plays at exit as a leak
+    main.get_node("Chime").stream = null  # Godot calls a sound that plays at exit a leak
     for _step in 200:
         await physics_frame
         if main.level:
