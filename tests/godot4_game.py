@@ -191,3 +191,18 @@ def meaning(root):
 def differences(one, other):
     keys = sorted(one.keys() | other.keys())
     return {key: (one.get(key), other.get(key)) for key in keys if one.get(key) != other.get(key)}
+
+
+def edit(game, path, header, key, value):
+    game.write({path: with_line(game.read(path), header, key, value)})
+
+
+def assert_saving_changes_nothing(game, godot):
+    before = meaning(game.root)
+    godot.save_all()
+    changes = differences(before, meaning(game.root))
+    assert changes == {}, changes
+
+
+def changed(game, message):
+    return [change.path for change in game.call(api.ChangesOf(message)).changes]

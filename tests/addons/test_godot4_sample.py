@@ -33,9 +33,8 @@ func _initialize():
 
 
 def files(root):
-    """All but Godot's cache and the add-on's own sidecars, which no snapshot holds."""
-    generated = re.compile(r"\.godot|addons/flagpost/.*\.uid$")
-    return {path: entry for path, entry in tree(root).items() if not generated.match(path)}
+    """All but Godot's cache."""
+    return {path: entry for path, entry in tree(root).items() if not path.startswith(".godot")}
 
 
 def complaints(log):

@@ -1,4 +1,4 @@
-"""Installing the Godot add-on, and what can be checked of it without Godot 4."""
+"""Installing the Godot add-on, and linting it."""
 
 import subprocess
 import sys

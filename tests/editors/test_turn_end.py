@@ -108,6 +108,14 @@ def test_edit_that_the_reload_missed_is_not_saved_over_the_turn_either(game, eng
     assert "since this turn changed the file: script" in game.log()[0].mentions[0]
 
 
+def test_edit_on_top_of_what_the_editor_saved_during_the_turn_is_saved(game, engine, turn):
+    engine.reload = lambda changed, removed: []  # it knows the change on disk for its own save
+    with turn():
+        game.write({"script": "saved"})
+        engine.type("script", "saved, and more")
+    assert (game.read("script"), game.log()[0].mentions) == ("saved, and more", [])
+
+
 def test_typing_that_can_only_be_the_users_stays_theirs(game, engine, turn):
     engine.user_only = True
     with turn() as message:

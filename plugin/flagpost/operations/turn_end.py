@@ -102,13 +102,16 @@ def _save_editor(
     conflicts: list[ProjectPath],
 ) -> list[str]:
     """Save what is unsaved, unless it is stale, the user's own, or over the turn's work."""
+    # An edit that the reload knew of, and that was no conflict, rests on the turn's version.
+    known = editor.unsaved(writer.task).unsaved if written else []
     state = editor.unsaved(writer.task, thorough=True)
     stale = {path: why for path, why in state.stale.items() if written or path in state.unsaved}
     mentions = documents.stale_sentences(editor, stale)
     if state.user_only:
         return mentions
     told = {*conflicts, *state.stale}
-    if over := [path for path in state.unsaved if path in written and path not in told]:
+    missed = set(state.unsaved).difference(known, told)
+    if over := [path for path in missed if path in written]:
         mentions.append(
             f"Not saved in {editor.name}, since this turn changed the file: "
             f"{documents.listed(over)}."

@@ -78,6 +78,8 @@ func _take_up(changed: Array[String], removed: Array[String], always_scan: bool)
 	for path in removed:
 		_replaced[path] = true
 	var autoloads_changed := Settings.FILE in changed and _reload_settings()
+	if _open.buses.path() in changed + removed:
+		_open.settings.reset_bus_layout()
 	_open.texts.close(removed)
 	await _open.file_system.update(changed, removed, always_scan)
 

@@ -6,6 +6,7 @@ const Cache := preload("cache.gd")
 const Dependencies := preload("dependencies.gd")
 const Editor := preload("editor.gd")
 const Edits := preload("scene_edits.gd")
+const Files := preload("files.gd")
 const Nested := preload("nested_instances.gd")
 const Packing := preload("scene_packing.gd")
 const Tabs := preload("scene_tabs.gd")
@@ -97,7 +98,7 @@ func reload(paths: Array, dependencies: Dependencies, saved_alone := []) -> Arra
 			notes.append("%s was closed, because %s." % [path.trim_prefix("res://"), problem])
 		elif path in tabs.paths():
 			Cache.evict_file(path)
-			await _replace(path)
+			await _replace(path, dependencies)
 		behind.erase(path)
 	return notes
 
@@ -114,13 +115,20 @@ func open(paths: Array, dependencies: Dependencies) -> void:
 
 
 ## Godot ignores the call while it is changing tabs, so this tries again.
-func _replace(path: String) -> void:
+func _replace(path: String, dependencies: Dependencies) -> void:
+	# Godot frees the old scene first, and with it any unsaved or stale resource that only it used.
+	var used := dependencies.in_load_order([path]).filter(_is_resource_file).map(Cache.cached)
 	var old := edits.root(path).get_instance_id() if edits.root(path) else 0
 	for _attempt in 3:
 		EditorInterface.reload_scene_from_path(path)
 		await Editor.frames()
 		if not is_instance_id_valid(old):
-			return
+			break
+	used.clear()
+
+
+func _is_resource_file(path: String) -> bool:
+	return not (Files.is_scene(path) or FileAccess.file_exists(path + ".import"))
 
 
 func _why_unloadable(path: String, dependencies: Dependencies) -> String:
