@@ -8,9 +8,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from flagpost import api, demo, home
+from flagpost import api
+from flagpost.machine import home
 from flagpost.service import control
 from flagpost.service.remote import Remote
+from flagpost.setup import demo
 from flagpost_ui.workbench.window import Workbench
 
 

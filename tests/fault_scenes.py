@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from fault_seam import DiskCache, empty, fail, seam, tear
-from flagpost import api, registry
+from flagpost import api
 from flagpost.errors import FlagpostError, RollbackIncomplete
+from flagpost.machine import registry
 from flagpost.store.files import SMALL
 from projects import Game, tree, write
 

@@ -8,7 +8,7 @@ import subprocess
 import textwrap
 from pathlib import Path
 
-from flagpost import home
+from flagpost.machine import home
 from programs import program
 from projects import eventually
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 import flagpost
-from flagpost.home import resource
+from flagpost.machine.home import resource
 from flagpost_ui.workbench.window import Workbench
 
 sys.path.append(os.path.dirname(__file__))

@@ -35,7 +35,7 @@ OPTIONS = [
 
 
 def use_scripted_agent(can="fork resume"):
-    from flagpost import preferences
+    from flagpost.machine import preferences
 
     command = f"{shlex.join([sys.executable, __file__])} {can}"
     preferences.change({"assistant.name": "custom", "assistant.command": command.replace("'", '"')})

@@ -13,7 +13,7 @@ class StandIn:
     """It has one document, `a`, which is unsaved until it is saved."""
 
     def __init__(self, root, engine="", notes=()):
-        from flagpost import home
+        from flagpost.machine import home
 
         self.file = home.private_folder("editors") / "stand-in.json"
         self._orders = root.parent / "orders"

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from flagpost import preferences
 from flagpost.cli.main import COMMANDS, flagpost
+from flagpost.machine import preferences
 
 DOCS = Path(__file__).parent.parent / "docs"
 

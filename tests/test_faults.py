@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from flagpost import api, faults
+from flagpost import api
 from flagpost.errors import NotSent
+from flagpost.machine import logs
 from flagpost.service import control
 from flagpost.service.remote import Remote
 from projects import write
@@ -14,7 +15,7 @@ def test_failed_prompt_is_logged_without_its_text_its_paths_or_a_token(root):
     write(root, {".flagpostignore": "hidden\\name"})
     with pytest.raises(NotSent):
         Remote(root).call(api.Send("my plans", environment={"KEY": "hunter2"}))
-    log = faults.log_file("service").read_text(encoding="utf-8")
+    log = logs.log_file("service").read_text(encoding="utf-8")
     assert "NotSent" in log
     for secret in ("my plans", "hunter2", "hidden", str(root), control.running(root).token):
         assert secret not in log
@@ -23,8 +24,8 @@ def test_failed_prompt_is_logged_without_its_text_its_paths_or_a_token(root):
 def test_log_rotates_and_takes_in_what_threads_raise():
     script = """
 import threading
-from flagpost import faults
-faults.keep_log("trial")
+from flagpost.machine import logs
+logs.keep_log("trial")
 def fail(depth):
     return fail(depth - 1) if depth else {}["my plans"]
 for _ in range(250):
@@ -33,6 +34,6 @@ for _ in range(250):
     thread.join()
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).stderr == b""
-    logs = [file.read_bytes() for file in faults.log_file("trial").parent.iterdir()]
-    assert [(b"KeyError" in log, b"my plans" in log) for log in logs] == [(True, False)] * 3
-    assert max(map(len, logs)) < 1.1 * 2**20
+    written = [file.read_bytes() for file in logs.log_file("trial").parent.iterdir()]
+    assert [(b"KeyError" in log, b"my plans" in log) for log in written] == [(True, False)] * 3
+    assert max(map(len, written)) < 1.1 * 2**20

@@ -7,7 +7,7 @@ import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.assistants.reply import HEAD, TAIL
-from flagpost.operations.checkpoint import MAX_PROMPT
+from flagpost.operations.turns.checkpoint import MAX_PROMPT
 from flagpost.service import control, wire
 from flagpost.service.remote import Remote
 from flagpost.workspace.walk import MAX_DEPTH

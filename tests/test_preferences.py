@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from flagpost import FlagpostError, home, preferences
+from flagpost import FlagpostError
+from flagpost.machine import home, preferences
 
 
 def save(data):

@@ -12,9 +12,11 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotif
 
 
 def watch(project):
-    doubts = project.doubts
-    watcher = Watcher(project.root, lambda path: doubts.add(path) if path else doubts.lose_track())
-    doubts.follow(watcher)
+    dirty_paths = project.dirty_paths
+    watcher = Watcher(
+        project.root, lambda path: dirty_paths.add(path) if path else dirty_paths.mark_all_dirty()
+    )
+    dirty_paths.follow(watcher)
     return watcher
 
 

@@ -10,7 +10,9 @@ def main() -> None:
 
         sys.exit(hook.run(sys.argv[2:]))
     from flagpost.cli.main import run
+    from flagpost.machine.logs import keep_log
 
+    keep_log("command")
     sys.exit(run(sys.argv[1:]))
 
 

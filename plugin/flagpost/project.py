@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Self, get_args
 
 from flagpost import api
-from flagpost.errors import FlagpostError
-from flagpost.paths import shown
+from flagpost.base.paths import printable
+from flagpost.base.values import USER_KINDS, Change, Conversation, Event, Message, Mode
+from flagpost.errors import FlagpostError, MergeConflict
 from flagpost.service.connect import Service
-from flagpost.values import USER_KINDS, Change, Conversation, Event, Message, Mode
 from flagpost.workspace.roots import checked_root, project_path
 
 _SCRIPT = "A script"
@@ -111,8 +111,8 @@ class Project:
         request = api.Restore(id, mode, dry_run, paths=chosen, keep_my_edits=keep_my_edits)
         restored = self._service.call(request)
         if restored.conflicts and not dry_run:
-            names = ", ".join(shown(conflict.path) for conflict in restored.conflicts)
-            raise FlagpostError(f"Your edits conflict with a turn's, so nothing changed: {names}.")
+            names = ", ".join(printable(conflict.path) for conflict in restored.conflicts)
+            raise MergeConflict(f"Your edits conflict with a turn's, so nothing changed: {names}.")
         return restored
 
     def undo_restore(
@@ -128,7 +128,7 @@ class Project:
         """Start a conversation with the messages before this one, and return its ID."""
         return self._service.call(api.Fork(id)).conversation
 
-    def history(self) -> list[api.Kept]:
+    def history(self) -> list[api.SnapshotInfo]:
         """Safety snapshots, pinned checkpoints and the newest snapshot, the newest first."""
         return self._service.call(api.History()).snapshots
 

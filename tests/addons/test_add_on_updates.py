@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from flagpost import api, home
+from flagpost import api
+from flagpost.machine import home
 from projects import tree
 from stand_in_editor import StandIn
 

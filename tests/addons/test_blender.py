@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from flagpost import api, home
+from flagpost import api
+from flagpost.base.task import Task
 from flagpost.editors.client import open_editors
-from flagpost.task import Task
+from flagpost.machine import home
 from programs import program
 from projects import eventually, write
 

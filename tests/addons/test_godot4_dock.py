@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 import godot4
-from flagpost import api, home
+from flagpost import api
+from flagpost.machine import home
 from flagpost.service import control
 from flagpost.service.remote import Remote
 from programs import program

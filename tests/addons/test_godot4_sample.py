@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import godot4
-from flagpost import api, demo
+from flagpost import api
+from flagpost.setup import demo
 from projects import Game, tree, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs Godot under Xvfb")

@@ -13,9 +13,10 @@ import pytest
 from PySide6.QtGui import QImage
 
 import godot4
-from flagpost import api, home
+from flagpost import api
 from flagpost.editors.client import open_editors
 from flagpost.errors import FlagpostError
+from flagpost.machine import home
 from programs import program
 from projects import eventually, posix_only
 

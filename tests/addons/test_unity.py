@@ -14,7 +14,7 @@ import pytest
 from flagpost import api
 from flagpost.editors.client import open_editors
 from flagpost.errors import FlagpostError
-from flagpost.home import data_folder, resource
+from flagpost.machine.home import data_folder, resource
 from flagpost.service.remote import Remote
 from programs import program
 from projects import eventually, posix_only, write

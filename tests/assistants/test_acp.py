@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from flagpost import FlagpostError, api, preferences
+from flagpost import FlagpostError, api
 from flagpost.assistants import acp_agent
-from flagpost.values import Change
+from flagpost.base.values import Change
+from flagpost.machine import preferences
 from projects import eventually
 from scripted_agent import use_scripted_agent
 

@@ -223,7 +223,7 @@ class Bench:
             held.callback(ended.set)
 
             def hear(event):
-                if event == api.Stale("flags"):
+                if event == api.Invalidated("flags"):
                     stale.set()
 
             threading.Thread(target=Remote(self.real).watch, args=(hear, ended)).start()

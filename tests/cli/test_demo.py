@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
-from flagpost import api, demo
-from flagpost.home import resource
+from flagpost import api
+from flagpost.machine.home import resource
+from flagpost.setup import demo
 from projects import Game
 
 GAME = resource("demo/game")

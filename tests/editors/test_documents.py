@@ -4,10 +4,11 @@ import os
 
 import pytest
 
-from flagpost import api, home
+from flagpost import api
+from flagpost.base.values import Conflict
 from flagpost.errors import EditorError
+from flagpost.machine import home
 from flagpost.timeline import snapshots
-from flagpost.values import Conflict
 from flagpost.workspace.watch_other import WINE
 from projects import TextEditor, posix_only
 

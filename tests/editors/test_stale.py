@@ -6,8 +6,8 @@ import pytest
 
 from engine_editor import EngineEditor
 from flagpost import api
+from flagpost.base.values import Skipped
 from flagpost.errors import EditorError, NotSent
-from flagpost.values import Skipped
 
 REASON = "Close the shader and open it again."
 NAMED = f"Out of date in Engine: shader. {REASON}"

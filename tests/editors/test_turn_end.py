@@ -6,9 +6,10 @@ import os
 import pytest
 
 from engine_editor import EngineEditor
-from flagpost import api, preferences
+from flagpost import api
+from flagpost.base.values import Change, Conflict
+from flagpost.machine import preferences
 from flagpost.timeline import messages
-from flagpost.values import Change, Conflict
 from projects import posix_only
 
 

@@ -101,7 +101,7 @@ def test_the_trials_notice_a_missing_recheck(game, monkeypatch):
     def displace_unchecked(self, number, step):
         disk.move(self._location(step.path), self._staging.old(number))
 
-    monkeypatch.setattr(apply.Application, "_displace", displace_unchecked)
+    monkeypatch.setattr(apply.PlanApplier, "_displace", displace_unchecked)
     with pytest.raises(AssertionError, match="late edit is not in the history"):
         edit_after_the_safety_snapshot(game)
 

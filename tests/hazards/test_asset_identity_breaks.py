@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from flagpost import disk, preferences
+from flagpost import disk
+from flagpost.machine import preferences
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from flagpost import api
+from flagpost.base.values import Conflict
 from flagpost.errors import EditorError, NotSent
-from flagpost.values import Conflict
 from projects import eventually, posix_only
 
 KILLED_BEFORE_THE_RELOAD = """

@@ -7,10 +7,10 @@ import threading
 import pytest
 
 from flagpost import api, disk
+from flagpost.base.values import Change
 from flagpost.errors import Damaged
 from flagpost.store import packer
 from flagpost.timeline.retention import DAY
-from flagpost.values import Change
 from projects import eventually, tree
 
 ART = random.Random(0).randbytes(200_000)

@@ -7,7 +7,7 @@ import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.errors import Busy
-from flagpost.operations import writing
+from flagpost.runtime import access
 
 HOLD_THE_LOCK = """
 import sys
@@ -56,7 +56,7 @@ def test_read_only_file_gets_its_content_and_its_flag_back(request, then):
 
 
 def test_live_holder_of_the_lock_is_waited_for_and_named_and_a_dead_one_is_not(game, monkeypatch):
-    monkeypatch.setattr(writing, "WAIT_FOR_WRITER", 0.3)
+    monkeypatch.setattr(access, "WAIT_FOR_WRITER", 0.3)
     game.checkpoint("first")
     command, events = [sys.executable, "-c", HOLD_THE_LOCK, game.root], []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:

@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 from flagpost import api, disk
+from flagpost.base.values import Change, Skipped
 from flagpost.cli.main import run
 from flagpost.service import address, control
 from flagpost.service.remote import Remote
 from flagpost.service.server import Server
 from flagpost.store import files
-from flagpost.values import Change, Skipped
 from projects import eventually, posix_only, tree, write
 from watching import limit_watches, linux_only
 

@@ -24,14 +24,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from flagpost import api, preferences
+from flagpost import api
+from flagpost.base.task import Task
+from flagpost.machine import preferences
 from flagpost.service import control
 from flagpost.service.local import Local
 from flagpost.service.remote import Remote
 from flagpost.store.store import Store
-from flagpost.task import Task
 from flagpost.workspace import reading, watch_other
-from flagpost.workspace.doubts import Doubts
+from flagpost.workspace.dirty_paths import DirtyPaths
 from flagpost.workspace.scanner import Scanner
 from model_project import IGNORE, above, covered, covers, is_folder, restored, within
 from projects import eventually, tree
@@ -343,9 +344,11 @@ class WorkOnTheFastPath(Work):
     @invariant()
     def matches_a_full_walk(self):
         project = self.service.project
-        assert project.doubts.trouble() is None or not self.trusted
-        walked = Scanner(self.root, Store(None), project.preferences, Doubts()).look(Task())
-        assert project.look(Task()).manifest == walked.manifest
+        assert project.dirty_paths.why_untrusted() is None or not self.trusted
+        walked = Scanner(self.root, Store(None), project.preferences, DirtyPaths()).current_view(
+            Task()
+        )
+        assert project.current_view(Task()).manifest == walked.manifest
 
 
 class WorkWithFewWatches(WorkOnTheFastPath):

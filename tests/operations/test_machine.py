@@ -5,8 +5,9 @@ import threading
 import pytest
 
 import flagpost
-from flagpost import FlagpostError, api, home, preferences
+from flagpost import FlagpostError, api
 from flagpost.errors import Cancelled
+from flagpost.machine import home, preferences
 from flagpost.timeline.retention import DAY
 from projects import Game
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from flagpost import FlagpostError, api, preferences
-from flagpost.values import Change
+from flagpost import FlagpostError, api
+from flagpost.base.values import Change
+from flagpost.machine import preferences
 from projects import posix_only
 
 

@@ -3,10 +3,11 @@ import threading
 import psutil
 import pytest
 
-from flagpost import FlagpostError, api, preferences
+from flagpost import FlagpostError, api
 from flagpost.assistants import reply
+from flagpost.base.values import Change, Part
 from flagpost.errors import Busy, Cancelled, NotSent
-from flagpost.values import Change, Part
+from flagpost.machine import preferences
 from projects import eventually, posix_only
 
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from flagpost import FlagpostError, api, preferences
+from flagpost import FlagpostError, api
+from flagpost.machine import preferences
 from flagpost.timeline import leases
 from projects import posix_only
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flagpost.review.merge import merge
+from flagpost.formats.text_merge import merge
 
 BOM = b"\xef\xbb\xbf"
 BASE = [f"line {number}" for number in range(8)]

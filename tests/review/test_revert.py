@@ -3,7 +3,7 @@ import os
 import pytest
 
 from flagpost import FlagpostError, api
-from flagpost.values import Change
+from flagpost.base.values import Change
 from projects import posix_only
 
 

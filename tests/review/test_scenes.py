@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from flagpost import api
-from flagpost.review import scenes
-from flagpost.task import Task
+from flagpost.base.task import Task
+from flagpost.formats.scene import diff
 from programs import program
 
 GODOT = """[gd_scene load_steps=3 format=3]
@@ -163,8 +163,8 @@ def test_fuzzed_scenes_give_a_tree_or_nothing(sound):
             piece = chance.choice([chance.choice(pieces), text[other : other + 60]])
             text = text[:at] + piece + text[at + chance.choice([0, 1, 3]) :]
         data = text.encode(errors="surrogateescape")
-        if scenes.compare(sound.encode(), data, Task()) is not None:
-            assert scenes.compare(data, data, Task()) == []
+        if diff.compare(sound.encode(), data, Task()) is not None:
+            assert diff.compare(data, data, Task()) == []
             read += 1
     assert read > 200
 
@@ -172,12 +172,12 @@ def test_fuzzed_scenes_give_a_tree_or_nothing(sound):
 def test_absurd_scenes_stay_within_their_limits():
     head = '[gd_scene]\n[node name="R"]\n'
     wide = head + "".join(f'[node name="{n}" parent="."]\n' for n in range(9000))
-    (top,) = scenes.compare(head.encode(), wide.encode(), Task())
-    assert len(top.children) == scenes.MAX_OBJECTS + 1
+    (top,) = diff.compare(head.encode(), wide.encode(), Task())
+    assert len(top.children) == diff.MAX_OBJECTS + 1
     deep = head + "".join(
         f'[node name="a" parent="{"/".join("a" * n) or "."}"]\n' for n in range(200)
     )
-    assert scenes.compare(b"", deep.encode(), Task()) is None
+    assert diff.compare(b"", deep.encode(), Task()) is None
 
 
 def test_scenes_saved_by_real_godot(root, home):
@@ -208,7 +208,7 @@ def test_scenes_saved_by_real_godot(root, home):
         [godot, "-s", "save.gd"], cwd=root, env={"HOME": str(home)}, capture_output=True, timeout=60
     )
     before, after = ((root / f"{name}.tscn").read_bytes() for name in ("before", "after"))
-    assert lines(scenes.compare(before, after, Task())) == [
+    assert lines(diff.compare(before, after, Task())) == [
         "Level/Player/shape / radius: None → 4.0",
         "Level/Wall: removed",
         "Level/Wall/shape: removed",

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from flagpost import api
-from flagpost.review import matching, text
-from flagpost.values import Line
+from flagpost.base.values import Line
+from flagpost.formats import matching, text_diff
 from projects import posix_only, tree
 
 
@@ -42,7 +42,7 @@ def test_change_only_of_line_ends_or_encoding_is_named(game, new, note):
 
 
 def test_huge_and_hard_files_get_a_summary_or_a_coarser_diff(game, monkeypatch):
-    _, diff = compared(game, "huge.txt", "a", "a" * (text.MAX_TEXT + 1))
+    _, diff = compared(game, "huge.txt", "a", "a" * (text_diff.MAX_TEXT + 1))
     assert (diff.kind, diff.notes) == ("other", ["It is too large to compare here."])
     monkeypatch.setattr(matching, "SECONDS", -1)
     _, diff = compared(game, "hard.txt", "a\nb\nc\n", "x\nb\ny\n")

@@ -6,8 +6,9 @@ import socket
 
 import pytest
 
-from flagpost import api, home
-from flagpost.operations.dock import ROWS
+from flagpost import api
+from flagpost.machine import home
+from flagpost.operations.project.dock import ROWS
 from flagpost.service import control
 from flagpost.service.remote import Remote
 from projects import eventually, write

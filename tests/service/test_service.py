@@ -56,7 +56,7 @@ def test_watchers_hear_of_edits_and_of_other_processes(game):
                 events.clear()
                 threading.Event().wait(0.7)
             change()
-            return eventually(lambda: api.Stale(topic) in events)
+            return eventually(lambda: api.Invalidated(topic) in events)
 
         assert told("flags", lambda: game.write({"a": "1"}))
         assert remote.call(api.Flags([message])).flags == {message: "available"}

@@ -4,8 +4,9 @@ import tracemalloc
 
 import pytest
 
-from flagpost import FlagpostError, api, preferences
+from flagpost import FlagpostError, api
 from flagpost.errors import StoreError
+from flagpost.machine import preferences
 from flagpost.service.local import Local
 from flagpost.store import packer
 

@@ -3,9 +3,10 @@ import subprocess
 
 import pytest
 
-from flagpost import FlagpostError, api, preferences
+from flagpost import FlagpostError, api
+from flagpost.base.values import Change
+from flagpost.machine import preferences
 from flagpost.timeline.retention import DAY
-from flagpost.values import Change
 from projects import posix_only, tree
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -1,6 +1,7 @@
 import threading
 
-from flagpost import api, preferences
+from flagpost import api
+from flagpost.machine import preferences
 from projects import eventually, posix_only
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from flagpost import FlagpostError, api, home, preferences
+from flagpost import FlagpostError, api
+from flagpost.machine import home, preferences
 from flagpost.timeline.retention import DAY
 
 

@@ -10,8 +10,8 @@ from PIL import Image
 
 import godot4
 from flagpost import api
+from flagpost.base.values import Change
 from flagpost.timeline import snapshots
-from flagpost.values import Change
 
 UID, OTHER_UID = "uid://cqccylr0jy1ga\n", "uid://vy7rfaoym3bc\n"
 IMPORT = '[remap]\nimporter="texture"\n[deps]\n[params]\ncompress/mode=0\n'

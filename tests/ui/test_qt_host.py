@@ -11,8 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 import ui_driver as ui
-from flagpost import home
 from flagpost.editors.client import open_editors
+from flagpost.machine import home
 from flagpost.service import control
 from flagpost_ui import Documents, Panel
 from projects import posix_only, write

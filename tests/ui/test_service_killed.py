@@ -61,7 +61,7 @@ def test_the_problem_goes_once_the_watch_is_back(root, open_panel):
         panel = open_panel()
         ui.until(lambda: "Stand-in" in ui.texts(panel))
         editor.behave("hang", "unsaved")  # so the panel's next question is open at the kill
-        panel.findChild(Bridge).pushed.emit(api.Stale("status"))
+        panel.findChild(Bridge).pushed.emit(api.Invalidated("status"))
         QTest.qWait(300)
         psutil.Process(control.running(root).pid).kill()
         ui.until(lambda: "ended unexpectedly" in ui.texts(panel))

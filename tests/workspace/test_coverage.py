@@ -1,6 +1,7 @@
 import os
 
-from flagpost import api, preferences
+from flagpost import api
+from flagpost.machine import preferences
 
 
 def test_biggest_folders_are_marked_and_can_be_excluded_and_brought_back(game):

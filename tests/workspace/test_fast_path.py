@@ -6,12 +6,13 @@ import random
 
 import pytest
 
-from flagpost import api, disk, preferences
-from flagpost.operations import background
-from flagpost.operations.background import Background
+from flagpost import api, disk
+from flagpost.base.task import Task
+from flagpost.base.values import Change
+from flagpost.machine import preferences
+from flagpost.runtime import background
+from flagpost.runtime.background import Background
 from flagpost.service.remote import Remote
-from flagpost.task import Task
-from flagpost.values import Change
 from flagpost.workspace import reading
 from projects import eventually, write
 from watching import limit_watches, linux_only, watch

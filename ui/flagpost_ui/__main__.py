@@ -11,9 +11,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from flagpost.faults import keep_log
-from flagpost.home import resource
-from flagpost.paths import shown
+from flagpost.base.paths import printable
+from flagpost.machine.home import resource
+from flagpost.machine.logs import keep_log
 from flagpost_ui.workbench.start import StartPage
 from flagpost_ui.workbench.unexpected import Unexpected
 from flagpost_ui.workbench.window import Workbench
@@ -47,7 +47,7 @@ def main() -> int:
     parser.add_argument("--demo", action="store_true", help="offer the sample game's turns")
     arguments = parser.parse_args()
     if arguments.root and not os.path.isdir(arguments.root):
-        print(f"{shown(str(arguments.root))} is not a folder.", file=sys.stderr)
+        print(f"{printable(str(arguments.root))} is not a folder.", file=sys.stderr)
         return 1
     keep_log("window")
     application = _application()
@@ -70,7 +70,7 @@ def main() -> int:
     last = windows[-1]
     last.shutdown()
     if isinstance(last, Workbench) and (folder := last.tabs.set_aside_unsaved()):
-        print(f"Your unsaved edits are kept in {shown(str(folder))}", file=sys.stderr)
+        print(f"Your unsaved edits are kept in {printable(str(folder))}", file=sys.stderr)
     return status
 
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
 from flagpost.api import Request, Result, TurnStarted
-from flagpost.paths import shown
-from flagpost.values import Event, Progress
+from flagpost.base.paths import printable
+from flagpost.base.values import Event, Progress
 from flagpost_ui import theme
 from flagpost_ui.bridge import Bridge, Call, OnError
 from flagpost_ui.controls import Button, discard
@@ -67,7 +67,7 @@ class _Activity(QWidget):
         else:
             self._amount.setText(amount(progress.done) if progress.done else "")
         self._label.setText(stages[progress.stage])
-        self.setToolTip(tooltip(f"{self._title}\n{shown(progress.detail)}".strip()))
+        self.setToolTip(tooltip(f"{self._title}\n{printable(progress.detail)}".strip()))
         self._bar.setMaximum(_STEPS if progress.total else 0)
         self._bar.setValue(_STEPS * progress.done // (progress.total or progress.done + 1))
 

@@ -1,7 +1,6 @@
 """The one bridge between the service and the UI thread."""
 
 import contextlib
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -11,11 +10,12 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from flagpost.api import Request, Result, Stale
+from flagpost.api import Invalidated, Request, Result
+from flagpost.base.logged import log
+from flagpost.base.values import Event
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost.service import address
 from flagpost.service.remote import Remote
-from flagpost.values import Event
 
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
@@ -23,8 +23,6 @@ OnError: TypeAlias = Callable[[FlagpostError], None]
 
 # A restore that has begun cannot be cancelled. The service finishes it with nobody waiting.
 _SHUTDOWN_SECONDS = 5
-
-_log = logging.getLogger(__name__)
 
 
 def _cancel_all(workers: dict[threading.Thread, threading.Event]) -> None:
@@ -114,7 +112,7 @@ class Bridge(QObject):
 
     def _heard(self, event: Event) -> None:
         """On the watch's thread. Each connection begins by calling everything stale."""
-        if isinstance(event, Stale) and (
+        if isinstance(event, Invalidated) and (
             service := address.read(address.file_for(self._root.resolve()))
         ):
             if self._watched not in (None, service):
@@ -150,7 +148,7 @@ class Bridge(QObject):
             except FlagpostError as error:
                 self._post(finish, on_error, error)
             except Exception as error:
-                _log.exception("A request failed")
+                log.exception("A request failed")
                 self._post(finish, on_error, FlagpostError(unexpected.format(error=repr(error))))
 
         if not self._closed:

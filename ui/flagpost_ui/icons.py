@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from flagpost.home import resource
+from flagpost.machine.home import resource
 from flagpost_ui import theme
 
 SIZE = 16

@@ -9,8 +9,8 @@ import msgspec
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow
 
-from flagpost.home import data_folder
-from flagpost.paths import ProjectPath
+from flagpost.base.paths import ProjectPath
+from flagpost.machine.home import data_folder
 
 _MOST_RECENT = 10
 

@@ -18,8 +18,8 @@ from flagpost.assistants.acp_client import Client
 from flagpost.assistants.acp_pipes import Pipes
 from flagpost.assistants.presets import Launch
 from flagpost.assistants.reply import Reply
-from flagpost.errors import Cancelled, FlagpostError, cause
-from flagpost.values import Part
+from flagpost.base.values import Part
+from flagpost.errors import AssistantError, Cancelled, FlagpostError, cause
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ _ENDINGS = {
 logging.getLogger("acp").addHandler(logging.NullHandler())
 
 
-class Refused(FlagpostError):
+class Refused(AssistantError):
     """The agent answered with an error, and is still running."""
 
 
@@ -59,7 +59,7 @@ class AcpAgent:
             self._pipes = Pipes(launch.command, root, {**environment, INSIDE_TURN: "1"}, self._loop)
         except (OSError, ValueError) as error:
             self._loop.close()
-            raise FlagpostError(f"{launch.title} could not be started: {cause(error)}.") from error
+            raise AssistantError(f"{launch.title} could not be started: {cause(error)}.") from error
         self._thread = threading.Thread(
             target=self._loop.run_forever, name="flagpost-acp", daemon=True
         )
@@ -67,7 +67,7 @@ class AcpAgent:
         try:
             hello = self._call(self._connect(), stop)
             if hello.protocol_version != acp.PROTOCOL_VERSION:
-                raise FlagpostError(
+                raise AssistantError(
                     f"{launch.title} speaks version {hello.protocol_version} of ACP, and Flagpost "
                     f"version {acp.PROTOCOL_VERSION}; update the older of the two."
                 )
@@ -200,7 +200,7 @@ class AcpAgent:
         title, stopped = self.launch.title, None
         if self._closed.locked():
             call.close()
-            raise FlagpostError(f"{title} is no longer running; send again to start it.")
+            raise AssistantError(f"{title} is no longer running; send again to start it.")
         future, began = asyncio.run_coroutine_threadsafe(call, self._loop), time.monotonic()
         counted = began
         try:
@@ -221,7 +221,7 @@ class AcpAgent:
                     now - max(began, self._client.heard * prompting) > limit
                     and not self._client.questions
                 ):
-                    raise FlagpostError(
+                    raise AssistantError(
                         f"{title} said nothing for {limit:.0f} seconds, so it was ended."
                     )
             return future.result()
@@ -237,10 +237,10 @@ class AcpAgent:
         except Exception as error:
             self.close()
             if self._pipes.babbled or not isinstance(error, ConnectionError):
-                raise FlagpostError(f"{title} did not speak ACP, so it was ended.") from error
+                raise AssistantError(f"{title} did not speak ACP, so it was ended.") from error
             status = self._pipes.program.process.returncode
             words = self._pipes.last_words()
-            raise FlagpostError(
+            raise AssistantError(
                 f"{title} ended unexpectedly (status {status}). {words}".strip()
             ) from error
 

@@ -9,7 +9,7 @@ from acp import schema
 from msgspec.structs import replace
 
 from flagpost.assistants.reply import Reply
-from flagpost.values import Choice, Part
+from flagpost.base.values import Choice, Part
 
 _MARKS = {"pending": "[ ] ", "in_progress": "[>] ", "completed": "[x] "}
 _TOOL_TEXT, _ASKED_TEXT, _SHORT_TITLE = 4000, 20_000, 60

@@ -7,7 +7,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from flagpost.api import ReplyGrew
-from flagpost.values import Event, Part
+from flagpost.base.values import Event, Part
 
 # Characters of a reply that are kept: its beginning, and its end, where a build's errors are.
 HEAD, TAIL = 500_000, 20_000

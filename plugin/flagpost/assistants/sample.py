@@ -3,10 +3,10 @@
 import threading
 from pathlib import Path
 
-from flagpost import demo
 from flagpost.assistants.reply import Reply
+from flagpost.base.values import Part
 from flagpost.errors import FlagpostError, cause
-from flagpost.values import Part
+from flagpost.setup import demo
 
 
 class SampleAssistant:

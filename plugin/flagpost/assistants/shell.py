@@ -12,8 +12,8 @@ from typing import cast
 
 from flagpost.assistants import processes
 from flagpost.assistants.reply import Reply
+from flagpost.base.values import Part
 from flagpost.errors import FlagpostError, cause
-from flagpost.values import Part
 
 _POLL = 0.05
 # A program left running in the background keeps the pipe open, so the end may never come.

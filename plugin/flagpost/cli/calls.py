@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from flagpost.api import Done, R, Request
+from flagpost.base.values import Event, Progress
 from flagpost.cli.progress import Bar
 from flagpost.errors import FlagpostError
-from flagpost.values import Event, Progress
 
 # On Windows a signal cannot interrupt a wait, so Ctrl+C is noticed between waits.
 _WAKE_EVERY = 0.1

@@ -7,8 +7,8 @@ import os
 import sys
 from typing import TextIO
 
+from flagpost.base.paths import printable
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.paths import shown
 
 
 class Console:
@@ -34,9 +34,10 @@ class Console:
         """A piece of a reply, as it was written."""
         _write(sys.stderr if error or self.json else sys.stdout, text)
 
-    def fail(self, sentence: str) -> None:
+    def fail(self, sentence: str, code: str) -> None:
+        """Report an error, in words and in --json's object."""
         self.note(sentence)
-        self.data(error=sentence)
+        self.data(error=sentence, code=code)
 
     def document(self, text: str, *, exact: bool = False) -> None:
         """A file's worth of text. Redirected, it is UTF-8 whatever the console's code page."""
@@ -69,7 +70,7 @@ class Console:
 
 
 def _joined(lines: tuple[str, ...]) -> str:
-    return "".join(shown(line) + "\n" for line in lines)
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def _write(stream: TextIO | None, text: str) -> None:

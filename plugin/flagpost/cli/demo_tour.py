@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from flagpost.api import Restore, Send, Sent, UndoRestore
+from flagpost.base.paths import OWN_FOLDER
 from flagpost.cli import restoring, wording
 from flagpost.cli.commands.log import show_log
 from flagpost.cli.commands.send import send
 from flagpost.cli.console import Console
-from flagpost.demo import EDITS
 from flagpost.errors import FlagpostError
-from flagpost.paths import OWN_FOLDER
+from flagpost.setup.demo import EDITS
 
 
 class _Narrator(Console):

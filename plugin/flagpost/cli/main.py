@@ -6,9 +6,11 @@ import sys
 
 import click
 
+from flagpost.base.logged import log
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Exit, Invocation, shared_options
-from flagpost.errors import FlagpostError, RollbackIncomplete, cause
+from flagpost.errors import Cancelled, FlagpostError, RollbackIncomplete, cause, code_of
+from flagpost.machine.logs import log_file
 
 COMMANDS = (
     "open",
@@ -83,28 +85,24 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         console.json |= "--json" in arguments  # parsing may have stopped short of it
         command = error.ctx.command_path if error.ctx else "flagpost"
-        console.fail(f"{error.format_message()} See `{command} --help`.")
+        console.fail(f"{error.format_message()} See `{command} --help`.", "usage")
         return Exit.USAGE
     except RollbackIncomplete as error:
-        console.fail(str(error))
+        console.fail(str(error), error.code)
         return Exit.ROLLBACK_INCOMPLETE
     except Exception as error:
-        console.fail(_sentence(error))
+        console.fail(*_explain(error))
         return Exit.FAILED
 
 
-def _sentence(error: Exception) -> str:
+def _explain(error: Exception) -> tuple[str, str]:
+    """Return the sentence and the code for an error. One that nobody expected is logged."""
     match error:
         case FlagpostError():
-            return str(error)
+            return str(error), error.code
         case click.Abort():
-            return "Cancelled."
+            return "Cancelled.", Cancelled.default_code
         case OSError():
-            return f"{error.filename or 'The system refused'}: {cause(error)}."
-    import logging
-
-    from flagpost import faults
-
-    faults.keep_log("command")
-    logging.error("Uncaught", exc_info=error)
-    return f"Flagpost has a bug ({error!r}). To report it, send {faults.log_file('command')}"
+            return f"{error.filename or 'The system refused'}: {cause(error)}.", code_of(error)
+    log.error("A command failed", exc_info=error)
+    return f"Flagpost has a bug ({error!r}). To report it, send {log_file('command')}", "bug"

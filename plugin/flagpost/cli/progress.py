@@ -3,9 +3,9 @@
 import sys
 from typing import TYPE_CHECKING, Self
 
+from flagpost.base.paths import printable
+from flagpost.base.values import Progress
 from flagpost.cli import wording
-from flagpost.paths import shown
-from flagpost.values import Progress
 
 if TYPE_CHECKING:
     import rich.progress
@@ -39,7 +39,7 @@ class Bar:
             self._display.task_ids[0],
             completed=progress.done,
             total=progress.total or None,
-            amount=f"{_amount(progress)} {shown(progress.detail)}".strip(),
+            amount=f"{_amount(progress)} {printable(progress.detail)}".strip(),
         )
         self._display.start()
 

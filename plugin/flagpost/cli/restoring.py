@@ -8,7 +8,7 @@ from flagpost.api import Restore, Restored, UndoRestore
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
-from flagpost.errors import FlagpostError
+from flagpost.errors import MergeConflict
 
 # Paths listed under each heading, so that the question stays on screen. A dry run lists them all.
 _LISTED = 15
@@ -42,7 +42,7 @@ def carry_out(console: Console, root: Path, request: Restore | UndoRestore, *, y
 def _refuse_conflicts(result: Restored) -> None:
     if result.conflicts:
         listed = "; ".join(f"{each.path} ({each.reason})" for each in result.conflicts)
-        raise FlagpostError(
+        raise MergeConflict(
             f"Nothing was changed, because of these conflicts: {listed}. "
             "Pick a side for each in the window, or revert files one by one with --path."
         )

@@ -7,9 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-from flagpost import home
 from flagpost.cli import qt_libraries
 from flagpost.errors import FlagpostError
+from flagpost.machine import home
 from flagpost.service import address, control
 
 _OPEN_WITHIN = 60.0

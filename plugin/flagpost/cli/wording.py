@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from flagpost.api import BigFolder, EngineStatus
-from flagpost.values import Change, Skipped
+from flagpost.base.values import Change, Skipped
 
 
 def short(identifier: str) -> str:

@@ -11,11 +11,12 @@ from typing import TypeVar
 import psutil
 from msgspec import Struct, structs
 
-from flagpost import codec, home
+from flagpost.base import codec
+from flagpost.base.paths import ProjectPath, printable
+from flagpost.base.task import Task
 from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Reloaded, Saved, Unsaved
 from flagpost.errors import EditorError, cause
-from flagpost.paths import ProjectPath, shown
-from flagpost.task import Task
+from flagpost.machine import home
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ class Editor:
 
     def __init__(self, file: Path, announcement: Announcement, project: Path) -> None:
         self.id = file.stem
-        self.name = shown(announcement.name)
+        self.name = printable(announcement.name)
         self.engine = announcement.engine
         self.notes: list[str] = []  # what it said that it cannot do, in its answers so far
         self.root = Path(os.path.realpath(announcement.root))
@@ -110,7 +111,7 @@ class Editor:
         self._never_saved.update(path for path in state.unsaved if not self._ours([path]))
         self._never_saved.update(state.stale)
         stale = {
-            ours: shown(reason[:500])
+            ours: printable(reason[:500])
             for path, reason in state.stale.items()
             for ours in self._ours([path])
         }
@@ -149,9 +150,11 @@ class Editor:
         try:
             line = self._exchange(request, seconds, task)
             if (answer := codec.loads(line, _Answer)).ok:
-                self.notes += (f"{self.name}: {shown(note[:500])}" for note in answer.notes[:10])
+                self.notes += (
+                    f"{self.name}: {printable(note[:500])}" for note in answer.notes[:10]
+                )
                 return codec.loads(line, shape)
-            reason = shown(answer.error[:1000]).rstrip(".")
+            reason = printable(answer.error[:1000]).rstrip(".")
         except TimeoutError:
             reason = f"it did not answer within {seconds:.0f} second{'s' * (seconds != 1)}"
         except ValueError:

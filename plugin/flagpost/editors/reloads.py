@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from flagpost import disk
+from flagpost.base.paths import ProjectPath
+from flagpost.base.task import Task
+from flagpost.base.values import Conflict
 from flagpost.editors.client import Editor
-from flagpost.paths import ProjectPath
 from flagpost.store.catalog import Catalog
-from flagpost.task import Task
-from flagpost.values import Conflict
 from flagpost.workspace.roots import locate
 
 
-def owe(catalog: Catalog, editors: Iterable[Editor], paths: Collection[ProjectPath]) -> None:
+def queue(catalog: Catalog, editors: Iterable[Editor], paths: Collection[ProjectPath]) -> None:
     rows = ((editor.id, os.fsencode(path)) for editor in editors for path in paths)
     catalog.run_many("insert or ignore into reloads (editor, path) values (?, ?)", rows)
 
@@ -25,7 +25,7 @@ def forget_all_but(catalog: Catalog, editors: Iterable[Editor]) -> None:
             catalog.run(f"delete from {table} where editor = ?", gone)
 
 
-def news(catalog: Catalog, editor: Editor) -> list[str]:
+def take_new_notes(catalog: Catalog, editor: Editor) -> list[str]:
     """The editor's notes that the user has not been told yet. After this call they have."""
     told = catalog.column("select note from told where editor = ?", editor.id)
     fresh = [note for note in dict.fromkeys(editor.notes) if note not in told]
@@ -34,14 +34,14 @@ def news(catalog: Catalog, editor: Editor) -> list[str]:
     return fresh
 
 
-def owed(catalog: Catalog, editor: Editor) -> list[ProjectPath]:
+def pending(catalog: Catalog, editor: Editor) -> list[ProjectPath]:
     sql = "select path from reloads where editor = ?"
     return [os.fsdecode(path) for path in catalog.column(sql, editor.id)]
 
 
-def pay(catalog: Catalog, root: Path, editor: Editor, task: Task) -> list[ProjectPath]:
+def run_pending(catalog: Catalog, root: Path, editor: Editor, task: Task) -> list[ProjectPath]:
     """Have an editor reload what it owes, which also ends a hold. Conflicts stay owed."""
-    paths = owed(catalog, editor)
+    paths = pending(catalog, editor)
     removed = {path for path in paths if not disk.exists(locate(root, path))}
     kept = editor.reload([path for path in paths if path not in removed], sorted(removed), task)
     if paths or kept:

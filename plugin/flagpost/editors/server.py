@@ -12,12 +12,14 @@ from typing import Any, Protocol
 
 import msgspec
 
-from flagpost import codec, disk, home
+from flagpost import disk
+from flagpost.base import codec
 from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Unsaved
 from flagpost.errors import cause
+from flagpost.machine import home
 
 
-class Documents(Protocol):
+class OpenDocuments(Protocol):
     """An editor's open documents. Paths are relative to its root, with "/".
 
     These are called on the server's thread. An exception becomes the error that the user sees.
@@ -61,7 +63,7 @@ class EditorServer(socketserver.ThreadingTCPServer):
 
     daemon_threads = True
 
-    def __init__(self, name: str, root: Path, documents: Documents) -> None:
+    def __init__(self, name: str, root: Path, documents: OpenDocuments) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self._documents = documents
         self._token = secrets.token_hex(16)

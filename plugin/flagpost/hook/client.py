@@ -22,7 +22,7 @@ def is_known(root: str) -> bool:
         return True
     from pathlib import Path
 
-    from flagpost import registry
+    from flagpost.machine import registry
 
     return registry.find(Path(root)) is not None
 

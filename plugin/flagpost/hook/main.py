@@ -7,9 +7,9 @@ import json
 import os
 import sys
 
-from flagpost import data_path
 from flagpost.agents import AGENTS, INSIDE_TURN
 from flagpost.hook import client
+from flagpost.machine import data_path
 
 _BLOCK = 2
 _MAX_EVENT = 32 * 2**20

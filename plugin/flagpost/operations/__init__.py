@@ -1,29 +1,12 @@
-"""One module for each verb. Importing a module is what makes its requests known."""
+"""The verbs: one function for each request, marked `@operation`.
 
-from flagpost.operations import (  # noqa: F401
-    assistants,
-    checkpoint,
-    cleanup,
-    compare,
-    configure,
-    conversations,
-    coverage,
-    diff,
-    dock,
-    drift,
-    export,
-    history,
-    log,
-    outside_turn,
-    pick_side,
-    prepare,
-    projects,
-    restore,
-    review,
-    send,
-    setup,
-    status,
-    sweep,
-    undo,
-    verify,
-)
+Importing a module registers its operations, so each one is listed here.
+"""
+
+# ruff: noqa: F401
+from flagpost.operations.history import cleanup, conversations, export, log, snapshots, verify
+from flagpost.operations.machine import configure, projects, sweep
+from flagpost.operations.project import coverage, dock, prepare, setup, status
+from flagpost.operations.restore import go_back, pick_side, undo
+from flagpost.operations.review import change_list, compare, diff, drift
+from flagpost.operations.turns import assistants, checkpoint, outside_turn, send

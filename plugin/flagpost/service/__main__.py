@@ -6,15 +6,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from flagpost import faults, home
 from flagpost.errors import FlagpostError
+from flagpost.machine import home, logs
 from flagpost.service import address, control
 from flagpost.service.server import Server
 from flagpost.workspace.roots import checked_root
 
 
 def main() -> None:
-    faults.keep_log("service")
+    logs.keep_log("service")
     try:
         root = checked_root(Path(sys.argv[1]))
         lock = FileLock(home.private_folder("locks") / address.name_for(root), timeout=0)

@@ -9,7 +9,7 @@ import os
 import zlib
 from typing import NamedTuple
 
-from flagpost.data_path import data_path
+from flagpost.machine.data_path import data_path
 
 
 class Address(NamedTuple):

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flagpost import home, sweeps
 from flagpost.api import R, Request, Survey, Sweep, Verify
+from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
+from flagpost.machine import home, sweeps
 from flagpost.service import control
 from flagpost.service.remote import Remote
-from flagpost.values import Event
 
 if TYPE_CHECKING:
     from flagpost.service.local import Local

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from flagpost import codec, home
+from flagpost.base import codec
 from flagpost.errors import FlagpostError, cause
+from flagpost.machine import home
 from flagpost.service import address, wire
 from flagpost.service.address import Address
 

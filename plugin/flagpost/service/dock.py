@@ -1,6 +1,5 @@
 """Keeping the docks in Godot up to date, and taking the checkpoints that they ask for."""
 
-import logging
 import os
 import queue
 import threading
@@ -12,18 +11,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from flagpost import api
+from flagpost.base.logged import log
+from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
 from flagpost.service import address
 from flagpost.service.local import Local
 from flagpost.service.monitor import Monitor
 from flagpost.setup.files import mend_launcher
-from flagpost.values import Event
 from flagpost.workspace.roots import find_root
 
 _PAUSE = 0.25  # between two views, since an import changes files by the thousand
 _RETRY = 2.0  # after an error, whose end no event may tell
-
-_log = logging.getLogger(__name__)
 
 
 class _Remark(NamedTuple):
@@ -60,7 +58,7 @@ class Docks:
         try:
             mend_launcher()
         except OSError as error:
-            _log.warning("The launcher could not be written", exc_info=error)
+            log.warning("The launcher could not be written", exc_info=error)
         shown: api.DockView | None = None
         view: api.DockView | None = None
         while self.serves(folder):
@@ -77,12 +75,12 @@ class Docks:
         if not self._checkpointing.acquire(blocking=False):
             return
         try:
-            self._monitor.publish(api.Stale("status"))
+            self._monitor.publish(api.Invalidated("status"))
             with self._monitor.idle.giving_way():
                 self._remark = self._take_checkpoint(cancel)
         finally:
             self._checkpointing.release()
-            self._monitor.publish(api.Stale("status"))
+            self._monitor.publish(api.Invalidated("status"))
 
     def _take_checkpoint(self, cancel: threading.Event) -> _Remark:
         newest = []
@@ -122,7 +120,7 @@ def _wait_until_stale(inbox: queue.SimpleQueue[Event | None], seconds: float | N
     stale = False
     try:
         while event := inbox.get(block=not stale, timeout=seconds):
-            stale = stale or isinstance(event, api.Stale)
+            stale = stale or isinstance(event, api.Invalidated)
     except queue.Empty:
         return True
     return False

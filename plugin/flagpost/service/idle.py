@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from flagpost.base.task import Task
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.operations.background import Background
-from flagpost.operations.open_project import OpenProject
-from flagpost.task import Task
+from flagpost.runtime.background import Background
+from flagpost.runtime.open_project import OpenProject
 from flagpost.workspace.reading import MARGIN_NS
 
 # By then the changed files' times can be trusted, so they need not be read once more.

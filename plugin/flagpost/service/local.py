@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from flagpost.api import R, Request
-from flagpost.operations.dispatch import perform
-from flagpost.operations.open_project import OpenProject
-from flagpost.task import Task
-from flagpost.values import Event
+from flagpost.base.task import Task
+from flagpost.base.values import Event
+from flagpost.runtime.dispatch import perform
+from flagpost.runtime.open_project import OpenProject
 
 
 class Local:

@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from flagpost import api, home
+from flagpost import api
+from flagpost.base.paths import ProjectPath
+from flagpost.base.task import Task
+from flagpost.base.values import Event
 from flagpost.editors.client import open_editors
 from flagpost.errors import FlagpostError
-from flagpost.operations.open_project import OpenProject
-from flagpost.paths import ProjectPath
+from flagpost.machine import home
+from flagpost.runtime.open_project import OpenProject
 from flagpost.service.idle import Idle
-from flagpost.task import Task
-from flagpost.values import Event
 
 if sys.platform == "linux":
     from flagpost.workspace.watch_linux import LinuxWatcher as Watcher
@@ -35,7 +36,7 @@ class Monitor:
         self._wake = threading.Event()
 
     def start(self) -> None:
-        self._project.doubts.follow(Watcher(self._project.root, self._file_changed))
+        self._project.dirty_paths.follow(Watcher(self._project.root, self._file_changed))
         self.idle.start()
         for work in (self._follow_project, self._follow_editors):
             threading.Thread(target=work, daemon=True).start()
@@ -60,17 +61,17 @@ class Monitor:
 
     def _file_changed(self, path: ProjectPath | None) -> None:
         if path is None:
-            self._project.doubts.lose_track()
+            self._project.dirty_paths.mark_all_dirty()
         elif self._project.scanner.ignores(path):
             return
         else:
-            self._project.doubts.add(path)
+            self._project.dirty_paths.add(path)
         self._file_changes += 1
         self.idle.files_changed()
         self.poke()
 
     def _files(self) -> object:
-        if (watcher := self._project.doubts.watcher) and watcher.is_alive():
+        if (watcher := self._project.dirty_paths.watcher) and watcher.is_alive():
             return self._file_changes
         return time.monotonic() // _WALK_WITHOUT_WATCHER
 
@@ -125,4 +126,4 @@ class _Sign:
         if value != self._last:
             self._last = value
             for topic in self._topics:
-                self._monitor.publish(api.Stale(topic))
+                self._monitor.publish(api.Invalidated(topic))

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, cast, get_args
 
-from flagpost.api import R, Request, Result, Stale, Topic
+from flagpost.api import Invalidated, R, Request, Result, Topic
+from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
 from flagpost.service import address, control, wire
-from flagpost.values import Event
 
 _ATTEMPTS = 3
 
@@ -54,7 +54,7 @@ class Remote:
         while not cancel.is_set():
             with self._dial("watch") as connection, contextlib.suppress(OSError):
                 for topic in get_args(Topic):
-                    on_event(Stale(topic))
+                    on_event(Invalidated(topic))
                 for answer in wire.answers(connection, cancel):
                     if isinstance(answer, Event):
                         on_event(answer)

@@ -2,7 +2,6 @@
 
 import contextlib
 import hmac
-import logging
 import os
 import queue
 import secrets
@@ -15,13 +14,15 @@ from pathlib import Path
 
 import msgspec
 
-from flagpost import api, codec, disk
+from flagpost import api, disk
+from flagpost.base import codec
+from flagpost.base.logged import log
+from flagpost.base.values import Event
 from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.service import address, wire
 from flagpost.service.dock import Docks
 from flagpost.service.local import Local
 from flagpost.service.monitor import Monitor
-from flagpost.values import Event
 
 IDLE_EXIT = 600.0
 _SWEEP_CHECK = 3600.0
@@ -150,11 +151,12 @@ class _Handler(socketserver.StreamRequestHandler):
                 self._send(self.server.local.call(request, on_event, self._cancel))
         except FlagpostError as error:
             if not isinstance(error, Busy | Cancelled):
-                logging.warning("Refused", exc_info=error)
-            self._send(wire.Failure(type(error).__name__, str(error)))
+                log.warning("A request was refused", exc_info=error)
+            self._send(wire.Failure(type(error).__name__, str(error), error.code))
         except Exception as error:
-            logging.exception("Failed")
-            self._send(wire.Failure("FlagpostError", f"Flagpost met an internal error: {error!r}"))
+            log.exception("A request failed")
+            sentence = f"Flagpost met an internal error: {error!r}"
+            self._send(wire.Failure("FlagpostError", sentence, "bug"))
         monitor.poke()
 
 

@@ -16,8 +16,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from flagpost import api, codec, errors
-from flagpost.values import Event
+from flagpost import api, errors
+from flagpost.base import codec
+from flagpost.base.values import Event
 
 # The longest request is a consent, with a path for each change of a restore.
 MAX_REQUEST = 64 * 2**20
@@ -38,12 +39,15 @@ class Accepted(Struct, tag=True):
 class Failure(Struct, tag=True):
     kind: str
     message: str
+    code: str
 
     def error(self) -> errors.FlagpostError:
         kind: type[errors.FlagpostError] = getattr(errors, self.kind, errors.FlagpostError)
         if kind is errors.CatalogDamaged:  # only the process that met it can rebuild it
             kind = errors.StoreError
-        return kind(self.message)
+        error = kind(self.message)
+        error.code = self.code
+        return error
 
 
 def _any_of(*types: type) -> object:

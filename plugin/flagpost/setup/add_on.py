@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from flagpost import home
+from flagpost.machine import home
 from flagpost.setup.target import Files, Target, resource_files
 
 # Editors write these beside each file, and may rewrite one that was shipped.

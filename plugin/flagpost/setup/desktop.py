@@ -10,14 +10,15 @@ from pathlib import Path
 
 import platformdirs
 
-from flagpost import api, home
+from flagpost import api
 from flagpost.errors import FlagpostError
+from flagpost.machine import home
 from flagpost.setup import files
 
 _PURPOSE = "Checkpoints for game projects"
 
 
-def set_up(remove: bool) -> api.SetUp:
+def set_up(remove: bool) -> api.SetupResult:
     """The entry starts in the home folder, which is no project, and so opens the start page."""
     if sys.platform == "darwin":
         raise FlagpostError("There is no entry for macOS; run `flagpost open` in a terminal.")
@@ -29,7 +30,9 @@ def set_up(remove: bool) -> api.SetUp:
         title, content = "the applications menu", _desktop_entry
     wanted = files.differing({file: None if remove else content()})
     files.write(wanted, None)
-    return api.SetUp(title, list(map(str, wanted)), "" if remove else "Look for Flagpost there.")
+    return api.SetupResult(
+        title, list(map(str, wanted)), "" if remove else "Look for Flagpost there."
+    )
 
 
 def _desktop_entry() -> bytes:

@@ -8,8 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from flagpost import codec, disk, home
+from flagpost import disk
+from flagpost.base import codec
 from flagpost.errors import FlagpostError
+from flagpost.machine import home
 from flagpost.setup.target import Files
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flagpost import codec, home
 from flagpost.agents import AGENTS, CUT_SHORT_SECONDS, HOOK_SECONDS, Agent
+from flagpost.base import codec
 from flagpost.errors import FlagpostError
+from flagpost.machine import home
 from flagpost.setup.target import Files
 
 _OURS = re.compile(rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(AGENTS)})\b""")

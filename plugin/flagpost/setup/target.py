@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from flagpost import home
+from flagpost.machine import home
 
 # The bytes that each file should have, or None for a file that should not exist.
 Files: TypeAlias = dict[Path, bytes | None]

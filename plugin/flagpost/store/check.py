@@ -1,12 +1,12 @@
 """Reading back every stored byte, and finding which paths of a snapshot are damaged."""
 
-from flagpost import codec
+from flagpost.base import codec
+from flagpost.base.paths import ROOT, ProjectPath, join
+from flagpost.base.task import Task
 from flagpost.errors import Damaged
-from flagpost.paths import ROOT, ProjectPath, join
 from flagpost.store import files
 from flagpost.store.store import Store
 from flagpost.store.trees import Kind, Manifest, decode_tree
-from flagpost.task import Task
 
 
 class Check:

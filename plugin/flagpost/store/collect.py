@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from flagpost.base.task import Task
 from flagpost.store import files
 from flagpost.store.packer import Packer
 from flagpost.store.packs import MAGIC
 from flagpost.store.store import SPARE, Store
 from flagpost.store.trees import Kind, decode_tree
-from flagpost.task import Task
 
 # A pack is rewritten once this share of it is dead. Less is not worth the copying.
 _WASTE = 0.02

@@ -5,10 +5,10 @@ from pathlib import Path
 from blake3 import blake3
 
 from flagpost import disk
+from flagpost.base.task import Task
 from flagpost.errors import StoreError
 from flagpost.store import files, ledger
 from flagpost.store.store import Store
-from flagpost.task import Task
 
 _PIECE = 2**20
 

@@ -21,7 +21,7 @@ _SHORTEST_LIST, _LONGEST_LIST = 16, 2048
 Put = Callable[[bytes | memoryview], bytes]
 
 
-def take_in(
+def ingest(
     file: FileIO | BytesIO, size: int, mode: int, put: Put, advance: Callable[[int], None]
 ) -> Entry:
     """Stream a file of about this size into `put`. The entry has the size that was really read."""

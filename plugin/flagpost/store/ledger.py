@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from flagpost import codec, disk
+from flagpost import disk
+from flagpost.base import codec
 
 _NAME = "snapshots.jsonl"
 

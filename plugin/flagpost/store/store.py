@@ -6,7 +6,8 @@ import os
 import sqlite3
 from pathlib import Path
 
-from flagpost import codec, disk
+from flagpost import disk
+from flagpost.base import codec
 from flagpost.errors import CatalogDamaged, Damaged, StoreError, cause
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import Packs

@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
+from flagpost.base.paths import ROOT, VERSION_CONTROL, ProjectPath, join
+from flagpost.base.values import Skipped
 from flagpost.errors import Damaged
-from flagpost.paths import ROOT, VERSION_CONTROL, ProjectPath, join
-from flagpost.values import Skipped
 
 
 class Kind(IntEnum):

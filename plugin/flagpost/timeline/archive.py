@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from flagpost.base.values import Marker, Mode, UndoState
 from flagpost.store.catalog import Catalog
 from flagpost.timeline.messages import USERS, Row
-from flagpost.values import Marker, Mode, UndoState
 
 
 class Undoable(NamedTuple):

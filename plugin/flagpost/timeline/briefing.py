@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from flagpost.paths import shown
+from flagpost.base.paths import printable
+from flagpost.base.values import Change
 from flagpost.store.catalog import Catalog
-from flagpost.values import Change
 
 _MOST_PATHS, _MOST_ITEMS = 40, 10
 
 
-def described(changes: Sequence[Change]) -> str:
-    listed = [f"{shown(change.path)} ({change.kind})" for change in changes[:_MOST_PATHS]]
+def change_list(changes: Sequence[Change]) -> str:
+    listed = [f"{printable(change.path)} ({change.kind})" for change in changes[:_MOST_PATHS]]
     rest = len(changes) - len(listed)
     return ", ".join(listed) + (f" and {rest} more" if rest else "")
 
@@ -29,7 +29,7 @@ def clear(catalog: Catalog, conversation: str) -> None:
     catalog.run("delete from briefings where conversation = ?", conversation)
 
 
-def wrapped(items: Sequence[str]) -> str:
+def preamble(items: Sequence[str]) -> str:
     if not items:
         return ""
     return "\n".join(

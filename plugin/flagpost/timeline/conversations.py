@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from flagpost import codec
 from flagpost.agents import AGENTS
-from flagpost.preferences import Conversations
+from flagpost.base import codec
+from flagpost.base.values import Conversation, GitState
+from flagpost.machine.preferences import Conversations
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import ids, messages, search, snapshots
 from flagpost.timeline.messages import USERS, Row
 from flagpost.timeline.retention import DAY
-from flagpost.values import Conversation, GitState
 
 _HOUR = 3600
 
@@ -21,7 +21,7 @@ class Baseline(NamedTuple):
     git: GitState | None
 
 
-def listed(catalog: Catalog) -> list[Conversation]:
+def list_all(catalog: Catalog) -> list[Conversation]:
     rows = catalog.rows(
         "select id, title, created, updated,"
         f" (select count(*) from messages where conversation = c.id and kind in {USERS}),"

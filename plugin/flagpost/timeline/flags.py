@@ -4,16 +4,16 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from flagpost.base.paths import ProjectPath, asset_of, split
+from flagpost.base.values import USER_KINDS, Flag
 from flagpost.errors import Cancelled, CatalogDamaged, FlagpostError
-from flagpost.paths import ProjectPath, asset_of, split
 from flagpost.store.store import Store
 from flagpost.store.trees import Kind, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.messages import Row
 from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.values import USER_KINDS, Flag
-from flagpost.workspace.plan import covers, lazy_steps
+from flagpost.workspace.plan import covers, diff
 
 
 def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
@@ -60,7 +60,7 @@ def decide(
             ):
                 return True
             sidecars, new = Sidecars(store, root, snapshot, now), set()
-            for step in lazy_steps(now, then):
+            for step in diff(now, then):
                 if not sidecars.is_new_beside_unchanged_asset(step.path):
                     witness[:] = [step.path]
                     return True

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from flagpost.paths import shown
-from flagpost.values import Change, Message
+from flagpost.base.paths import printable
+from flagpost.base.values import Change, Message
 
 _HEADINGS = {
     "prompt": "You",
@@ -34,7 +34,9 @@ def _blocks(message: Message, changes: list[Change]) -> Iterator[str]:
     yield from (_fenced(part.text) for part in message.reply)
     yield from (f"> {_escaped(mention)}" for mention in message.mentions)
     if changes:
-        yield "\n".join(f"- {change.kind}: {_escaped(shown(change.path))}" for change in changes)
+        yield "\n".join(
+            f"- {change.kind}: {_escaped(printable(change.path))}" for change in changes
+        )
 
 
 def document(title: str, rows: Iterable[tuple[Message, list[Change]]]) -> str:

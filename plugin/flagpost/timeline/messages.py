@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flagpost import codec
+from flagpost.base import codec
+from flagpost.base.values import USER_KINDS, Change, MessageKind, Outcome, Part
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import search
-from flagpost.values import USER_KINDS, Change, MessageKind, Outcome, Part
 
 USERS = str(USER_KINDS)  # as an SQL list
 _TITLE_LENGTH = 80

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from flagpost.base.values import EarlierVersion
 from flagpost.store.catalog import Catalog
-from flagpost.values import EarlierVersion
 
 UNLISTED = "was changed by a save in {editor}, which had not listed it as unsaved"
 CHANGED_ON_DISK = "was changed on disk, and then saved over by {editor}"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container
 
-from flagpost.preferences import Retention
+from flagpost.machine.preferences import Retention
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot

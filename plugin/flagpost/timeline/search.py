@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from flagpost import codec
+from flagpost.base import codec
 from flagpost.errors import FlagpostError
 from flagpost.store.catalog import Catalog
 

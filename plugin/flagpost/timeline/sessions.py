@@ -7,7 +7,7 @@ conversation's live prompts either name a session that knows just those, or none
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flagpost import codec
+from flagpost.base import codec
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import digest_of
 from flagpost.timeline import messages
@@ -36,7 +36,7 @@ def find(catalog: Catalog, assistant: str, seen: Sequence[Row]) -> Session | Non
     return next((Session(*row) for row in catalog.rows(sql, assistant, _key(seen))), None)
 
 
-def file(catalog: Catalog, assistant: str, seen: Sequence[Row], session: Session) -> None:
+def save(catalog: Catalog, assistant: str, seen: Sequence[Row], session: Session) -> None:
     """It replaces whatever this session was filed under before."""
     catalog.run(
         "insert or replace into sessions values (?, ?, ?, ?)", assistant, _key(seen), *session

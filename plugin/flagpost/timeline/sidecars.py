@@ -9,16 +9,16 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from flagpost import disk
+from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_path, join
 from flagpost.errors import Damaged
-from flagpost.paths import ROOT, ProjectPath, ancestors, asset_path, join
+from flagpost.formats import godot_settings
 from flagpost.store import files
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace import godot_settings
 from flagpost.workspace.engines import engine_folders
-from flagpost.workspace.plan import Plan, plan
+from flagpost.workspace.plan import Plan, diff, plan
 from flagpost.workspace.roots import locate
 
 _MAKERS = {"uid": "Godot", "import": "Godot", "meta": "Unity"}
@@ -95,7 +95,7 @@ class Sidecars:
                 in_turn = bool(later.turn) and not later.late
             else:
                 in_turn = self._in_turn
-            for step in plan(self._view(earlier), self._view(later)).steps:
+            for step in diff(self._view(earlier), self._view(later)):
                 if step.path not in paths or not step.after:
                     continue
                 version = step.path, step.after

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from flagpost import codec
+from flagpost.base import codec
+from flagpost.base.values import GitState
 from flagpost.store.catalog import Catalog
 from flagpost.store.trees import View
-from flagpost.values import GitState
 
 # "checkpoint" shares its message's id, "result" follows a turn, "first" is taken on opening,
 # and "restored" follows a restore.

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from flagpost.base.values import Counts, Flag, Message
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import archive, messages, overwrites, search
 from flagpost.timeline.messages import Row
-from flagpost.values import Counts, Flag, Message
 
 # A row shows this many of its changed files. The counts cover the rest.
 SHOWN_CHANGES = 50

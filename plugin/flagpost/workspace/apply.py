@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from flagpost import disk
+from flagpost.base.paths import ProjectPath, ancestors, asset_of, printable, split
+from flagpost.base.task import Task
 from flagpost.errors import Damaged, FlagpostError, cause
-from flagpost.paths import ProjectPath, ancestors, asset_of, shown, split
 from flagpost.store import files
 from flagpost.store.packs import Packs
 from flagpost.store.trees import Entry, Kind
-from flagpost.task import Task
 from flagpost.workspace import reading
 from flagpost.workspace.parallel import for_each
 from flagpost.workspace.plan import Step
@@ -30,12 +30,12 @@ _HINTS: dict[int | None, str] = {
 }
 
 
-class Outdated(FlagpostError):
+class ChangedSinceScan(FlagpostError):
     """The disk is no longer as the safety snapshot has it. A new snapshot and plan may succeed."""
 
     def __init__(self, path: ProjectPath) -> None:
         super().__init__(
-            f"{shown(path)} keeps changing, so nothing was restored; "
+            f"{printable(path)} keeps changing, so nothing was restored; "
             "stop the program that writes it and try again."
         )
         self.path = path
@@ -47,15 +47,15 @@ def _naming(path: ProjectPath) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (*_OCCUPIED, errno.ENOENT, errno.ENOTDIR):
-            raise Outdated(path) from error
+            raise ChangedSinceScan(path) from error
         hint = _HINTS.get(error.errno, "close any program that has it open, check its permissions")
         raise FlagpostError(
-            f"{shown(path)} cannot be restored: {cause(error)}. "
+            f"{printable(path)} cannot be restored: {cause(error)}. "
             f"Nothing was changed; {hint} and try again."
         ) from error
 
 
-class Application:
+class PlanApplier:
     def __init__(self, staging: Staging, steps: list[Step], packs: Packs) -> None:
         self._staging = staging
         self._steps = steps
@@ -66,7 +66,7 @@ class Application:
         root = self._staging.root
         for folder in ancestors(path):
             if stat.S_ISLNK(disk.mode_of(locate(root, folder)) or 0):
-                raise NotADirectoryError(errno.ENOTDIR, f"{shown(folder)} has become a link")
+                raise NotADirectoryError(errno.ENOTDIR, f"{printable(folder)} has become a link")
         return locate(root, path)
 
     def stage(self, task: Task) -> None:
@@ -97,7 +97,7 @@ class Application:
             for_each(enumerate(self._steps), stage, threads=True)
             self._staging.sync()
         if damaged:
-            names = ", ".join(shown(path) for path in sorted(damaged)[:10])
+            names = ", ".join(printable(path) for path in sorted(damaged)[:10])
             more = f" and {len(damaged) - 10} more" if len(damaged) > 10 else ""
             raise Damaged(
                 f"The stored copy of {names}{more} is damaged, so nothing was restored; "
@@ -124,8 +124,8 @@ class Application:
 
     def _displace(self, number: int, step: Step) -> None:
         location = self._location(step.path)
-        if not (step.before and reading.holds(location, step.before)):
-            raise Outdated(step.path)
+        if not (step.before and reading.has_content(location, step.before)):
+            raise ChangedSinceScan(step.path)
         disk.move(location, self._staging.old(number))
 
     def _place(self, number: int, step: Step) -> None:
@@ -148,8 +148,8 @@ class Application:
             disk.replace(new, location)  # with no instant in which it could invent another
 
     def _check(self, _number: int, step: Step) -> None:
-        if step.after and not reading.holds(self._location(step.path), step.after):
-            raise Outdated(step.path)
+        if step.after and not reading.has_content(self._location(step.path), step.after):
+            raise ChangedSinceScan(step.path)
 
     def _unlock_folders(self) -> None:
         """A read-only folder that is itself in the plan must not stand in the plan's way."""
@@ -192,10 +192,10 @@ class Application:
             if not os.listdir(location):
                 disk.remove_folder(location)
         elif step.after and step.places and not disk.exists(new):
-            if not reading.holds(location, step.after):
+            if not reading.has_content(location, step.after):
                 return
             disk.move(location, new)
-            if not reading.holds(new, step.after):  # written in the instant before the move
+            if not reading.has_content(new, step.after):  # written in the instant before the move
                 self._staging.keep(new, step.path)
 
     def _put_back(self, number: int, step: Step, after_crash: bool) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from flagpost import disk
-from flagpost.paths import OWN_FOLDER, ProjectPath, join
+from flagpost.base.paths import OWN_FOLDER, ProjectPath, join
+from flagpost.base.task import Task
 from flagpost.store.trees import Kind
-from flagpost.task import Task
-from flagpost.workspace.known import Known
+from flagpost.workspace.folder_cache import FolderCache
 from flagpost.workspace.roots import locate
 
 
-def differences(root: Path, top: Known, task: Task) -> Iterator[ProjectPath]:
+def differences(root: Path, top: FolderCache, task: Task) -> Iterator[ProjectPath]:
     """What is not as it was known. It takes no lock, so a checkpoint never waits for it."""
     for folder, known in top.below():
         task.check()

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flagpost import disk
-from flagpost.paths import ProjectPath, ancestors, join, split
+from flagpost.base.paths import ProjectPath, ancestors, join, split
+from flagpost.base.task import Task
+from flagpost.base.values import Skipped
 from flagpost.store.trees import Kind
-from flagpost.task import Task
-from flagpost.values import Skipped
 from flagpost.workspace import ignore_file, rules
 from flagpost.workspace.roots import locate
 from flagpost.workspace.walk import Walk
@@ -20,7 +20,7 @@ _SHOWN = 30
 _NEARLY_ALL = 0.9
 
 
-class Bulk(NamedTuple):
+class FolderSize(NamedTuple):
     path: ProjectPath
     files: int
     size: int
@@ -28,7 +28,7 @@ class Bulk(NamedTuple):
     excluded: bool
 
 
-class Measure:
+class CoverageReport:
     """Takes a walk that knew nothing beforehand, so that every covered file is still unread."""
 
     def __init__(self, root: Path, walk: Walk, task: Task) -> None:
@@ -61,20 +61,20 @@ class Measure:
         reason = recorded.scope(folder).why_excluded(folder, name, kin)
         return reason or ("it is a virtual environment" if name in kin else "it is a special file")
 
-    def biggest(self) -> list[Bulk]:
+    def biggest(self) -> list[FolderSize]:
         """A folder that is nearly all of the one above is left off, unless Git tells them apart."""
-        found: list[Bulk] = []
+        found: list[FolderSize] = []
         for path in sorted(self._covered, key=lambda path: (-self._sizes[path], path)):
             above, ignored = split(path)[0], self._git_ignores(path)
             repeats = above and self._sizes[path] > self._sizes[above] * _NEARLY_ALL
             if not repeats or ignored != self._git_ignores(above):
-                found.append(Bulk(path, self._files[path], self._sizes[path], ignored, False))
+                found.append(FolderSize(path, self._files[path], self._sizes[path], ignored, False))
             if len(found) == _SHOWN:
                 break
         lines = {pattern.rstrip() for pattern in ignore_file.patterns(self._root)}
         for path in (each.path for each in self.left_out):
             if ignore_file.literal(path) in lines:
-                found.append(Bulk(path, *self._total(path), self._git_ignores(path), True))
+                found.append(FolderSize(path, *self._total(path), self._git_ignores(path), True))
         return sorted(found, key=lambda bulk: (-bulk.size, bulk.path))
 
     def _git_ignores(self, path: ProjectPath) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from flagpost.paths import ProjectPath
+from flagpost.base.paths import ProjectPath
 from flagpost.store.trees import Layer
 
 

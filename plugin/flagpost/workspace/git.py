@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from flagpost.values import GitState
+from flagpost.base.values import GitState
 
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 

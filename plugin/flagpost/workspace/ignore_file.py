@@ -7,9 +7,10 @@ import re
 import stat
 from pathlib import Path
 
-from flagpost import codec, disk
+from flagpost import disk
+from flagpost.base import codec
+from flagpost.base.paths import IGNORE_FILE, ProjectPath
 from flagpost.errors import FlagpostError, cause
-from flagpost.paths import IGNORE_FILE, ProjectPath
 from flagpost.workspace.patterns import is_valid
 
 MAX_SIZE = 2**20

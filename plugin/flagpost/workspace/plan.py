@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from flagpost import codec
+from flagpost.base import codec
+from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_of, join, split
+from flagpost.base.values import Change, Skipped
 from flagpost.errors import Damaged
-from flagpost.paths import ROOT, ProjectPath, ancestors, asset_of, join, split
 from flagpost.store.packs import sealed, unsealed
 from flagpost.store.trees import Entry, Kind, Tree, View
-from flagpost.values import Change, Skipped
 from flagpost.workspace.rules import Rules
 
 
@@ -89,10 +89,10 @@ def plan(now: View, then: View, only: Collection[ProjectPath] | None = None) -> 
     return Plan(steps, [left_alone[path] for path in sorted(left_alone)])
 
 
-def lazy_steps(now: View, then: View) -> Iterator[Step]:
-    """The steps of `plan`, for a caller that may need only the first few."""
-    if now.manifest.tree != then.manifest.tree:
-        yield from (item for item in _Planner(now, then, None).run() if isinstance(item, Step))
+def diff(old: View, new: View) -> Iterator[Step]:
+    """Yield the differences among the paths that both views cover, reading trees as it goes."""
+    if old.manifest.tree != new.manifest.tree:
+        yield from (item for item in _Planner(old, new, None).run() if isinstance(item, Step))
 
 
 def covers(view: View, path: ProjectPath) -> bool:

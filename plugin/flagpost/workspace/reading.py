@@ -30,7 +30,7 @@ def read_file(
         with disk.open_to_read(location) as file:
             size, modified, _, links = before = _stamp(file.fileno())
             recent = abs(time.time_ns() - modified) < MARGIN_NS
-            entry = files.take_in(file, size, mode, put, advance)
+            entry = files.ingest(file, size, mode, put, advance)
             if entry.size != size or _stamp(file.fileno()) != before:
                 continue
             if recent and entry.chunks:  # its times prove nothing yet, so only a second read can
@@ -46,7 +46,7 @@ def read_link(location: str) -> Entry:
     return Entry(Kind.LINK, link_type, target=os.fsencode(target))
 
 
-def holds(location: str, entry: Entry) -> bool:
+def has_content(location: str, entry: Entry) -> bool:
     """Whether the disk has this entry's content right now, by its bytes and not its metadata."""
     mode = disk.mode_of(location) or 0
     if entry.kind == Kind.FOLDER:

@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from flagpost import disk, home, registry
+from flagpost import disk
+from flagpost.base.paths import VERSION_CONTROL, printable, same_folder
 from flagpost.errors import FlagpostError, NotAProject
-from flagpost.paths import VERSION_CONTROL, same_folder, shown
+from flagpost.machine import home, registry
 from flagpost.workspace.engines import engines_in
 
 
@@ -17,14 +18,16 @@ def checked_root(path: Path) -> Path:
     root = Path(os.path.realpath(os.path.expanduser(path)))
     if not os.path.isdir(root):
         problem = "is not a folder" if os.path.exists(root) else "does not exist"
-        raise FlagpostError(f"{shown(str(path))} {problem}; name the project's folder.")
+        raise FlagpostError(f"{printable(str(path))} {problem}; name the project's folder.")
     if _too_wide(root):
         raise NotAProject(
-            f"{shown(str(root))} is a home folder or a drive's root; name the game's own folder."
+            f"{printable(str(root))} is a home folder or a drive's root; "
+            "name the game's own folder."
         )
     if VERSION_CONTROL.intersection(root.parts) or root == home.data_folder().resolve():
         raise NotAProject(
-            f"{shown(str(root))} belongs to version control or to Flagpost; name the game's folder."
+            f"{printable(str(root))} belongs to version control or to Flagpost; "
+            "name the game's folder."
         )
     return root
 
@@ -62,4 +65,4 @@ def project_path(root: Path, typed: str) -> str:
     for path in (given, Path(os.path.realpath(given.parent), given.name)):
         if path.is_relative_to(root):
             return "" if path == root else path.relative_to(root).as_posix()
-    raise FlagpostError(f"{shown(typed)} is not inside the project {shown(str(root))}.")
+    raise FlagpostError(f"{printable(typed)} is not inside the project {printable(str(root))}.")

@@ -5,8 +5,8 @@ import os
 from collections.abc import Collection, Container, Iterable, Set
 from pathlib import Path
 
-from flagpost import codec
-from flagpost.paths import (
+from flagpost.base import codec
+from flagpost.base.paths import (
     IGNORE_FILE,
     OWN_FOLDER,
     ROOT,

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flagpost import codec, home
-from flagpost.paths import ROOT, ProjectPath, join
-from flagpost.preferences import Preferences
+from flagpost.base import codec
+from flagpost.base.paths import ROOT, ProjectPath, join
+from flagpost.base.task import Task
+from flagpost.machine import home
+from flagpost.machine.preferences import Preferences
 from flagpost.store import files
 from flagpost.store.packer import Packer
 from flagpost.store.packs import digest_of
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, Layer, Manifest, View, encode_tree
-from flagpost.task import Task
 from flagpost.workspace import reading, rules
-from flagpost.workspace.doubts import Doubts
-from flagpost.workspace.known import Known, Rows
+from flagpost.workspace.dirty_paths import DirtyPaths
+from flagpost.workspace.folder_cache import CacheTable, FolderCache
 from flagpost.workspace.parallel import for_each
 from flagpost.workspace.walk import EXCLUDED, Unread, Walk
 
@@ -26,25 +27,29 @@ _WORTH_A_THREAD = 8 * 1024
 
 class Scanner:
     def __init__(
-        self, root: Path, store: Store, preferences: Callable[[], Preferences], doubts: Doubts
+        self,
+        root: Path,
+        store: Store,
+        preferences: Callable[[], Preferences],
+        dirty_paths: DirtyPaths,
     ) -> None:
         self._root = root
         self._store = store
         self._preferences = preferences
-        self._doubts = doubts
+        self._dirty_paths = dirty_paths
         self._lock = threading.Lock()
-        self._rows = Rows(store.catalog)
+        self._rows = CacheTable(store.catalog)
         self._rows_mislead = False
-        self.known: Known | None = None  # replaced whole by each scan
-        doubts.lose_track()
+        self.cache: FolderCache | None = None  # replaced whole by each scan
+        dirty_paths.mark_all_dirty()
 
-    def doubt(self, path: ProjectPath) -> None:
+    def mark_dirty(self, path: ProjectPath) -> None:
         """Read this file at the next scan, whatever its metadata says. Never waits."""
-        self._doubts.add(path)
+        self._dirty_paths.add(path)
 
     def ignores(self, path: ProjectPath) -> bool:
         """Whether this lies inside a folder that is left out. Never waits."""
-        known = None if self._lock.locked() else self.known  # a scan may be about to cover it
+        known = None if self._lock.locked() else self.cache  # a scan may be about to cover it
         *folders, name = path.split("/")
         for depth, folder in enumerate(folders, 1):
             if known and known.entries.get(folder) == EXCLUDED:
@@ -59,7 +64,7 @@ class Scanner:
         walk.run(layers)
         return walk
 
-    def look(self, task: Task, *, thorough: bool = False) -> View:
+    def current_view(self, task: Task, *, thorough: bool = False) -> View:
         """The disk as it is now. Stores nothing, and needs no lock on the project."""
         with self._walking(task, thorough, storing=False) as (walk, deep):
             self._read(walk, digest_of, task)
@@ -69,12 +74,12 @@ class Scanner:
             for file in walk.unread:
                 walk.folders[file.folder].unstored.add(file.name)
             view = self._finish(walk, None)
-        return self.look(task) if walk.linked and not deep else view
+        return self.current_view(task) if walk.linked and not deep else view
 
     def snapshot(self, packer: Packer, task: Task) -> tuple[bytes, View]:
         """Store the disk as it is now. It is durable with the catalog's next commit."""
         generation = self._store.packs.generation()
-        lost = self.known is not None and self.known.generation != generation
+        lost = self.cache is not None and self.cache.generation != generation
         with self._walking(task, lost, storing=True) as (walk, deep):
             self._find_unstored(walk, generation, task)
             packer.record_damage()
@@ -92,12 +97,12 @@ class Scanner:
     def save(self) -> None:
         """Bring the catalog's copy up to date. Needs the project's lock."""
         with self._lock:
-            if self.known:
-                self._rows.save(self.known)
+            if self.cache:
+                self._rows.save(self.cache)
 
     def unstored(self) -> Iterator[tuple[ProjectPath, Entry]]:
         """The files that a look has hashed since the last snapshot."""
-        for folder, known in self.known.below(lambda k: not k.stored) if self.known else ():
+        for folder, known in self.cache.below(lambda k: not k.stored) if self.cache else ():
             for name in known.unstored:
                 if (entry := known.entries.get(name)) and entry.kind == Kind.FILE:
                     yield join(folder, name), entry
@@ -113,17 +118,17 @@ class Scanner:
         while not self._lock.acquire(timeout=0.1):
             task.begin("scanning")
         try:
-            self.known = self.known or self._rows.load()
-            with self._doubts.taken() as (doubted, complete):
+            self.cache = self.cache or self._rows.load()
+            with self._dirty_paths.taken() as (dirty, complete):
                 layers, gitignore = self._rules()
-                deep = deep or not complete or gitignore != self._doubts.gitignore
-                self._doubts.gitignore = gitignore
-                walk = Walk(self._root, task, gitignore, doubted, storing, self._doubts.watch)
-                walk.run(layers, self.known, deep=deep)
+                deep = deep or not complete or gitignore != self._dirty_paths.gitignore
+                self._dirty_paths.gitignore = gitignore
+                walk = Walk(self._root, task, gitignore, dirty, storing, self._dirty_paths.watch)
+                walk.run(layers, self.cache, deep=deep)
                 yield walk, deep
-                self.known = walk.folders[ROOT]
+                self.cache = walk.folders[ROOT]
                 if walk.linked and not deep:  # its other names changed too, with no event
-                    self._doubts.lose_track()
+                    self._dirty_paths.mark_all_dirty()
         finally:
             self._lock.release()
 
@@ -149,7 +154,7 @@ class Scanner:
                 return
             folder.entries[name], old = entry, walk.before[file.folder]
             if links > 1:
-                walk.linked |= not folder.shared or walk.is_doubted(file.folder, name)
+                walk.linked |= not folder.shared or walk.is_dirty(file.folder, name)
                 folder.shared = True
             if name in old.stamps and old.stamps[name] == folder.stamps.get(name):
                 self._rows_mislead |= old.entries[name] != entry  # through a memory map

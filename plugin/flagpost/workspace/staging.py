@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from flagpost import disk
+from flagpost.base.paths import OWN_FOLDER, ROOT, ProjectPath, ancestors, join
 from flagpost.errors import FlagpostError
-from flagpost.paths import OWN_FOLDER, ROOT, ProjectPath, ancestors, join
 from flagpost.store import files
 from flagpost.store.packs import Packs
 from flagpost.store.trees import Entry, Kind
@@ -134,7 +134,7 @@ class Staging:
                 tops[locate(removed, top[-1])] = None
             if not disk.exists(old):
                 continue
-            if not reading.holds(old, step.before):
+            if not reading.has_content(old, step.before):
                 self.keep(old, step.path)
             elif trashed:
                 _make_passing_folders(os.path.dirname(locate(removed, step.path)))

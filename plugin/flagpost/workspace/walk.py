@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flagpost import disk
+from flagpost.base.paths import OWN_FOLDER, ROOT, SIDECARS, ProjectPath, join, split
+from flagpost.base.task import Task
+from flagpost.base.values import Skipped
 from flagpost.errors import FlagpostError, cause
-from flagpost.paths import OWN_FOLDER, ROOT, SIDECARS, ProjectPath, join, split
 from flagpost.store.trees import Entry, Kind, Layer
-from flagpost.task import Task
-from flagpost.values import Skipped
 from flagpost.workspace import reading, rules
-from flagpost.workspace.known import Known
+from flagpost.workspace.folder_cache import FolderCache
 from flagpost.workspace.roots import locate
 
 MAX_DEPTH = 200
 EXCLUDED, SKIPPED = Entry(Kind.EXCLUDED), Entry(Kind.SKIPPED)
-_NOTHING_KNOWN = Known()
+_NOTHING_KNOWN = FolderCache()
 _NO_NAMES: frozenset[str] = frozenset()
 
 
@@ -39,24 +39,24 @@ class Walk:
     root: Path
     task: Task
     gitignore: bool
-    doubted: Iterable[ProjectPath] = ()  # read again, whatever their metadata says
+    dirty: Iterable[ProjectPath] = ()  # read again, whatever their metadata says
     storing: bool = False  # also go to the folders that a look has left unstored
     watch: Callable[[str, ProjectPath], None] | None = None  # told before a folder is listed
 
     # Those that were visited, each before the ones inside it, and what was known of them.
-    folders: dict[ProjectPath, Known] = field(default_factory=dict)
-    before: dict[ProjectPath, Known] = field(default_factory=dict)
+    folders: dict[ProjectPath, FolderCache] = field(default_factory=dict)
+    before: dict[ProjectPath, FolderCache] = field(default_factory=dict)
     unread: list[Unread] = field(default_factory=list)
     # For a folder that was not listed whole, the names that were looked at.
     touched: dict[ProjectPath, set[str]] = field(default_factory=dict)
     linked: bool = False  # a file that changed has another hard link
 
     def __post_init__(self) -> None:
-        self._doubted: dict[ProjectPath, set[str]] = {}
+        self._dirty: dict[ProjectPath, set[str]] = {}
         self._on_the_way: dict[ProjectPath, set[str]] = {}
-        for path in self.doubted:
+        for path in self.dirty:
             folder, name = split(path)
-            self._doubted.setdefault(folder, set()).add(name)
+            self._dirty.setdefault(folder, set()).add(name)
             while folder:
                 folder, name = split(folder)
                 self._on_the_way.setdefault(folder, set()).add(name)
@@ -69,7 +69,9 @@ class Walk:
     def skipped(self) -> list[Skipped]:
         return [skip for known in self.folders.values() for skip in known.skipped]
 
-    def run(self, layers: list[Layer], known: Known = _NOTHING_KNOWN, *, deep: bool = True) -> None:
+    def run(
+        self, layers: list[Layer], known: FolderCache = _NOTHING_KNOWN, *, deep: bool = True
+    ) -> None:
         """Unless it is `deep`, whatever is not doubted is taken to be as it was known."""
         self.task.begin("scanning")
         try:
@@ -92,24 +94,24 @@ class Walk:
     def location(self, folder: ProjectPath, name: str) -> str:
         return locate(self.root, join(folder, name))
 
-    def is_doubted(self, folder: ProjectPath, name: str) -> bool:
-        return name in self._doubted.get(folder, _NO_NAMES)
+    def is_dirty(self, folder: ProjectPath, name: str) -> bool:
+        return name in self._dirty.get(folder, _NO_NAMES)
 
-    def _suspects(self, folder: ProjectPath, old: Known) -> set[str]:
+    def _suspects(self, folder: ProjectPath, old: FolderCache) -> set[str]:
         """The names that may have changed in a folder that is otherwise as it was."""
-        doubted = self._doubted.get(folder, _NO_NAMES)
-        names = {*doubted, *self._on_the_way.get(folder, ()), *old.unread}
-        names.update(old.entries.keys() & {name + end for name in doubted for end in SIDECARS})
-        if old.restless or (self.storing and not old.stored):
+        dirty = self._dirty.get(folder, _NO_NAMES)
+        names = {*dirty, *self._on_the_way.get(folder, ()), *old.unread}
+        names.update(old.entries.keys() & {name + end for name in dirty for end in SIDECARS})
+        if old.always_rescan or (self.storing and not old.stored):
             names.update(name for name, child in old.inner.items() if self._is_due(child))
         return names
 
-    def _is_due(self, known: Known) -> bool:
-        return known.restless or (self.storing and not known.stored)
+    def _is_due(self, known: FolderCache) -> bool:
+        return known.always_rescan or (self.storing and not known.stored)
 
     def _visit(
-        self, folder: ProjectPath, old: Known, outer: rules.Scope, deep: bool
-    ) -> Known | None:
+        self, folder: ProjectPath, old: FolderCache, outer: rules.Scope, deep: bool
+    ) -> FolderCache | None:
         """None for a virtual environment, which only its content gives away."""
         if folder.count("/") >= MAX_DEPTH:
             raise OSError(errno.ELOOP, f"it is more than {MAX_DEPTH} folders deep")
@@ -117,12 +119,12 @@ class Walk:
         if deep and self.watch:
             self.watch(location, folder)
         if deep or old.shared:
-            listing, new = disk.list_folder(location), Known(shared=old.shared)
+            listing, new = disk.list_folder(location), FolderCache(shared=old.shared)
             self.touched.pop(folder, None)
         else:
             suspects = self.touched[folder] = self._suspects(folder, old)
             listing = disk.list_some(location, suspects, exact=not suspects <= old.entries.keys())
-            new = Known(old.entries.copy(), old.stamps.copy(), old.inner.copy())
+            new = FolderCache(old.entries.copy(), old.stamps.copy(), old.inner.copy())
             for name in suspects:
                 for table in (new.entries, new.stamps, new.inner):
                     table.pop(name, None)
@@ -139,12 +141,12 @@ class Walk:
             return self._visit(folder, old, outer, deep=True)
         new.scope, self.folders[folder], self.before[folder] = scope.key, new, old
 
-        doubted, same_rules = self._doubted.get(folder, _NO_NAMES), old.scope == scope.key
+        dirty, same_rules = self._dirty.get(folder, _NO_NAMES), old.scope == scope.key
         entries, stamps, old_stamps = new.entries, new.stamps, old.stamps
         folders = _Folders(location, listing)
         for name, mode, stamp in listing:
             entry = old.entries[name] if old_stamps.get(name) == stamp else None
-            unchanged = entry and entry.mode | stat.S_IFREG == mode and name not in doubted
+            unchanged = entry and entry.mode | stat.S_IFREG == mode and name not in dirty
             if entry and unchanged and same_rules:
                 entries[name], stamps[name] = entry, old_stamps[name]
             elif not folder and name.lower() == OWN_FOLDER:
@@ -159,7 +161,7 @@ class Walk:
                     stamps[name] = stamp
             else:
                 try:
-                    entries[name] = self._other(folder, name, mode, scope, deep or name in doubted)
+                    entries[name] = self._other(folder, name, mode, scope, deep or name in dirty)
                 except OSError as error:
                     self.fail(folder, name, error)
         return new

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from flagpost.paths import OWN_FOLDER, ROOT, ProjectPath, join
+from flagpost.base.paths import OWN_FOLDER, ROOT, ProjectPath, join
 
 assert sys.platform == "linux"
 
@@ -75,7 +75,7 @@ class LinuxWatcher:
             elif ctypes.get_errno() not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES):
                 self._full = True
 
-    def trouble(self) -> str | None:
+    def why_untrusted(self) -> str | None:
         if self._full:
             return "the system has no inotify watches left; raise fs.inotify.max_user_watches"
         return self._remote
@@ -93,7 +93,7 @@ class LinuxWatcher:
         identity, self._identity = self._identity, self._root_identity()
         if remounted or identity != self._identity:
             self._changed(None)
-        return self.trouble() is None
+        return self.why_untrusted() is None
 
     def close(self) -> None:
         self._closed.set()

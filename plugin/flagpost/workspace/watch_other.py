@@ -16,8 +16,8 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from flagpost import disk
+from flagpost.base.paths import OWN_FOLDER, ProjectPath
 from flagpost.errors import FlagpostError
-from flagpost.paths import OWN_FOLDER, ProjectPath
 from flagpost.workspace.staging import own_folder
 
 # Opening and reading are left out, or every scan would set off the next.
@@ -69,7 +69,7 @@ class OtherWatcher(events.FileSystemEventHandler):
         emitters = self._observer.emitters
         return self._observer.is_alive() and all(emitter.is_alive() for emitter in emitters)
 
-    def trouble(self) -> str | None:
+    def why_untrusted(self) -> str | None:
         if sys.platform != "win32":
             return "this system may report changes out of order"
         if WINE:

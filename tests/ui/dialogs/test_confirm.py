@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTableView, QWidget
 
 from flagpost.api import Restore, Restored
-from flagpost.values import Change, Skipped
+from flagpost.base.values import Change, Skipped
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs.confirm import ConfirmDialog
 from ui_driver import plan_lines, pump, texts

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 
 import flagpost
 from dialog_driver import cells, pick_folder, select
-from flagpost import home
 from flagpost.api import Cleaned, GetPreferences, Projects
+from flagpost.machine import home
 from flagpost_ui.dialogs.cleanup import CleanupSection
 from ui_driver import click, dialog, named, press, send, texts, until, wait_for_flag
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMenu
 
 import ui_driver as ui
 from flagpost import api
-from flagpost.values import Part
+from flagpost.base.values import Part
 from flagpost_ui.markdown import MarkdownView
 from scripted_agent import use_scripted_agent
 

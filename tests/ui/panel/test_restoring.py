@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QApplication, QDialog
 
 from flagpost.api import GetPreferences
-from flagpost.values import Flag
+from flagpost.base.values import Flag
 from ui_driver import (
     choose,
     click,

@@ -3,7 +3,7 @@ import threading
 from PySide6.QtCore import QPoint
 
 from flagpost.api import Checkpoint, Restore, Send
-from flagpost.values import Flag
+from flagpost.base.values import Flag
 from flagpost_ui.panel.feed import MOST_ROWS, PAGE, Feed
 from flagpost_ui.panel.flag import FlagButton
 from ui_driver import click, named, rows, texts, until

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from flagpost.editors.protocol import Unsaved
-from flagpost.home import data_folder
+from flagpost.machine.home import data_folder
 from flagpost_ui import editor_link
 from flagpost_ui.editor_link import EditorLink
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import ui_driver as ui
-from flagpost import faults
+from flagpost.machine import logs
 from flagpost_ui.workbench.unexpected import Unexpected
 
 
@@ -23,7 +23,7 @@ def test_unexpected_error_shows_one_dialog_keeps_typing_and_logs_no_text(window,
         raise KeyError(ui.composer(window.panel).toPlainText())
 
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
-    faults.keep_log("window")
+    logs.keep_log("window")
     monkeypatch.setattr(sys, "excepthook", Unexpected(window).hook)
     ui.composer(window.panel).setPlainText("my secret prompt")
     for _ in range(2):
@@ -35,5 +35,5 @@ def test_unexpected_error_shows_one_dialog_keeps_typing_and_logs_no_text(window,
     box.accept()
     assert ui.composer(window.panel).toPlainText() == "my secret prompt"
     logging.getLogger().handlers[0].close()
-    log = faults.log_file("window").read_text()
+    log = logs.log_file("window").read_text()
     assert ("in fail" in log, "secret" in log) == (True, False)

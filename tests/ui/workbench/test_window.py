@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 
 import flagpost
 from flagpost import api
-from flagpost.home import data_folder
+from flagpost.machine.home import data_folder
 from flagpost.service.remote import Remote
 from ui_driver import send
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost.api import Restore, Restored, Span, UndoRestore
+from flagpost.base.values import Mode
 from flagpost.errors import FlagpostError
-from flagpost.values import Mode
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.controls import Card, Remark, discard
 from flagpost_ui.dialogs import parts

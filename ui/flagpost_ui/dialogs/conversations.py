@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
+from flagpost.base.values import Conversation
 from flagpost.errors import FlagpostError
-from flagpost.values import Conversation
 from flagpost_ui import theme
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts

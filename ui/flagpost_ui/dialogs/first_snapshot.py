@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from flagpost.api import Covered, KnownProject
-from flagpost.paths import shown
+from flagpost.base.paths import printable
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts
 from flagpost_ui.dialogs.folders import LEAST_WIDTH, BigFolders
@@ -69,7 +69,7 @@ class MovedProjectDialog(QDialog):
         titles = [self.tr("It was at"), self.tr("History")]
         self._table = parts.Table(self.tr("Earlier folders"), titles, numbers=(1,))
         for project in candidates:
-            self._table.add([shown(project.root), data_size(project.size)])
+            self._table.add([printable(project.root), data_size(project.size)])
         self._table.choose(0)
         keep = parts.push(self.tr("&Use this history"), self._relink)
         anew = parts.push(self.tr("&Start a new history"), self._anew)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
+from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost.paths import shown
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts
@@ -68,7 +68,7 @@ class BigFolders(QWidget):
         self.changed.emit(covered)
 
     def _add(self, folder: api.BigFolder) -> None:
-        name = shown(folder.path) + "/"
+        name = printable(folder.path) + "/"
         git = self.tr("Ignored by Git") if folder.git_ignored else ""
         files = self.locale().toString(folder.files)
         item = self._table.add([name, git, files, data_size(folder.size), ""])

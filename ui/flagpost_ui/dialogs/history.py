@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from flagpost import api
+from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost.paths import shown
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts
@@ -25,7 +25,7 @@ class HistoryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("History"))
         self._bridge = bridge
-        self._kept: list[api.Kept] = []
+        self._kept: list[api.SnapshotInfo] = []
         self._comparing = Latest(self)
         self._exporting = False
         titles = [self.tr("Snapshot"), self.tr("Kind"), self.tr("Taken"), self.tr("Size")]
@@ -79,11 +79,11 @@ class HistoryDialog(QDialog):
         failed = self._outcome.fail if self._kept else placeholder.fail
         self._bridge.ask("history", api.History(), self._show_kept, failed)
 
-    def _current(self) -> api.Kept | None:
+    def _current(self) -> api.SnapshotInfo | None:
         row = self._table.row()
         return self._kept[row] if 0 <= row < len(self._kept) else None
 
-    def _show_kept(self, history: api.KeptList) -> None:
+    def _show_kept(self, history: api.SnapshotList) -> None:
         before, self._kept = self._current(), []
         self._table.clear()
         kinds = {
@@ -95,7 +95,7 @@ class HistoryDialog(QDialog):
             taken = QDateTime.fromSecsSinceEpoch(int(kept.created))
             self._table.add(
                 [
-                    shown(" ".join(kept.label[:300].split())) or self.tr("Checkpoint"),
+                    printable(" ".join(kept.label[:300].split())) or self.tr("Checkpoint"),
                     kinds[kept.kind],
                     self.locale().toString(taken, QLocale.FormatType.ShortFormat),
                     self.tr("Damaged") if kept.size is None else data_size(kept.size),
@@ -178,7 +178,7 @@ class HistoryDialog(QDialog):
             title = self.tr("Export into a new or empty folder")
             parts.choose_folder(self, title, partial(self._export_to, kept), QDir.homePath())
 
-    def _export_to(self, kept: api.Kept, folder: str) -> None:
+    def _export_to(self, kept: api.SnapshotInfo, folder: str) -> None:
         self._outcome.say("")
         self._exporting = True
         self._show_buttons()
@@ -194,10 +194,10 @@ class HistoryDialog(QDialog):
         text = self.tr("Exported {files} ({size}) to {folder}.").format(
             files=file_count(answer.files),
             size=data_size(answer.size),
-            folder=shown(QDir.toNativeSeparators(folder)),
+            folder=printable(QDir.toNativeSeparators(folder)),
         )
         if answer.skipped:
             missing = self.tr("Paths that the snapshot had skipped: {count}, such as {path}.")
-            first = shown(answer.skipped[0].path)
+            first = printable(answer.skipped[0].path)
             text += " " + missing.format(count=len(answer.skipped), path=first)
         self._outcome.say(text, "warning" if answer.skipped else "good")

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from flagpost.paths import ProjectPath, shown
-from flagpost.values import Side, Skipped
+from flagpost.base.paths import ProjectPath, printable
+from flagpost.base.values import Side, Skipped
 from flagpost_ui import theme
 from flagpost_ui.dialogs import parts
 from flagpost_ui.text import Label
@@ -79,7 +79,7 @@ class KeepEdits(QWidget):
             self._conflicts = conflicts
             self._table.clear()
             for conflict in conflicts:
-                item = self._table.add([shown(conflict.path), ""], conflict.reason)
+                item = self._table.add([printable(conflict.path), ""], conflict.reason)
                 self._show_side(item, self.sides.get(conflict.path))
             rows = min(len(conflicts), _MOST_ROWS) * parts.row_height(self._table)
             edges = self._table.header().sizeHint().height() + 2 * self._table.frameWidth()

@@ -10,8 +10,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Restored
-from flagpost.paths import ProjectPath, shown
-from flagpost.values import Change, ChangeKind, Skipped
+from flagpost.base.paths import ProjectPath, printable
+from flagpost.base.values import Change, ChangeKind, Skipped
 from flagpost_ui import icons, theme
 from flagpost_ui.dialogs.parts import LongList
 from flagpost_ui.text import tooltip
@@ -86,10 +86,10 @@ class _GroupModel(QAbstractListModel):
 
 def _line(entry: Entry) -> str:
     if isinstance(entry, Change):
-        return shown(entry.path) + ("/" if entry.folder else "")
+        return printable(entry.path) + ("/" if entry.folder else "")
     if isinstance(entry, Skipped):
-        return shown(f"{entry.path} — {entry.reason}")
-    return shown(entry)
+        return printable(f"{entry.path} — {entry.reason}")
+    return printable(entry)
 
 
 def of_kind(changes: list[Change], kind: ChangeKind) -> list[Change]:

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost.api import Log, Page, Restore, Restored
+from flagpost.base.values import USER_KINDS, Message, Mode
 from flagpost.errors import FlagpostError
-from flagpost.values import USER_KINDS, Message, Mode
 from flagpost_ui import theme
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from flagpost.api import Value
+from flagpost.base.values import Value
 from flagpost_ui.dialogs.parts import CheckBox, spoken
 from flagpost_ui.text import tooltip
 

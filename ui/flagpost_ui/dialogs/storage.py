@@ -7,8 +7,8 @@ from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from flagpost import api
+from flagpost.base.paths import printable, same_folder
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.paths import same_folder, shown
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts
@@ -62,8 +62,8 @@ class StoragePage(QWidget):
 
     def _show_location(self, preferences: api.PreferenceValues) -> None:
         self._folder = str(preferences.machine["store.location"])
-        self._location.setText(shown(self._folder))
-        self._location.setToolTip(tooltip(shown(self._folder)))
+        self._location.setText(printable(self._folder))
+        self._location.setToolTip(tooltip(printable(self._folder)))
 
     def _show_projects(self, known: api.ProjectList) -> None:
         self._projects = []
@@ -72,9 +72,9 @@ class StoragePage(QWidget):
             states = [self.tr("Folder missing")] * project.missing
             states += [self.tr("Problem")] * bool(project.problem)
             details = self.tr("{root}\nHistory: {store}").format(
-                root=shown(project.root), store=shown(project.store)
+                root=printable(project.root), store=printable(project.store)
             )
-            cells = [shown(project.root), ", ".join(states), data_size(project.size)]
+            cells = [printable(project.root), ", ".join(states), data_size(project.size)]
             self._table.add(cells, details)
         self._projects = known.projects
         size = data_size(sum(project.size for project in known.projects))
@@ -102,7 +102,7 @@ class StoragePage(QWidget):
     def _ask_to_move(self, folder: str) -> None:
         folder = QDir.toNativeSeparators(folder)
         if not same_folder(folder, self._folder):
-            question = self.tr("Move every project's history to {0}?").format(shown(folder))
+            question = self.tr("Move every project's history to {0}?").format(printable(folder))
             details = self.tr("You can cancel at any time: each history stays whole.")
             request = api.SetPreferences({"store.location": folder})
             move = partial(self._run, self.tr("Moving histories"), request, self.tr("Moved."))
@@ -110,12 +110,12 @@ class StoragePage(QWidget):
 
     def _ask_to_forget(self) -> None:
         if project := self._current():
-            question = self.tr("Forget {root}?").format(root=shown(project.root))
+            question = self.tr("Forget {root}?").format(root=printable(project.root))
             details = self.tr(
                 "Its conversations, checkpoints and safety snapshots ({size}) "
                 "are deleted for good, pinned ones too. The project's own files stay."
             ).format(size=data_size(project.size))
-            done = self.tr("Forgot {root}.").format(root=shown(project.root))
+            done = self.tr("Forgot {root}.").format(root=printable(project.root))
             forget = partial(self._run, self.tr("Forgetting"), api.Forget(project.id), done)
             parts.ask_first(self, question, details, self.tr("Forget"), forget)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QVBoxLayout, QWidget
 
 from flagpost.api import Log, Page
-from flagpost.values import Message
+from flagpost.base.values import Message
 from flagpost_ui.controls import Button, discard
 from flagpost_ui.panel.feed import PAGE, Fold
 from flagpost_ui.panel.intents import Intents

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from flagpost.paths import shown
+from flagpost.base.paths import printable
 from flagpost_ui.controls import Button, ButtonFlow
 
 _MOST_CHIPS = 6
@@ -45,7 +45,7 @@ class Attachments(ButtonFlow):
 
     def _show(self, paths: list[str]) -> None:
         self.paths = paths
-        chips = [self._chip(shown(Path(path).name), [path]) for path in paths[:_MOST_CHIPS]]
+        chips = [self._chip(printable(Path(path).name), [path]) for path in paths[:_MOST_CHIPS]]
         if rest := paths[_MOST_CHIPS:]:
             chips.append(self._chip(self.tr("%Ln more", "", len(rest)), rest))
         self.set_buttons(chips)
@@ -53,6 +53,8 @@ class Attachments(ButtonFlow):
     def _chip(self, name: str, paths: list[str]) -> Button:
         chip = Button(name, "close", look="outlined")
         chip.setAccessibleName(self.tr("Remove {0}").format(name))
-        chip.explain("\n".join([self.tr("Attached. Click to remove:"), *map(shown, paths[:20])]))
+        chip.explain(
+            "\n".join([self.tr("Attached. Click to remove:"), *map(printable, paths[:20])])
+        )
         chip.clicked.connect(lambda: self.remove(paths))
         return chip

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from flagpost.paths import shown
-from flagpost.values import Change, ChangeKind
+from flagpost.base.paths import printable
+from flagpost.base.values import Change, ChangeKind
 from flagpost_ui import icons, theme
 from flagpost_ui.dialogs.plan import Index
 from flagpost_ui.text import tooltip
@@ -18,7 +18,7 @@ _ROOT = QModelIndex()
 
 
 def name_of(change: Change) -> str:
-    return shown(change.path) + ("/" if change.folder else "")
+    return printable(change.path) + ("/" if change.folder else "")
 
 
 def copy_paths(changes: Iterable[Change]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
-from flagpost.values import Change, ChangeKind, Counts
+from flagpost.base.values import Change, ChangeKind, Counts
 from flagpost_ui import theme
 from flagpost_ui.controls import Button, discard
 from flagpost_ui.panel.change_list import TONES, ChangeList, name_of

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QPlainTextEdit
 
 from flagpost.api import FindFiles, Paths
-from flagpost.paths import ProjectPath, shown
+from flagpost.base.paths import ProjectPath, printable
 from flagpost_ui import theme
 from flagpost_ui.bridge import Bridge
 
@@ -74,7 +74,7 @@ class FileCompletion(QListWidget):
             return
         self._paths = found.paths
         self.clear()
-        self.addItems([shown(path) for path in found.paths])
+        self.addItems([printable(path) for path in found.paths])
         self.setCurrentRow(0)
         self.setFixedHeight(max(0, self.sizeHintForRow(0)) * min(self.count(), _MOST_ROWS) + 4)
         self.setVisible(bool(found.paths))
@@ -84,6 +84,6 @@ class FileCompletion(QListWidget):
         typed = len(f"@{self._sought}".encode("utf-16-le", "replace")) // 2  # as Qt counts
         cursor.clearSelection()
         cursor.setPosition(cursor.position() - typed, QTextCursor.MoveMode.KeepAnchor)
-        cursor.insertText(f"{shown(path)} ")
+        cursor.insertText(f"{printable(path)} ")
         self._edit.setTextCursor(cursor)
         self.picked.emit(path)

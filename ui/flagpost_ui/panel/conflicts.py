@@ -5,9 +5,9 @@ from typing import Literal
 from PySide6.QtCore import QCoreApplication, Signal
 
 from flagpost.api import PickSide
+from flagpost.base.paths import printable
+from flagpost.base.values import Conflict
 from flagpost.errors import FlagpostError
-from flagpost.paths import shown
-from flagpost.values import Conflict
 from flagpost_ui.activity import Activities
 from flagpost_ui.panel.banner import Banner
 
@@ -32,7 +32,7 @@ class ConflictBanner(Banner):
         text = self.tr(
             "{path} changed on disk, and has unsaved edits in {editor}. "
             "The version that you do not keep goes into a safety snapshot."
-        ).format(path=shown(first.path), editor=shown(first.editor))
+        ).format(path=printable(first.path), editor=printable(first.editor))
         if len(conflicts) > 1:
             text += "\n" + self.tr("%Ln more after this one.", "", len(conflicts) - 1)
         self.say(

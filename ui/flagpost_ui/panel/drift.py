@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QCoreApplication
 
 from flagpost.api import Drift, Drifted
-from flagpost.values import Counts
+from flagpost.base.values import Counts
 from flagpost_ui.controls import discard
 from flagpost_ui.panel.banner import Banner
 from flagpost_ui.panel.changes import ChangedFiles

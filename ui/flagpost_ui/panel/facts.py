@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from flagpost import api
-from flagpost.values import Event
+from flagpost.base.values import Event
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.panel.feed import Feed
 from flagpost_ui.panel.picker import AssistantPicker
@@ -60,13 +60,13 @@ class Facts(QObject):
         match event:
             case api.ReplyGrew():
                 self._feed.grow(event)
-            case api.TurnStarted() | api.Stale(what="messages"):
+            case api.TurnStarted() | api.Invalidated(what="messages"):
                 self._ask_messages()
-            case api.Stale(what="flags"):
+            case api.Invalidated(what="flags"):
                 self._ask_flags()
-            case api.Stale(what="status"):
+            case api.Invalidated(what="status"):
                 self.ask_status()
-            case api.Stale(what="preferences"):
+            case api.Invalidated(what="preferences"):
                 self._ask_preferences()
 
     def _ask_messages(self) -> None:

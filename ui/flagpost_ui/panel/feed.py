@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from flagpost.api import Log, Page, ReplyGrew
+from flagpost.base.values import USER_KINDS, Message
 from flagpost.errors import FlagpostError
-from flagpost.values import USER_KINDS, Message
 from flagpost_ui.bridge import Bridge
 
 NEW = "new"  # the conversation that the next message starts

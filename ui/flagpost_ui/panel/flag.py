@@ -1,6 +1,6 @@
 """The flag beside a user's message."""
 
-from flagpost.values import Flag
+from flagpost.base.values import Flag
 from flagpost_ui.controls import Button
 
 

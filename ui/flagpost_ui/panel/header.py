@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import EditorStatus, PreferenceValues, ProjectStatus
-from flagpost.paths import shown
+from flagpost.base.paths import printable
 from flagpost_ui import theme
 from flagpost_ui.controls import Button
 from flagpost_ui.text import Label, data_size, tooltip
@@ -104,7 +104,7 @@ class Header(QWidget):
         for editor in editors:
             count = self.tr("%Ln unsaved", "", len(editor.unsaved))
             names.append(f"{editor.name} ({count})" if editor.unsaved else editor.name)
-            details += [names[-1], *(f"• {shown(path)}" for path in editor.unsaved[:10])]
+            details += [names[-1], *(f"• {printable(path)}" for path in editor.unsaved[:10])]
         self._editors.setText(self.tr("Connected: {0}").format(" · ".join(names)))
         self._editors.setToolTip(tooltip("\n".join(details)))
         self._editors.setVisible(bool(editors))
@@ -115,7 +115,7 @@ class Header(QWidget):
         for editor in editors:
             if editor.stale:
                 lines.append(self._stale_line(editor))
-                problems += [f"{shown(each.path)}: {each.reason}" for each in editor.stale[:10]]
+                problems += [f"{printable(each.path)}: {each.reason}" for each in editor.stale[:10]]
         self._problems.setText("\n".join(lines))
         self._problems.setToolTip(tooltip("\n".join(problems)))
         self._problems.setVisible(bool(lines))
@@ -123,7 +123,7 @@ class Header(QWidget):
     def _stale_line(self, editor: EditorStatus) -> str:
         """Name the first stale document with its way out. The tooltip has the others."""
         first, *rest = editor.stale
-        names = shown(first.path)
+        names = printable(first.path)
         if rest:
             names = self.tr("{0} and %Ln more", "", len(rest)).format(names)
         return self.tr("Out of date in {editor}: {names}. {reason}").format(

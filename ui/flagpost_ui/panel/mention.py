@@ -3,7 +3,7 @@
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from flagpost.values import Message
+from flagpost.base.values import Message
 from flagpost_ui.controls import Button, Remark
 from flagpost_ui.panel.intents import Intents
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from flagpost import api
+from flagpost.base.values import Conversation, Event, Message
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.values import Conversation, Event, Message
 from flagpost_ui import memory, theme
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge

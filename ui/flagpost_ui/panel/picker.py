@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
 from flagpost import api
+from flagpost.base.values import Value
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
@@ -122,7 +123,7 @@ class AssistantPicker(QWidget):
 
         if self._starting:
             self._starting.set()
-        change: dict[str, api.Value | None] = {_NAME: name}
+        change: dict[str, Value | None] = {_NAME: name}
         request = api.SetPreferences({}, change) if self._overridden else api.SetPreferences(change)
         self._bridge.call(request, saved, self.failed.emit)
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from flagpost.api import Span
-from flagpost.values import Message, Part
+from flagpost.base.values import Message, Part
 from flagpost_ui.controls import Button, Remark, discard
 from flagpost_ui.panel.changes import ChangedFiles
 from flagpost_ui.panel.intents import Intents

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import Answer
-from flagpost.values import Choice, Part
+from flagpost.base.values import Choice, Part
 from flagpost_ui import theme
 from flagpost_ui.controls import Button, ButtonFlow, Card, Remark
 from flagpost_ui.markdown import MarkdownView

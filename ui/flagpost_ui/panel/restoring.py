@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Restore, Restored, SetPreferences, Stop, UndoRestore
+from flagpost.base.values import Message, Mode
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.values import Message, Mode
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs.confirm import ConfirmDialog

@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QPaintEv
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
-from flagpost.values import Flag, Marker, Message, Mode
+from flagpost.base.values import Flag, Marker, Message, Mode
 from flagpost_ui import theme
 from flagpost_ui.controls import Button, Card, Glyph, Remark, paint_box
 from flagpost_ui.markdown import MarkdownView

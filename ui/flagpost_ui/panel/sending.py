@@ -5,8 +5,8 @@ import threading
 from PySide6.QtCore import QObject, Signal
 
 from flagpost.api import Checkpoint, Send, Sent, TurnStarted
+from flagpost.base.values import Event
 from flagpost.errors import Cancelled, FlagpostError, NotSent
-from flagpost.values import Event
 from flagpost_ui.activity import Activities
 from flagpost_ui.panel.banner import Banner
 from flagpost_ui.panel.composer import Composer

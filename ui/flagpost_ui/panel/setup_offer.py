@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QCoreApplication, QSettings, Signal
 
-from flagpost import api, home
+from flagpost import api
 from flagpost.errors import Cancelled, FlagpostError
+from flagpost.machine import home
 from flagpost_ui.activity import Activities
 from flagpost_ui.panel.banner import Banner, Choice
 
@@ -185,7 +186,7 @@ class SetupOffer(Banner):
             title, api.Setup(target.name), partial(self._done, target), self._failed
         )
 
-    def _done(self, target: _Target, done: api.SetUp) -> None:
+    def _done(self, target: _Target, done: api.SetupResult) -> None:
         self._offered = []
         updated = target.add_on == "outdated"
         text = (

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from flagpost.api import ConversationList, Conversations, Fork, Forked
+from flagpost.base.values import Conversation, Message
 from flagpost.errors import FlagpostError
-from flagpost.values import Conversation, Message
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.panel.composer import Composer
 from flagpost_ui.panel.feed import NEW, Feed

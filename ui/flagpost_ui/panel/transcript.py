@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from flagpost.values import Flag
+from flagpost.base.values import Flag
 from flagpost_ui import theme
 from flagpost_ui.controls import Glyph, discard
 from flagpost_ui.panel.archive import ArchiveGroup

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Span
-from flagpost.values import EarlierVersion, Message
+from flagpost.base.values import EarlierVersion, Message
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs.conversations import ConversationsDialog
 from flagpost_ui.dialogs.coverage import CoverageDialog

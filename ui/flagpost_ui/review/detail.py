@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
+from flagpost.base.paths import printable, split
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost.paths import shown, split
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Call
 from flagpost_ui.controls import Card
@@ -39,11 +39,11 @@ class _Loaded(NamedTuple):
     pair: pictures.Pair | None
 
 
-def _path_on(side: Side, item: api.Item) -> str:
+def _path_on(side: Side, item: api.ReviewItem) -> str:
     return (item.moved_from if side == "old" else None) or item.path
 
 
-def _load(span: api.Span, item: api.Item, as_text: bool, absent: str, call: Call) -> _Loaded:
+def _load(span: api.Span, item: api.ReviewItem, as_text: bool, absent: str, call: Call) -> _Loaded:
     """Runs on a worker."""
     compared = call(api.Compare(span, item.path, item.moved_from, as_text))
 
@@ -69,7 +69,7 @@ class Detail(QWidget):
     def __init__(self, activities: Activities) -> None:
         super().__init__()
         self._activities, self._latest = activities, Latest(self)
-        self._span, self._items = api.Span(None), list[api.Item]()
+        self._span, self._items = api.Span(None), list[api.ReviewItem]()
         self._title, self._facts = parts.heading(), Label(tone="muted")
         self._notes = parts.Outcome()
         self._which = QComboBox()
@@ -122,11 +122,11 @@ class Detail(QWidget):
         self._reason.say(reason)
         self._pages.setCurrentWidget(self._blank)
 
-    def show_item(self, span: api.Span, item: api.Item) -> None:
+    def show_item(self, span: api.Span, item: api.ReviewItem) -> None:
         self.show_nothing("")
         self._span, self._items = span, [item, *item.sidecars]
         self._which.clear()
-        self._which.addItems([shown(split(each.path)[1]) for each in self._items])
+        self._which.addItems([printable(split(each.path)[1]) for each in self._items])
         self._as_text.setChecked(False)
         self._ask()
 
@@ -134,14 +134,14 @@ class Detail(QWidget):
         if (page := self._pages.currentWidget()) and page is not self._blank:
             page.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
-    def _item(self) -> api.Item:
+    def _item(self) -> api.ReviewItem:
         return self._items[self._which.currentIndex()]
 
     def _ask(self) -> None:
         # The controls stay until the answer comes, or the one just used would lose the focus.
         self._clear("")
         item, as_text = self._item(), self._as_text.isChecked()
-        self._title.setText(shown(" → ".join(filter(None, [item.moved_from, item.path]))))
+        self._title.setText(printable(" → ".join(filter(None, [item.moved_from, item.path]))))
         self._title.setToolTip(tooltip(self._title.text()))
         self._which.setVisible(len(self._items) > 1)
         work = partial(_load, self._span, item, as_text, self.tr("no such file"))
@@ -155,7 +155,7 @@ class Detail(QWidget):
         compared = loaded.compared
         sizes: dict[Side, int | None] = {"old": compared.old_size, "new": compared.new_size}
         known = " → ".join(dict.fromkeys(data_size(n) for n in sizes.values() if n is not None))
-        self._facts.setText(" · ".join(filter(None, [shown(compared.what), known])))
+        self._facts.setText(" · ".join(filter(None, [printable(compared.what), known])))
         notes = " ".join(compared.notes)
         is_svg = self._item().path.lower().endswith(".svg")
         self._as_text.setVisible(compared.kind == "scene" or is_svg or self._as_text.isChecked())
@@ -189,4 +189,4 @@ class Detail(QWidget):
             text = self.tr("No application would open it. The copy is {0}")
         else:
             return
-        self._notes.say(text.format(shown(copy.file)), "warning")
+        self._notes.say(text.format(printable(copy.file)), "warning")

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QAbstractTableModel, QCoreApplication, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from flagpost.api import Item
-from flagpost.paths import shown, split
+from flagpost.api import ReviewItem
+from flagpost.base.paths import printable, split
 from flagpost_ui import icons, theme
 from flagpost_ui.dialogs.parts import TRAILING, LongList
 from flagpost_ui.dialogs.plan import Index
@@ -23,7 +23,7 @@ class _Files(QAbstractTableModel):
     def __init__(self, view: QWidget) -> None:
         super().__init__(view)
         self._view = view
-        self.rows: list[str | Item] = []
+        self.rows: list[str | ReviewItem] = []
         self.authors = {
             "turn": self.tr("turn"),
             "user": self.tr("you"),
@@ -45,45 +45,45 @@ class _Files(QAbstractTableModel):
         row, palette, named = self.rows[index.row()], self._view.palette(), index.column() == 0
         match row, role:
             case str(), Qt.ItemDataRole.DisplayRole if named:
-                return shown(row) or self.tr("Project folder")
+                return printable(row) or self.tr("Project folder")
             case str(), Qt.ItemDataRole.FontRole:
                 return theme.scaled(self._view.font(), 0.92, bold=True)
             case str(), Qt.ItemDataRole.BackgroundRole:
                 return theme.wash(palette, "text", 0.06)
             case _, Qt.ItemDataRole.ForegroundRole if isinstance(row, str) or not named:
                 return theme.color(palette, "muted")
-            case Item(), Qt.ItemDataRole.DisplayRole:
+            case ReviewItem(), Qt.ItemDataRole.DisplayRole:
                 return _name(row) if named else self.authors[row.by]
-            case Item(), Qt.ItemDataRole.ToolTipRole:
+            case ReviewItem(), Qt.ItemDataRole.ToolTipRole:
                 return tooltip(self._story(row) if named else self.tr("Who changed it"))
-            case Item(), Qt.ItemDataRole.AccessibleDescriptionRole:
+            case ReviewItem(), Qt.ItemDataRole.AccessibleDescriptionRole:
                 return self._story(row)
-            case Item(), Qt.ItemDataRole.TextAlignmentRole if not named:
+            case ReviewItem(), Qt.ItemDataRole.TextAlignmentRole if not named:
                 return TRAILING
-            case Item(), Qt.ItemDataRole.DecorationRole if named:
+            case ReviewItem(), Qt.ItemDataRole.DecorationRole if named:
                 return icons.for_row(row.kind, _TONES[row.kind], self._view)
         return None
 
-    def _story(self, item: Item) -> str:
+    def _story(self, item: ReviewItem) -> str:
         text = {
             "added": self.tr("Added: {path}"),
             "modified": self.tr("Changed: {path}"),
             "deleted": self.tr("Deleted: {path}"),
             "moved": self.tr("Moved: {origin} → {path}"),
         }[item.kind]
-        return shown(text.format(path=item.path, origin=item.moved_from))
+        return printable(text.format(path=item.path, origin=item.moved_from))
 
 
-def _name(item: Item) -> str:
+def _name(item: ReviewItem) -> str:
     sidecars = "".join(f" +{each.path.removeprefix(item.path)}" for each in item.sidecars)
-    return shown(split(item.path)[1] + "/" * item.folder + sidecars)
+    return printable(split(item.path)[1] + "/" * item.folder + sidecars)
 
 
 class FileList(LongList):
     def __init__(self) -> None:
         super().__init__(QCoreApplication.translate("FileList", "Changed files"))
         self._files = _Files(self)
-        self._items: list[Item] = []
+        self._items: list[ReviewItem] = []
         self.setModel(self._files)
         self.setSelectionBehavior(LongList.SelectionBehavior.SelectRows)
         self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
@@ -91,7 +91,7 @@ class FileList(LongList):
         self.setColumnWidth(1, max(authors) + 12)
         self.setMinimumWidth(200)
 
-    def show_items(self, items: list[Item], words: str) -> None:
+    def show_items(self, items: list[ReviewItem], words: str) -> None:
         self._items = items
         self.filter(words)
 
@@ -100,7 +100,7 @@ class FileList(LongList):
         items, authors = self._items, self._files.authors
         for word in words.casefold().split():
             items = [i for i in items if word in i.path.casefold() or word == authors[i.by]]
-        folders: dict[str, list[Item]] = {}
+        folders: dict[str, list[ReviewItem]] = {}
         for item in items:
             folders.setdefault(item.path.rpartition("/")[0], []).append(item)
         self._files.beginResetModel()
@@ -113,15 +113,15 @@ class FileList(LongList):
     def go_to(self, shown_path: str) -> None:
         """Make this file the current one, if it is listed."""
         for index, row in enumerate(self._files.rows):
-            if shown_path and isinstance(row, Item) and shown(row.path) == shown_path:
+            if shown_path and isinstance(row, ReviewItem) and printable(row.path) == shown_path:
                 self.setCurrentIndex(self._files.index(index, 0))
 
-    def current(self) -> Item | None:
+    def current(self) -> ReviewItem | None:
         row = self._files.rows[index.row()] if (index := self.currentIndex()).isValid() else None
-        return row if isinstance(row, Item) else None
+        return row if isinstance(row, ReviewItem) else None
 
-    def chosen(self) -> list[Item]:
+    def chosen(self) -> list[ReviewItem]:
         selection = self.selectionModel().selection()
         ranges = map(selection.at, range(selection.count()))
         rows = (row for each in ranges for row in self._files.rows[each.top() : each.bottom() + 1])
-        return list({row.path: row for row in rows if isinstance(row, Item)}.values())
+        return list({row.path: row for row in rows if isinstance(row, ReviewItem)}.values())

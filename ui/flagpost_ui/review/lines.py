@@ -32,7 +32,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from flagpost.values import Line
+from flagpost.base.values import Line
 from flagpost_ui import theme
 from flagpost_ui.dialogs.parts import LongList
 from flagpost_ui.dialogs.plan import Index

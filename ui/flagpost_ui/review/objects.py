@@ -5,8 +5,8 @@ from collections import deque
 from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from flagpost.paths import shown
-from flagpost.values import Field, SceneObject
+from flagpost.base.paths import printable
+from flagpost.base.values import Field, ObjectChange
 from flagpost_ui import icons, theme
 from flagpost_ui.dialogs.parts import row_height
 from flagpost_ui.text import tooltip
@@ -21,7 +21,7 @@ _LOOKS: dict[str, tuple[str, theme.Tone]] = {
 
 
 class _Item(QTreeWidgetItem):
-    unfilled: SceneObject | None = None
+    unfilled: ObjectChange | None = None
 
 
 class ObjectsView(QTreeWidget):
@@ -38,7 +38,7 @@ class ObjectsView(QTreeWidget):
         self.setAlternatingRowColors(True)
         self.itemExpanded.connect(self._unfolded)
 
-    def show_objects(self, objects: list[SceneObject]) -> None:
+    def show_objects(self, objects: list[ObjectChange]) -> None:
         self.clear()
         queue, rows = deque(self._add(self.invisibleRootItem(), each) for each in objects), 0
         while queue and rows < _UNFOLDED_ROWS:
@@ -56,7 +56,7 @@ class ObjectsView(QTreeWidget):
         self._fill(item)
         self.resizeColumnToContents(1)
 
-    def _add(self, parent: QTreeWidgetItem, thing: SceneObject) -> _Item:
+    def _add(self, parent: QTreeWidgetItem, thing: ObjectChange) -> _Item:
         what = {
             "added": self.tr("added"),
             "removed": self.tr("removed"),
@@ -81,14 +81,14 @@ class ObjectsView(QTreeWidget):
             row.setForeground(0, theme.color(self.palette(), "muted"))
         return [self._add(item, child) for child in thing.children]
 
-    def _values(self, field: Field, thing: SceneObject) -> str:
+    def _values(self, field: Field, thing: ObjectChange) -> str:
         if thing.kind in ("added", "removed") or field.old is field.new is None:
             return field.new or field.old or ""
         unset = self.tr("(not set)")
         return " → ".join(unset if value is None else value for value in (field.old, field.new))
 
     def _row(self, parent: QTreeWidgetItem, name: str, change: str) -> _Item:
-        item = _Item(parent, [shown(name[:300]), shown(change)])
+        item = _Item(parent, [printable(name[:300]), printable(change)])
         width = self.fontMetrics().horizontalAdvance(item.text(1)) + self.indentation()
         item.setSizeHint(1, QSize(width, row_height(self)))
         for column in (0, 1):

@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from flagpost import api
+from flagpost.base.paths import printable, split
+from flagpost.base.values import IMAGE_ENDINGS, Change
 from flagpost.errors import FlagpostError
-from flagpost.paths import shown, split
-from flagpost.values import IMAGE_ENDINGS, Change
 from flagpost_ui import theme
 from flagpost_ui.bridge import Bridge, Call
 from flagpost_ui.controls import discard, paint_box
@@ -47,9 +47,9 @@ def _load(snapshot: str, paths: list[str], ratio: float, call: Call) -> list[Sho
 class _Thumbnail(QWidget):
     def __init__(self, path: str, images: list[QImage | None]) -> None:
         super().__init__()
-        self._name, self.images = shown(split(path)[1]), images
+        self._name, self.images = printable(split(path)[1]), images
         self.setFont(theme.scaled(self.font(), 0.85))
-        self.setAccessibleName(self.tr("{0}, now and after the restore").format(shown(path)))
+        self.setAccessibleName(self.tr("{0}, now and after the restore").format(printable(path)))
         self.setToolTip(tooltip(self.accessibleName()))
         self.setFixedSize(QSize(2 * _SIDE + _GAP, _SIDE + self.fontMetrics().height() + 2))
 

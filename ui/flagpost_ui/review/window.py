@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
+from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost.paths import shown
 from flagpost_ui.activity import Activities
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.controls import ENTER_KEYS
@@ -60,7 +60,7 @@ class ReviewDialog(QDialog):
         """Show a span, beginning with the file whose path is shown as `front`."""
         self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
-        self._bridge.ask("moments", api.Moments(), self._show_moments, self._fail)
+        self._bridge.ask("moments", api.Points(), self._show_moments, self._fail)
         self._load()
         self.open()
         self._files.setFocus()
@@ -114,16 +114,18 @@ class ReviewDialog(QDialog):
         close.setDefault(True)
         parts.resize(self, 1100, 680)
 
-    def _show_moments(self, moments: api.MomentList) -> None:
+    def _show_moments(self, moments: api.PointList) -> None:
         span, short = self._span, QLocale.FormatType.ShortFormat
         self._old.clear()
         self._new.clear()
         self._new.addItem(self.tr("Now"), _NOW)
         self._new.addItem(self.tr("The end of that message's turn"), _TURN)
-        for moment in moments.moments:
+        for moment in moments.points:
             when = self.locale().toString(QDateTime.fromSecsSinceEpoch(int(moment.created)), short)
             for picker in (self._old, self._new):
-                picker.addItem(f"{when}  {shown(moment.label) or self.tr('Checkpoint')}", moment.id)
+                picker.addItem(
+                    f"{when}  {printable(moment.label) or self.tr('Checkpoint')}", moment.id
+                )
         self._old.setCurrentIndex(self._old.findData(span.old))
         self._new.setCurrentIndex(self._new.findData(_TURN if span.turn else span.new or _NOW))
 

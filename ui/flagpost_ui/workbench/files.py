@@ -14,9 +14,11 @@ from pygments.lexer import Lexer
 from PySide6.QtCore import QBuffer, QByteArray, QCoreApplication
 from PySide6.QtGui import QImage, QImageReader
 
-from flagpost import disk, home, paths
+from flagpost import disk
+from flagpost.base import paths
+from flagpost.base.paths import ProjectPath
 from flagpost.errors import FlagpostError, cause
-from flagpost.paths import ProjectPath
+from flagpost.machine import home
 from flagpost_ui.highlight import lexer_for
 from flagpost_ui.workbench.text import Text, decode
 
@@ -171,11 +173,11 @@ def save(
         character = error.object[error.start]
         line = body.count("\n", 0, body.find(character)) + 1
         reason = _Words.tr("its encoding, {0}, has no “{1}”. Remove that from line {2}").format(
-            encoding_name(text), paths.shown(character), line
+            encoding_name(text), paths.printable(character), line
         )
-        raise NotSaved(failure.format(paths.shown(path), reason)) from error
+        raise NotSaved(failure.format(paths.printable(path), reason)) from error
     except OSError as error:
-        raise NotSaved(failure.format(paths.shown(path), cause(error))) from error
+        raise NotSaved(failure.format(paths.printable(path), cause(error))) from error
     return TextFile(data, mode, text, loaded.lexer)
 
 

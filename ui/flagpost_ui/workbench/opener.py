@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from flagpost.api import Status
-from flagpost.paths import shown
+from flagpost.base.paths import printable
 from flagpost_ui.bridge import Bridge
 
 
@@ -23,7 +23,7 @@ class Opener(QObject):
         root = Path(os.path.realpath(folder))
         if not os.path.isdir(root):
             text = self.tr("There is no folder at {0} now. If it has moved, choose it again.")
-            self.refused.emit(text.format(shown(str(folder))))
+            self.refused.emit(text.format(printable(str(folder))))
             return
         self._bridge = Bridge(root, None, self)
         self._bridge.call(

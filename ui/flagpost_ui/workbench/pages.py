@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from flagpost.paths import ProjectPath, shown
+from flagpost.base.paths import ProjectPath, printable
 from flagpost_ui.image_view import ImageView
 from flagpost_ui.text import Label
 from flagpost_ui.workbench.code_edit import CodeEdit
@@ -39,7 +39,7 @@ class Page(QWidget):
         self.path = path
         self.unsaved = False
         self.stale = False  # unsaved edits kept it from following its file at a reload
-        self.setAccessibleName(shown(path))
+        self.setAccessibleName(printable(path))
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(0)
@@ -75,7 +75,7 @@ class TextPage(Page):
         self.banner.setWordWrap(True)
         self.banner.setMargin(6)
         self.edit = CodeEdit(self)
-        self.edit.setAccessibleName(self.tr("Text of {0}").format(shown(path)))
+        self.edit.setAccessibleName(self.tr("Text of {0}").format(printable(path)))
         self.column.addWidget(self.banner)
         self.column.addWidget(self.edit)
         self.setFocusProxy(self.edit)
@@ -133,7 +133,7 @@ class ImagePage(Page):
     def __init__(self, path: ProjectPath, content: ImageFile) -> None:
         super().__init__(path)
         self.view = ImageView(self)
-        self.view.setAccessibleName(self.tr("Image {0}").format(shown(path)))
+        self.view.setAccessibleName(self.tr("Image {0}").format(printable(path)))
         self.view.zoomed.connect(self.changed)
         self.setFocusProxy(self.view)
         row = QHBoxLayout()

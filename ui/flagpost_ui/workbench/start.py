@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QIcon
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from flagpost import demo
+from flagpost.base.paths import printable
 from flagpost.errors import cause
-from flagpost.home import resource
-from flagpost.paths import shown
+from flagpost.machine.home import resource
+from flagpost.setup import demo
 from flagpost_ui import memory
 from flagpost_ui.controls import Remark
 from flagpost_ui.dialogs.parts import Outcome, Table, choose_folder, heading, push
@@ -86,7 +86,9 @@ class StartPage(QWidget):
     def _list(self, recent: list[Path]) -> Table:
         table = Table(self.tr("Recent projects"), [self.tr("Recent projects")])
         for root in recent:
-            table.add([f"{shown(root.name)}  —  {shown(str(root.parent))}"], shown(str(root)))
+            table.add(
+                [f"{printable(root.name)}  —  {printable(str(root.parent))}"], printable(str(root))
+            )
         table.choose(0)
         table.activated.connect(lambda index: self._open(recent[index.row()]))
         return table
@@ -105,7 +107,7 @@ class StartPage(QWidget):
             self._open(self._sample)
 
     def _open(self, folder: Path) -> None:
-        self._outcome.say(self.tr("Opening {0}…").format(shown(folder.name)))
+        self._outcome.say(self.tr("Opening {0}…").format(printable(folder.name)))
         self._opener.open(folder)
 
     def _give_way(self, root: Path, new: bool) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
-from flagpost import paths
+from flagpost.base import paths
+from flagpost.base.paths import ProjectPath, printable
 from flagpost.editors.protocol import Unsaved
-from flagpost.paths import ProjectPath, shown
 from flagpost_ui import controls
 from flagpost_ui.text import tooltip
 from flagpost_ui.workbench import files
@@ -82,7 +82,7 @@ class Tabs(QTabWidget):
         if not unsaved:
             then()
             return
-        names = [shown(page.path) for page in unsaved[:_NAMES_LISTED]]
+        names = [printable(page.path) for page in unsaved[:_NAMES_LISTED]]
         if len(unsaved) == 1:
             text = self.tr("Save your edits to {0}?").format(names[0])
         else:
@@ -128,7 +128,7 @@ class Tabs(QTabWidget):
         if page is None:
             content = await OffThread(files.read, self._root, path)
             if content is None:
-                self.noticed.emit(self.tr("There is no file at {0} now.").format(shown(path)))
+                self.noticed.emit(self.tr("There is no file at {0} now.").format(printable(path)))
                 return
             page = self._insert(self.count(), path, content)
         self.setCurrentWidget(page)
@@ -202,7 +202,7 @@ class Tabs(QTabWidget):
         text = self.tr("{0} was changed or removed on disk after this tab loaded it.")
         ask(
             self,
-            text.format(shown(pages[0].path)),
+            text.format(printable(pages[0].path)),
             self.tr("Saving replaces that change with the text in this tab."),
             {Button.Save: lambda: self.jobs.start(self._save_by_hand(pages, then, pages[0]))},
             {Button.Save: self.tr("Save Anyway")},
@@ -264,12 +264,14 @@ class Tabs(QTabWidget):
         page.set_held(self.held)
         page.changed.connect(self._retitle)
         self.insertTab(index, page, "")
-        close = controls.Button(self.tr("Close {0}").format(shown(path)), "close", labelled=False)
+        close = controls.Button(
+            self.tr("Close {0}").format(printable(path)), "close", labelled=False
+        )
         close.setFixedSize(20, 20)
         close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.clicked.connect(lambda: self.close_page(page))
         self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
-        self.setTabToolTip(index, tooltip(shown(path)))
+        self.setTabToolTip(index, tooltip(printable(path)))
         self._retitle()
         return page
 
@@ -283,7 +285,7 @@ class Tabs(QTabWidget):
         pages = self.pages()
         names = [paths.split(page.path)[1] for page in pages]
         for index, (page, name) in enumerate(zip(pages, names, strict=True)):
-            name = shown(page.path if names.count(name) > 1 else name)
+            name = printable(page.path if names.count(name) > 1 else name)
             title = name.replace("&", "&&") + " •" * page.unsaved
             if title != self.tabText(index):
                 self.setTabText(index, title)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from flagpost import codec
+from flagpost.base import codec
 
 # Qt starts a new line at each of these, and forgets which it was.
 _BREAK = re.compile("\r\n|[\n\r\u2029\ufdd0\ufdd1]")

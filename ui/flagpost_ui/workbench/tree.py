@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QStyle, QTreeWidget, QTreeWidgetItem, QWidget
 
-from flagpost import paths
+from flagpost.base import paths
+from flagpost.base.paths import ProjectPath, printable
 from flagpost.errors import cause
-from flagpost.paths import ProjectPath, shown
 from flagpost_ui.workbench import files
 from flagpost_ui.workbench.jobs import Jobs, OffThread
 
@@ -69,7 +69,7 @@ class Tree(QTreeWidget):
             listing = []
             if not folder or not isinstance(error, FileNotFoundError):
                 notice = self.tr("{0} cannot be listed: {1}.")
-                self.noticed.emit(notice.format(shown(folder or str(self._root)), cause(error)))
+                self.noticed.emit(notice.format(printable(folder or str(self._root)), cause(error)))
         wanted = {paths.join(folder, name): is_folder for name, is_folder in listing}
         for index, row in reversed(list(enumerate(_children(parent)))):
             if wanted.get(row.path) != row.folder:
@@ -93,7 +93,7 @@ class Tree(QTreeWidget):
 
 class _Row(QTreeWidgetItem):
     def __init__(self, path: ProjectPath, folder: bool) -> None:
-        super().__init__([shown(paths.split(path)[1])])
+        super().__init__([printable(paths.split(path)[1])])
         self.path = path
         self.folder = folder
         if folder:

@@ -1,12 +1,12 @@
 """An error that nothing caught: the user hears of it, and the window goes on with their typing."""
 
-import logging
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from flagpost.faults import log_file
+from flagpost.base.logged import log
+from flagpost.machine.logs import log_file
 
 
 class Unexpected(QObject):
@@ -21,7 +21,7 @@ class Unexpected(QObject):
     def hook(
         self, kind: type[BaseException], error: BaseException, _: TracebackType | None
     ) -> None:
-        logging.error("Unexpected", exc_info=error)
+        log.error("The window met an error", exc_info=error)
         self._happened.emit(kind.__name__)
 
     def _tell(self, name: str) -> None:

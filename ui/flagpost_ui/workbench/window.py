@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
-from flagpost import demo
-from flagpost.paths import same_folder, shown
+from flagpost.base.paths import printable, same_folder
+from flagpost.setup import demo
 from flagpost_ui import Panel, memory
 from flagpost_ui.dialogs.parts import choose_folder
 from flagpost_ui.editor_link import EditorLink
@@ -36,7 +36,7 @@ class Workbench(QMainWindow):
         self._may_close = False
         self._shut_down = False
         # Qt puts the unsaved mark at "[*]", and shows a doubled one as it is.
-        self.setWindowTitle(f"{shown(root.name).replace('[*]', '[*][*]')}[*] — Flagpost")
+        self.setWindowTitle(f"{printable(root.name).replace('[*]', '[*][*]')}[*] — Flagpost")
 
         self.tabs = Tabs(root)
         self.tree = Tree(root)
@@ -74,7 +74,7 @@ class Workbench(QMainWindow):
         if same_folder(os.path.realpath(folder), self.root):
             self._notice(self.tr("That project is already open."))
         else:
-            self._notice(self.tr("Opening {0}…").format(shown(str(folder))))
+            self._notice(self.tr("Opening {0}…").format(printable(str(folder))))
             self._opener.open(folder)
 
     def offer_demo(self) -> None:
@@ -190,7 +190,7 @@ class Workbench(QMainWindow):
         menu.clear()
         others = [root for root in memory.recent_projects() if root != self.root]
         for root in others:
-            _add(menu, shown(str(root)).replace("&", "&&"), partial(self.open_project, root))
+            _add(menu, printable(str(root)).replace("&", "&&"), partial(self.open_project, root))
         if others:
             menu.addSeparator()
             _add(menu, self.tr("Clear This List"), partial(memory.keep_recent, [self.root]))

@@ -1,9 +1,10 @@
 import click
 
-from flagpost import preferences
-from flagpost.api import SetPreferences, Value
+from flagpost.api import SetPreferences
+from flagpost.base.values import Value
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, shared_options
+from flagpost.machine import preferences
 
 
 @click.group("config", no_args_is_help=False)

@@ -3,11 +3,11 @@ from pathlib import Path
 import click
 
 from flagpost.api import Conversations, DeleteConversation, Log, RenameConversation
+from flagpost.base.values import Conversation
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, filled, shared_options
 from flagpost.errors import FlagpostError
-from flagpost.values import Conversation
 
 
 @click.group("conversations", invoke_without_command=True)

@@ -5,12 +5,12 @@ import click
 from msgspec.structs import asdict
 
 from flagpost.api import Coverage, Covered, Exclude
+from flagpost.base.paths import IGNORE_FILE, ProjectPath, ancestors
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Invocation, filled, shared_options
 from flagpost.errors import FlagpostError
-from flagpost.paths import IGNORE_FILE, ProjectPath, ancestors
 from flagpost.workspace.roots import project_path
 
 

@@ -1,8 +1,8 @@
 import click
 
-from flagpost import demo
 from flagpost.cli import window
 from flagpost.cli.invocation import Exit, Invocation, shared_options
+from flagpost.setup import demo
 
 
 @click.command("demo")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from flagpost import api, disk, preferences
+from flagpost import api, disk
 from flagpost.cli import window, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import FlagpostError, cause
+from flagpost.machine import preferences
 from flagpost.service import control
 from flagpost.workspace.staging import own_folder
 

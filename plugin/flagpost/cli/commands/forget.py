@@ -3,11 +3,11 @@ from pathlib import Path
 import click
 
 from flagpost.api import Forget, Projects
+from flagpost.base.paths import same_folder
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, absolute, shared_options
 from flagpost.errors import FlagpostError
-from flagpost.paths import same_folder
 
 
 @click.command("forget")

@@ -1,6 +1,6 @@
 import click
 
-from flagpost.api import History, Kept
+from flagpost.api import History, SnapshotInfo
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, shared_options
@@ -22,13 +22,13 @@ def command(invocation: Invocation) -> None:
     console.data(snapshots=list(map(_object, snapshots)))
 
 
-def _line(kept: Kept) -> str:
+def _line(kept: SnapshotInfo) -> str:
     bulk = "damaged" if kept.files is None else wording.bulk(kept.files, kept.size or 0)
     start = f"{wording.short(kept.id)}  {wording.when(kept.created)}  {kept.kind:6}"
     return f"{start}  {bulk:22}  {' '.join(kept.label.split())}".rstrip()
 
 
-def _object(kept: Kept) -> dict[str, object]:
+def _object(kept: SnapshotInfo) -> dict[str, object]:
     return {
         "id": kept.id,
         "kind": kept.kind,

@@ -3,11 +3,11 @@ from pathlib import Path
 import click
 
 from flagpost.api import Log, Markdown
+from flagpost.base.values import USER_KINDS, Marker, Message
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Invocation, shared_options
-from flagpost.values import USER_KINDS, Marker, Message
 
 _TEXT_WIDTH = 100
 

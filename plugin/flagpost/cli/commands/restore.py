@@ -3,9 +3,9 @@ from typing import get_args
 import click
 
 from flagpost.api import Restore
+from flagpost.base.values import Mode
 from flagpost.cli import restoring
 from flagpost.cli.invocation import Invocation, filled, shared_options
-from flagpost.values import Mode
 from flagpost.workspace.roots import project_path
 
 

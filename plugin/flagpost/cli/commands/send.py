@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from flagpost.api import Answer, ReplyGrew, Send, Sent, Stop
+from flagpost.base.values import Event, Part
 from flagpost.cli import opening, wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import NotSent
-from flagpost.values import Event, Part
 
 
 @click.command("send")

@@ -1,10 +1,10 @@
 import click
 
 from flagpost.api import Drift, Drifted, EditorStatus, EngineStatus, Status, Survey
+from flagpost.base.values import GitState
 from flagpost.cli import opening, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, shared_options
-from flagpost.values import GitState
 
 _LISTED = 15
 

@@ -1,0 +1,76 @@
+"""Requests about stored snapshots."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from flagpost.api.request import Done, Request, Result
+from flagpost.base.paths import ProjectPath
+from flagpost.base.values import Skipped
+
+
+class SnapshotInfo(Struct, frozen=True, kw_only=True):
+    id: str  # for Diff, Export, and Restore in "files" mode
+    kind: Literal["safety", "pinned", "newest"]
+    label: str
+    created: float
+    files: int | None  # None when it is damaged
+    size: int | None
+
+
+class SnapshotList(Result, frozen=True):
+    snapshots: list[SnapshotInfo]  # the newest first
+
+
+class History(Request[SnapshotList], frozen=True):
+    """Safety snapshots, pinned checkpoints, and the project's newest snapshot."""
+
+
+class Pin(Request[Done], frozen=True):
+    """Keep a checkpoint or a snapshot of History whatever retention says, or stop doing so."""
+
+    id: str
+    pinned: bool = True
+
+
+class Exported(Result, frozen=True):
+    files: int
+    size: int
+    skipped: list[Skipped]  # what the snapshot itself had to skip
+
+
+class Export(Request[Exported], frozen=True):
+    """Write a snapshot into an absolute folder, which must be new or empty."""
+
+    id: str
+    folder: str
+
+
+class Damage(Struct, frozen=True):
+    id: str  # of the checkpoint or safety snapshot
+    label: str
+    paths: list[ProjectPath]
+
+
+class Verified(Result, frozen=True):
+    snapshots: int
+    size: int
+    damage: list[Damage]
+    problems: list[str]  # empty when all is well
+
+
+class Verify(Request[Verified], frozen=True):
+    """Read back every stored byte."""
+
+
+class Cleaned(Result, frozen=True):
+    checkpoints: int
+    safety_snapshots: int
+    freed: int  # bytes; a dry run estimates
+    conversations: int = 0
+
+
+class Cleanup(Request[Cleaned], frozen=True):
+    """Apply retention to this project, and free the space."""
+
+    dry_run: bool = False

@@ -1,0 +1,75 @@
+"""Requests about the machine's projects and preferences."""
+
+from msgspec import Struct
+
+from flagpost.api.project import Covered
+from flagpost.api.request import Done, Request, Result
+from flagpost.base.values import Value
+
+
+class KnownProject(Struct, frozen=True, kw_only=True):
+    id: str
+    root: str
+    missing: bool  # its folder is not there
+    store: str
+    size: int
+    problem: str | None  # why the last sweep could not clean it
+
+
+class ProjectList(Result, frozen=True):
+    projects: list[KnownProject]
+
+
+class Projects(Request[ProjectList], frozen=True):
+    about_machine = True
+
+
+class Forget(Request[Done], frozen=True):
+    """Delete a project's whole history for good. `project` is its ID or its absolute root."""
+
+    about_machine = True
+    project: str
+
+
+class Sweep(Request[Done], frozen=True):
+    """Apply retention to every project, unless that was done less than a day ago."""
+
+    about_machine = True
+
+
+class Surveyed(Result, frozen=True):
+    moved_from: list[KnownProject]  # histories that may be this folder's, the likeliest first
+    large: Covered | None  # set when the first snapshot would be above 2 GB
+
+
+class Survey(Request[Surveyed], frozen=True):
+    """What to ask the user before the first snapshot. Quick and empty once there is a history."""
+
+
+class Relink(Request[Done], frozen=True):
+    """Give this folder the history of one that was renamed or moved, named by its absolute path."""
+
+    old_root: str
+
+
+class PreferenceValues(Result, frozen=True):
+    values: dict[str, Value]  # by key, such as "retention.days"; as they apply to this project
+    machine: dict[str, Value]  # without this project's overrides
+    overrides: dict[str, Value]
+
+
+class GetPreferences(Request[PreferenceValues], frozen=True):
+    about_machine = True
+
+
+class SetPreferences(Request[PreferenceValues], frozen=True):
+    """Change all of these keys, or none. None removes a key, so that the default applies.
+
+    `overrides` are this project's, and cannot hold `conversations.*` or `store.location`.
+    A new `store.location` moves every history, with progress. If that is cancelled or cut off, each
+    history is whole in one place or the other, and a later sweep finishes the move.
+    """
+
+    about_machine = True
+    values: dict[str, Value | None] = {}
+    overrides: dict[str, Value | None] = {}

@@ -1,0 +1,21 @@
+"""What every request and result is."""
+
+from typing import ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+
+class Result(Struct, frozen=True, tag=True):
+    pass
+
+
+R = TypeVar("R", bound=Result)
+
+
+class Request(Struct, Generic[R], frozen=True, tag=True):
+    # Those about the machine work with no project, and with one whose store cannot be opened.
+    about_machine: ClassVar[bool] = False
+
+
+class Done(Result, frozen=True):
+    pass

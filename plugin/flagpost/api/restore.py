@@ -1,0 +1,70 @@
+"""Requests that restore files or a conversation."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from flagpost.api.request import Done, Request, Result
+from flagpost.base.paths import ProjectPath
+from flagpost.base.values import Change, Mode, Side, Skipped
+
+
+class Consent(Struct, frozen=True):
+    """What the user saw and agreed to."""
+
+    changes: list[Change]
+    unsaved: list[ProjectPath]
+    warnings: list[str]
+
+
+class Restored(Result, frozen=True, kw_only=True):
+    """What a restore or an undo did or, while `done` is false, would do."""
+
+    done: bool
+    changes: list[Change]  # "added" comes back, and "deleted" goes to the trash
+    left_alone: list[Skipped]
+    warnings: list[str]
+    unsaved: list[ProjectPath]  # documents that are saved first, into the safety snapshot
+    messages: int  # how many of the user's are archived, or come back
+    ask: bool  # whether a window should confirm first
+    text: str = ""  # returns to the composer
+    safety: str | None = None
+    conflicts: list[Skipped] = []  # with `keep_my_edits`: each needs a side before it is done
+    merged: list[ProjectPath] = []
+
+    def consent(self) -> Consent:
+        return Consent(self.changes, self.unsaved, self.warnings)
+
+
+class Restore(Request[Restored], frozen=True):
+    """Go back to just before a message. A dry run has no side effects.
+
+    Given `consent`, a plan that has grown beyond it is returned, not done, to be confirmed again.
+    `conversation` is where the marker goes when `id` is a snapshot of History.
+    `paths` reverts just those files or folders, with their sidecars and the other half of a move,
+    and archives nothing. `keep_my_edits` undoes only the turns; `sides` settles its conflicts.
+    """
+
+    id: str
+    mode: Mode = "both"
+    dry_run: bool = False
+    consent: Consent | None = None
+    conversation: str | None = None
+    paths: list[ProjectPath] = []
+    keep_my_edits: bool = False
+    sides: dict[ProjectPath, Side] = {}
+
+
+class UndoRestore(Request[Restored], frozen=True):
+    """Undo a conversation's newest restore. `dry_run` and `consent` are as for Restore."""
+
+    conversation: str | None = None
+    dry_run: bool = False
+    consent: Consent | None = None
+
+
+class PickSide(Request[Done], frozen=True):
+    """Settle a conflict. The version that is not kept goes into a safety snapshot."""
+
+    path: ProjectPath
+    keep: Literal["editor", "disk"]

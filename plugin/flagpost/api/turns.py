@@ -1,0 +1,138 @@
+"""Requests that take checkpoints, run turns and choose assistants."""
+
+import os
+
+from msgspec import Struct, field
+
+from flagpost.api.request import Done, Request, Result
+from flagpost.base.paths import ProjectPath
+from flagpost.base.values import (
+    Change,
+    Choice,
+    Outcome,
+    Skipped,
+)
+
+MAX_PROMPT = 1_000_000  # characters
+
+
+class Sent(Result, frozen=True):
+    id: str
+    conversation: str
+    skipped: list[Skipped]
+    mentions: list[str]
+    outcome: Outcome | None = None  # None for a note
+    changes: list[Change] = []
+
+
+class Checkpoint(Request[Sent], frozen=True):
+    """Save the editors, snapshot and add a note. Being asked for, it works with checkpoints off."""
+
+    text: str = ""
+    conversation: str | None = None
+    pin: bool = False
+
+
+class Send(Request[Sent], frozen=True):
+    """A whole turn; with no assistant, a note. Cancelling after TurnStarted stops the turn.
+
+    Raises NotSent if saving or the checkpoint fails. With `anyway` it goes on without them.
+    """
+
+    text: str
+    conversation: str | None = None
+    anyway: bool = False
+    environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
+    assistant: str | None = None  # None is the preference `assistant.name`
+    attachments: list[str] = []  # absolute paths, sent as links
+    # Whether somebody will Answer permission requests. If not, each is refused at once.
+    attended: bool = False
+
+
+class Stop(Request[Done], frozen=True):
+    """Stop this service's turn, whichever client sent it. Else end the turns that hooks began."""
+
+
+class Answer(Request[Done], frozen=True):
+    """Answer a pending "permission" part of the running turn with one of its choices."""
+
+    id: str
+    choice: str
+
+
+class AssistantInfo(Struct, frozen=True, kw_only=True):
+    name: str  # claude, codex, gemini, opencode or custom
+    title: str
+    found: bool  # its ACP command is on PATH, so the panel can drive it
+    install: str  # a sentence on how to get that command
+    can_hook: bool  # its terminal program is on PATH, and Setup has hooks for it under `name`
+    hooked: bool
+
+
+class AssistantState(Result, frozen=True, kw_only=True):
+    assistants: list[AssistantInfo]
+    chosen: str  # `assistant.name`; empty for none
+    modes: list[Choice]  # the chosen one's, once it has been started; it may have none
+    mode: str | None
+
+
+class Assistants(Request[AssistantState], frozen=True):
+    """With `start`, the chosen one is started if its modes are not known yet, which is slow.
+
+    A watcher gets Invalidated("status") when the mode changes.
+    """
+
+    start: bool = False
+    environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
+
+
+class SetMode(Request[Done], frozen=True):
+    """The chosen assistant's mode in this project, from now on. It may be sent during a turn."""
+
+    mode: str
+
+
+class Paths(Result, frozen=True):
+    paths: list[ProjectPath]
+
+
+class FindFiles(Request[Paths], frozen=True):
+    """Up to 30 files of the newest snapshot whose path holds this text, the best first."""
+
+    text: str
+
+
+class Begun(Result, frozen=True):
+    id: str
+    conversation: str
+    briefing: str  # for the assistant; empty unless there was a restore
+
+
+class BeginTurn(Request[Begun], frozen=True):
+    """The checkpoint before a turn that runs outside Flagpost. Raises NotSent as Send does.
+
+    A terminal agent's `session` picks the conversation. A script gives `conversation` and `pid`.
+    `hook` is the process of the hook that asks, which shows whether Flagpost started its agent.
+    """
+
+    text: str
+    assistant: str
+    session: str = ""
+    conversation: str | None = None
+    anyway: bool = False
+    pid: int | None = None
+    hook: int | None = None
+
+
+class EndTurn(Request[Done], frozen=True):
+    """Record what such a turn changed. It is named by its session, or by its `id`."""
+
+    assistant: str
+    session: str = ""
+    id: str = ""
+    reply: str = ""
+    error: str | None = None
+
+
+class Typing(Request[Done], frozen=True):
+    """A prompt is being written, so the service uses the time to check on its watcher."""

@@ -1,0 +1,204 @@
+"""Plain facts that every layer, the wire and the widgets share."""
+
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from flagpost.base.paths import ProjectPath
+
+Mode: TypeAlias = Literal["both", "files", "conversation"]
+ChangeKind: TypeAlias = Literal["added", "modified", "deleted"]
+# The first three are the user's. "restore" is a restore's marker, and "notice" is Flagpost's.
+MessageKind: TypeAlias = Literal["prompt", "shell", "note", "restore", "notice"]
+Outcome: TypeAlias = Literal["running", "finished", "stopped", "failed"]
+# "waiting": a newer restore must be undone first. "over": a turn has made the archive permanent.
+UndoState: TypeAlias = Literal["available", "waiting", "undone", "over"]
+
+# Edits made during a turn count as the turn's, whoever made them.
+Author: TypeAlias = Literal["turn", "user", "both", "unknown"]
+# For a conflict: keep the file as it is now, or go back to the checkpoint's.
+Side: TypeAlias = Literal["mine", "checkpoint"]
+
+Value: TypeAlias = bool | int | float | str  # of a preference
+ObjectKind: TypeAlias = Literal["added", "removed", "moved", "changed", "unchanged"]
+
+IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".svg", ".tga")
+USER_KINDS = ("prompt", "shell", "note")
+
+
+class Flag(StrEnum):
+    AVAILABLE = "available"
+    UNCHANGED = "unchanged"
+    BUSY = "busy"
+    ARCHIVED = "archived"
+    EXPIRED = "expired"
+    NONE = "none"
+
+
+class Change(Struct, frozen=True):
+    """A folder is a change of its own only where nothing inside it is."""
+
+    path: ProjectPath
+    kind: ChangeKind
+    folder: bool = False
+
+
+class Skipped(Struct, frozen=True):
+    """A path that a snapshot could not read, or that a restore leaves alone."""
+
+    path: ProjectPath
+    reason: str
+
+
+class Choice(Struct, frozen=True):
+    """An answer to a permission request, or one of an assistant's modes."""
+
+    id: str
+    name: str
+    allows: bool = False
+    description: str = ""
+    lasting: bool = False  # the answer holds for later requests too
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """A piece of a reply. Only "text" and "thought" are Markdown.
+
+    "output" is a shell's, "error" says why a turn failed, and "notice" is Flagpost's own remark.
+    A "plan" has a line for each entry, starting "[ ] ", "[>] " or "[x] ".
+    """
+
+    kind: Literal["output", "error", "notice", "text", "thought", "plan", "tool", "permission"]
+    text: str
+    id: str = ""  # of a tool call or a permission request
+    title: str = ""
+    # A tool's: pending, in_progress, completed, failed. A permission's: pending, allowed, refused.
+    status: str = ""
+    choices: tuple[Choice, ...] = ()
+
+
+class Line(Struct, frozen=True, array_like=True):
+    """A row of a text diff. In a run of changes the removed lines come first.
+
+    A "gap" stands for `old` unchanged lines. Else `old` and `new` are line numbers, or 0.
+    """
+
+    kind: Literal["same", "removed", "added", "gap"]
+    text: str
+    old: int
+    new: int
+    marks: list[tuple[int, int]] = []  # the changed words, as ranges of `text`
+
+
+class Field(Struct, frozen=True):
+    name: str
+    old: str | None  # None where it is not set
+    new: str | None
+
+
+class ObjectChange(Struct, frozen=True, kw_only=True):
+    """A node, resource or component. An "unchanged" one only leads to children that changed."""
+
+    name: str
+    type: str
+    kind: ObjectKind
+    moved_from: str = ""  # its old path, if it was moved or renamed
+    fields: list[Field] = []
+    children: "list[ObjectChange]" = []
+
+
+class Counts(Struct, frozen=True):
+    added: int = 0
+    modified: int = 0
+    deleted: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.added + self.modified + self.deleted
+
+
+class Marker(Struct, frozen=True):
+    """What a restore did. `messages` is how many of the user's it archived."""
+
+    mode: Mode
+    messages: int
+    undo: UndoState
+    safety: str | None
+
+
+class EarlierVersion(Struct, frozen=True):
+    """Where to find what an editor's save overwrote. `names` are the paths, as they are shown."""
+
+    mention: str
+    snapshot: str
+    names: str
+
+
+class Message(Struct, frozen=True, kw_only=True):
+    """One row of a conversation: the user's message with its reply, a marker, or a notice."""
+
+    id: str
+    position: int  # grows through a conversation, with gaps
+    conversation: str
+    kind: MessageKind
+    text: str  # a marker's is that of the message which it went back to
+    created: float
+    archived: bool
+    flag: Flag | None  # None unless asked for, and on markers and notices
+    outcome: Outcome | None  # None where there was no turn
+    reply: list[Part]
+    mentions: list[str]  # sentences: untitled documents, skipped files, warnings
+    counts: Counts  # what the turn or the restore changed
+    changes: list[Change]  # the first few of those
+    marker: Marker | None
+    pinned: bool = False
+    earlier_versions: list[EarlierVersion] = []  # for some of the mentions
+
+
+class Conversation(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str  # the beginning of its first message, until it is renamed
+    created: float
+    updated: float
+    messages: int  # the user's, archived ones included
+    forked_from: str | None
+    running: bool
+    terminal: str | None = None  # the title of the agent whose hooks feed it
+
+
+class GitState(Struct, frozen=True):
+    branch: str | None  # None when HEAD is detached
+    head: str | None  # None before the first commit
+
+
+class Conflict(Struct, frozen=True):
+    """A document with unsaved edits whose file has changed. The user picks a side."""
+
+    editor: str
+    path: ProjectPath
+
+
+class Event(Struct, frozen=True, tag=True):
+    """Something that a running request, or the service, tells its client."""
+
+
+Stage: TypeAlias = Literal[
+    "waiting",
+    "saving",
+    "scanning",
+    "reading",
+    "staging",
+    "restoring",
+    "verifying",
+    "cleaning",
+    "copying",
+]
+
+
+class Progress(Event, frozen=True):
+    """`total` is 0 while unknown. "reading", "staging", "verifying", "copying" count bytes."""
+
+    stage: Stage
+    done: int = 0
+    total: int = 0
+    detail: str = ""

@@ -1,0 +1,1 @@
+"""What happened between snapshots: who changed each file, what moved, and what to keep."""

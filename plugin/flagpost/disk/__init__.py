@@ -1,0 +1,116 @@
+"""The file-system seam: each way in which the store and the workspace touch a disk.
+
+Faults are tested by replacing these functions, so call them as `disk.name(...)`.
+"""
+
+import contextlib
+import os
+import secrets
+import stat
+import sys
+from io import FileIO
+from pathlib import Path
+from typing import TypeAlias
+
+if sys.platform == "win32":
+    from flagpost.disk import windows as native
+else:
+    from flagpost.disk import posix as native
+
+StrPath: TypeAlias = str | Path
+# Size, modification time, change time (both in nanoseconds) and inode.
+Stamp: TypeAlias = tuple[int, int, int, int]
+# A name, its st_mode and its stamp. Every kind of link has the mode of a symbolic link.
+Listed: TypeAlias = tuple[str, int, Stamp]
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+list_folder = native.list_folder
+list_some = native.list_some
+mode_of = native.mode_of
+open_to_read = native.open_to_read
+read_link = native.read_link
+make_link = native.make_link
+move = native.move
+remove = native.remove
+sync = native.sync
+sync_folder = native.sync_folder
+hide = native.hide
+extended = native.extended
+make_folder = os.mkdir
+remove_folder = native.remove_folder
+replace = native.replace
+set_mode = os.chmod
+set_times = os.utime
+truncate = os.truncate
+
+
+def create(path: StrPath) -> FileIO:
+    """A new file that only this user can read."""
+    return FileIO(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600), "wb")
+
+
+def open_to_append(path: StrPath) -> FileIO:
+    return FileIO(path, "ab")
+
+
+def write(file: FileIO, data: bytes | bytearray) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+def trash(paths: list[str]) -> None:
+    from send2trash import send2trash  # slow to import, and most commands never need it
+
+    send2trash(paths)
+
+
+def exists(path: StrPath) -> bool:
+    return mode_of(path) is not None
+
+
+def is_folder(path: StrPath) -> bool:
+    """True for a real folder, and not for a link to one."""
+    return stat.S_ISDIR(mode_of(path) or 0)
+
+
+def make_folders(path: Path, mode: int = 0o700) -> None:
+    """Make a folder and those above it, durably. They are private unless a mode is given."""
+    if not path.is_dir():
+        make_folders(path.parent, mode)
+        with contextlib.suppress(FileExistsError):
+            make_folder(path, mode)
+        sync_folder(path.parent)
+
+
+def remove_tree(path: StrPath) -> None:
+    """Remove a folder of Flagpost's own with all that it holds, following no link."""
+    if is_folder(path):
+        for name in os.listdir(path):
+            remove_tree(os.path.join(path, name))
+        remove_folder(path)
+    elif exists(path):
+        remove(path)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Give a small private file new content, wholly or not at all."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with create(draft) as file:
+            write(file, data)
+            sync(file)
+        replace(draft, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            remove(draft)
+        raise
+    sync_folder(path.parent)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what a crash left of `write_atomically`. Nobody else may be writing there."""
+    for draft in folder.glob(".*.tmp"):
+        with contextlib.suppress(OSError):
+            remove(draft)

@@ -1,0 +1,248 @@
+"""The user's settings: one TOML file in the config folder, which also holds each project's."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from flagpost import disk
+from flagpost.base import codec
+from flagpost.base.paths import same_folder
+from flagpost.base.values import Value
+from flagpost.errors import FlagpostError, cause
+from flagpost.machine import home
+
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+_PROJECTS = "projects"
+
+
+class Checkpoints(Struct, frozen=True):
+    enabled: bool = True
+
+
+class Restoring(Struct, frozen=True):
+    confirm: bool = True
+
+
+class Retention(Struct, frozen=True):
+    days: Count = 30
+    max_checkpoints: Count = 0
+    warn_gb: Count | Annotated[float, Meta(ge=0, le=1_000_000)] = 10
+
+
+class Conversations(Struct, frozen=True):
+    cleanup: bool = False
+    days: Count = 30
+
+
+class Coverage(Struct, frozen=True):
+    respect_gitignore: bool = False
+
+
+class Assistant(Struct, frozen=True):
+    name: Literal["", "claude", "codex", "gemini", "opencode", "custom"] = ""
+    command: str = ""  # of the "custom" one
+
+
+class Storage(Struct, frozen=True):
+    location: str = msgspec.field(default_factory=lambda: str(home.data_folder()))
+
+
+class Preferences(Struct, frozen=True):
+    checkpoints: Checkpoints = Checkpoints()
+    restore: Restoring = Restoring()
+    retention: Retention = Retention()
+    conversations: Conversations = Conversations()
+    coverage: Coverage = Coverage()
+    assistant: Assistant = Assistant()
+    store: Storage = msgspec.field(default_factory=Storage)
+
+    def as_dict(self) -> dict[str, Value]:
+        return _flatten(msgspec.to_builtins(self))
+
+    def stores(self) -> Path:
+        return Path(self.store.location).expanduser() / "stores"
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in table.items():
+        nested = isinstance(value, dict)
+        flat.update(_flatten(value, f"{prefix}{name}.") if nested else {prefix + name: value})
+    return flat
+
+
+def _nest(values: Mapping[str, object]) -> dict[str, dict[str, object]]:
+    sections: dict[str, dict[str, object]] = {}
+    for key, value in values.items():
+        section, name = key.split(".")
+        sections.setdefault(section, {})[name] = value
+    return sections
+
+
+DEFAULTS = Preferences().as_dict()
+MACHINE_WIDE = ("conversations.cleanup", "conversations.days", "store.location")
+_EXPECTED: dict[object, str] = {
+    bool: "true or false",
+    int: "a whole number from 0 to 1000000",
+    str: "text",
+    "retention.warn_gb": "a number from 0 to 1000000",
+    "assistant.name": "claude, codex, gemini, opencode, custom or empty",
+    "store.location": "a folder's full path",
+}
+
+
+def check_key(key: str) -> None:
+    if key not in DEFAULTS:
+        close = difflib.get_close_matches(key, DEFAULTS, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(DEFAULTS)}."
+        raise FlagpostError(f"There is no preference {key!r}; {hint}")
+
+
+def _checked(key: str, value: object, *, override: bool = False, strict: bool = True) -> Value:
+    check_key(key)
+    if override and key in MACHINE_WIDE:
+        raise FlagpostError(f"{key} is for the whole machine, so a project cannot have its own.")
+    try:
+        result = msgspec.convert(_nest({key: value}), Preferences, strict=strict).as_dict()[key]
+    except msgspec.ValidationError:
+        result = None
+    # A control character is what "C:\temp" becomes between TOML's double quotes.
+    if isinstance(result, str) and not result.isprintable():
+        result = None
+    if result is None or (key == "store.location" and not _is_absolute(str(result))):
+        expected = _EXPECTED.get(key) or _EXPECTED[type(DEFAULTS[key])]
+        raise FlagpostError(f"{key} must be {expected}, not {value!r}.")
+    return result
+
+
+def check(values: Mapping[str, Value | None], *, override: bool = False) -> None:
+    for key, value in values.items():
+        check_key(key)
+        if value is not None:
+            _checked(key, value, override=override)
+
+
+def _is_absolute(folder: str) -> bool:
+    return os.path.isabs(os.path.expanduser(folder))
+
+
+def parse(key: str, text: str) -> Value:
+    """A value as typed on a command line."""
+    if key == "store.location" and text:
+        text = os.path.abspath(os.path.expanduser(text))
+    return _checked(key, text, strict=False)
+
+
+def _read() -> str:
+    file = home.preferences_file()
+    try:
+        return codec.typed_text(file.read_bytes(), str(file))
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise FlagpostError(f"The preferences in {file} cannot be read: {cause(error)}.") from error
+
+
+class _Settings(NamedTuple):
+    machine: dict[str, Value]
+    projects: dict[str, dict[str, Value]]
+
+
+def _parsed(text: str) -> _Settings:
+    """An unknown key is an error: a mistyped `retention.days` must not become the default."""
+    file = home.preferences_file()
+
+    def values(table: Mapping[str, Any], prefix: str) -> dict[str, Value]:
+        found = {}
+        for key, value in _flatten(table).items():
+            try:
+                found[key] = _checked(key, value, override=bool(prefix))
+            except FlagpostError as error:
+                line = _line_of(text, prefix + key)
+                raise FlagpostError(f"{file}, line {line}: {error}") from None
+        return found
+
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FlagpostError(f"{file} is not valid TOML: {error}; fix or remove it.") from error
+    projects = table.pop(_PROJECTS, {})
+    if not isinstance(projects, dict) or not all(
+        isinstance(own, dict) and _is_absolute(root) and root.isprintable()
+        for root, own in projects.items()
+    ):
+        raise FlagpostError(f"{file}: write a project's table as [projects.'FULL PATH'].")
+    overrides = {root: values(own, f"{_PROJECTS}.{root}.") for root, own in projects.items()}
+    return _Settings(values(table, ""), overrides)
+
+
+def _line_of(text: str, key: str) -> int:
+    """TOML parsers keep no positions, so find the shortest beginning that holds the key."""
+    lines = text.split("\n")
+    for count in range(1, len(lines)):
+        try:
+            if key in _flatten(tomllib.loads("\n".join(lines[:count]) + "\n")):
+                return count
+        except tomllib.TOMLDecodeError:
+            continue
+    return len(lines)
+
+
+def _spelling(projects: Mapping[str, object], root: Path) -> str:
+    """The name of a project's table, however its path was typed."""
+    real = (name for name in projects if same_folder(Path(name).expanduser().resolve(), root))
+    return next(real, str(root))
+
+
+def overrides(root: Path) -> dict[str, Value]:
+    projects = _parsed(_read()).projects
+    return projects.get(_spelling(projects, root), {})
+
+
+def load(root: Path | None = None) -> Preferences:
+    machine, projects = _parsed(_read())
+    own = projects.get(_spelling(projects, root), {}) if root else {}
+    return msgspec.convert(_nest(machine | own), Preferences)
+
+
+def change(values: Mapping[str, Value | None], root: Path | None = None) -> None:
+    """Set all of these keys or none, for the machine or for one project. None removes a key."""
+    check(values, override=root is not None)
+    if not values:
+        return
+    with _editing() as table:
+        if root:
+            projects = table.setdefault(_PROJECTS, {})
+            table = projects.setdefault(_spelling(projects, root), {})
+        for key, value in values.items():
+            section, name = key.split(".")
+            table.pop(key, None)  # as one quoted name, which reads the same
+            if value is None:
+                table.get(section, {}).pop(name, None)
+            else:
+                table.setdefault(section, {})[name] = value
+
+
+@contextmanager
+def _editing() -> Iterator[Any]:
+    """The file as a document that keeps its comments."""
+    import tomlkit
+    from filelock import FileLock
+
+    file = home.preferences_file().resolve()
+    try:
+        with FileLock(home.private_folder("locks") / "preferences", timeout=10):
+            _parsed(text := _read())
+            yield (document := tomlkit.parse(text))
+            _parsed(text := tomlkit.dumps(document))
+            disk.make_folders(file.parent)
+            disk.write_atomically(file, text.encode())
+    except OSError as error:
+        raise FlagpostError(f"{file} cannot be written: {cause(error)}.") from error

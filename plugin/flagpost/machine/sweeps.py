@@ -1,0 +1,36 @@
+"""When retention last ran over the machine's projects, and which of them it could not clean."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from flagpost import disk
+from flagpost.base import codec
+from flagpost.machine import home
+
+EVERY = 86_400
+
+
+class Sweep(Struct, frozen=True):
+    time: float = 0.0
+    problems: dict[str, str] = {}  # by project ID
+
+
+def _file() -> Path:
+    return home.data_folder() / "sweep.json"
+
+
+def last() -> Sweep:
+    try:
+        return codec.loads(_file().read_bytes(), Sweep)
+    except (OSError, ValueError):
+        return Sweep()
+
+
+def is_due(now: float) -> bool:
+    """Also when the last one lies in the future, after a wrong clock was put right."""
+    return abs(now - last().time) >= EVERY and (home.data_folder() / "projects").is_dir()
+
+
+def record(sweep: Sweep) -> None:
+    disk.write_atomically(_file(), codec.dumps(sweep))

@@ -1,0 +1,1 @@
+"""Conversations and snapshots: reading, pinning, exporting, checking and cleaning them up."""

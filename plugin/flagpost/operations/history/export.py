@@ -1,0 +1,74 @@
+"""Writing a snapshot into a folder of its own."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from flagpost import api, disk
+from flagpost.base.paths import VERSION_CONTROL, ProjectPath, printable
+from flagpost.base.task import Task
+from flagpost.errors import Damaged, FlagpostError
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.store import files
+from flagpost.store.trees import Entry, Kind
+from flagpost.timeline import ids
+from flagpost.workspace.parallel import for_each
+from flagpost.workspace.roots import locate
+from flagpost.workspace.staging import write_entry
+
+
+def _checked(typed: str) -> Path:
+    folder = Path(os.path.realpath(typed))
+    if VERSION_CONTROL.intersection(folder.parts):
+        raise FlagpostError(
+            f"{printable(typed)} belongs to version control; choose another folder."
+        )
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FlagpostError(
+            f"{printable(typed)} is not an empty folder; choose a new or empty one."
+        )
+    return folder
+
+
+@operation
+def export(request: api.Export, project: OpenProject, task: Task) -> api.Exported:
+    """If it fails or is cancelled, what it wrote is removed again."""
+    snapshot = ids.point(project.catalog, request.id).required_snapshot()
+    view, folder = project.store.view(snapshot.manifest), _checked(request.folder)
+    entries = [(path, entry) for path, entry in view.walk() if entry.recorded]
+    folders = [(locate(folder, path), e.mode) for path, e in entries if e.kind == Kind.FOLDER]
+    made, written = [] if folder.exists() else [str(folder)], []
+
+    def pieces(entry: Entry) -> Iterator[bytes]:
+        for piece in files.content(project.store.packs, entry):
+            task.advance(len(piece))
+            yield piece
+
+    def write(item: tuple[ProjectPath, Entry]) -> None:
+        path, entry = item
+        written.append(location := locate(folder, path))
+        try:
+            write_entry(location, entry, pieces(entry))
+        except FileExistsError:
+            written.remove(location)
+            raise
+        except Damaged as error:
+            raise Damaged(f"{printable(path)} cannot be exported. {error}") from error
+
+    task.begin("copying", view.manifest.size)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for location, _ in folders:
+            disk.make_folder(location, 0o700)
+            made.append(location)
+        for_each([each for each in entries if each[1].kind != Kind.FOLDER], write, threads=True)
+    except BaseException:
+        for location in (*written, *reversed(made)):
+            with contextlib.suppress(OSError):
+                (disk.remove_folder if disk.is_folder(location) else disk.remove)(location)
+        raise
+    for location, mode in reversed(folders):
+        disk.set_mode(location, mode)
+    return api.Exported(view.manifest.files, view.manifest.size, view.manifest.skipped)

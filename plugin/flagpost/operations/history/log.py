@@ -1,0 +1,48 @@
+"""Reading a conversation, and its flags."""
+
+import msgspec
+
+from flagpost import api
+from flagpost.base.task import Task
+from flagpost.base.values import Flag
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.timeline import flags, ids, messages, transcript
+from flagpost.timeline.messages import Row
+
+
+def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]:
+    return flags.decide(
+        project.store,
+        project.root,
+        rows,
+        busy=project.is_busy(),
+        look=lambda: project.current_view(task),
+        unsaved=lambda: project.unsaved(task),
+    )
+
+
+@operation
+def log(request: api.Log, project: OpenProject, task: Task) -> api.Page:
+    catalog, turn = project.catalog, project.turn
+    conversation = ids.conversation(catalog, request.conversation)
+    window = transcript.window(
+        catalog, conversation, request.before, request.after, request.limit, request.search
+    )
+    states = _flags(window.rows, project, task) if request.flags else {}
+    page = [transcript.message(catalog, row, states.get(row.id)) for row in window.rows]
+    for index, message in enumerate(page):
+        if turn and message.id == turn.reply.id:
+            page[index] = msgspec.structs.replace(message, reply=turn.reply.parts())
+    return api.Page(conversation, page, window.earlier, window.later)
+
+
+@operation
+def flag_states(request: api.Flags, project: OpenProject, task: Task) -> api.FlagStates:
+    rows = [row for each in request.ids if (row := messages.get(project.catalog, each))]
+    return api.FlagStates(_flags(rows, project, task))
+
+
+@operation
+def changes_of(request: api.ChangesOf, project: OpenProject, task: Task) -> api.Changes:
+    return api.Changes(messages.changes(project.catalog, request.id))

@@ -1,0 +1,1 @@
+"""The machine's projects and preferences."""

@@ -1,0 +1,38 @@
+"""Reading and changing the preferences."""
+
+from pathlib import Path
+
+from flagpost import api
+from flagpost.base.task import Task
+from flagpost.errors import FlagpostError
+from flagpost.machine import preferences
+from flagpost.operations.machine.sweep import each_project
+from flagpost.runtime import relocate
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+
+_LOCATION = "store.location"
+
+
+@operation
+def get(request: api.GetPreferences, project: OpenProject, task: Task) -> api.PreferenceValues:
+    values, machine = project.preferences().as_dict(), preferences.load().as_dict()
+    return api.PreferenceValues(values, machine, preferences.overrides(project.root))
+
+
+@operation
+def change(request: api.SetPreferences, project: OpenProject, task: Task) -> api.PreferenceValues:
+    preferences.check(request.values)
+    preferences.check(request.overrides, override=True)
+    if (location := request.values.get(_LOCATION)) not in (None, preferences.load().store.location):
+        relocate.check_location(Path(str(location)).expanduser())
+    preferences.change(request.values)
+    preferences.change(request.overrides, project.root)
+    if _LOCATION in request.values:
+        stores = preferences.load().stores()
+        if problems := each_project(project, lambda each: relocate.move_store(each, stores, task)):
+            raise FlagpostError(
+                f"The location is set, but {len(problems)} of the histories are not moved yet. "
+                f"{next(iter(problems.values()))}"
+            )
+    return get(api.GetPreferences(), project, task)

@@ -1,0 +1,1 @@
+"""The project as a whole: its status, coverage and set-up."""

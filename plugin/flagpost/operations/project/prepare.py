@@ -1,0 +1,24 @@
+"""What opening a project does in the background."""
+
+from flagpost import api
+from flagpost.base.task import Task
+from flagpost.operations.machine.sweep import sweep
+from flagpost.runtime.access import writing
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.timeline import snapshots
+
+
+@operation
+def prepare(request: api.Prepare, project: OpenProject, task: Task) -> api.Done:
+    if project.preferences().checkpoints.enabled and not snapshots.newest(project.catalog):
+        with writing(project, "the first snapshot is being taken", task) as writer:
+            if not snapshots.newest(writer.catalog):
+                writer.record(writer.scan(), "first", "When the project was first opened")
+    return sweep(api.Sweep(), project, task)
+
+
+@operation
+def typing(request: api.Typing, project: OpenProject, task: Task) -> api.Done:
+    """Only the service has a watcher to check on, and it has seen this request go by."""
+    return api.Done()

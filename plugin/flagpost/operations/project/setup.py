@@ -1,0 +1,63 @@
+"""Installing, updating or removing an add-on or a hook."""
+
+from pathlib import Path
+
+from flagpost import api
+from flagpost.base.paths import ROOT
+from flagpost.base.task import Task
+from flagpost.errors import FlagpostError
+from flagpost.runtime import editor_sync
+from flagpost.runtime.access import writing
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.setup import files
+from flagpost.setup.target import Files
+from flagpost.setup.targets import ADD_ONS, TARGETS
+from flagpost.store.trees import View
+from flagpost.timeline import snapshots
+from flagpost.workspace.engines import engine_folders
+from flagpost.workspace.plan import covers
+
+
+def _wanted(request: api.Setup, project: OpenProject, task: Task) -> Files:
+    target, folders = TARGETS[request.target], [ROOT]
+    if request.target in ADD_ONS and target.title != "Blender":  # that one is the user's own
+        folders = engine_folders(project.scanner.list_only(task).layers).get(target.title, [])
+    if not folders:
+        raise FlagpostError(f"There is no {target.title} project in {project.root}.")
+    wanted: Files = {}
+    for folder in folders:
+        wanted |= (target.remove if request.remove else target.install)(project.root / folder)
+    return files.differing(wanted)
+
+
+def _uncovered(wanted: Files, root: Path, view: View) -> Files:
+    return {
+        file: data
+        for file, data in wanted.items()
+        if not (file.is_relative_to(root) and covers(view, file.relative_to(root).as_posix()))
+    }
+
+
+@operation
+def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetupResult:
+    if (target := TARGETS.get(request.target)) is None:
+        names = ", ".join(TARGETS)
+        raise FlagpostError(f"{request.target!r} cannot be set up; choose {names} or desktop.")
+    wanted = _wanted(request, project, task)  # a refusal comes before the project is registered
+    if wanted or not (request.remove or snapshots.newest(project.catalog)):
+        with writing(project, f"{target.title} is being set up", task) as writer:
+            inside = [file for file in wanted if file.is_relative_to(project.root)]
+            paths = [file.relative_to(project.root).as_posix() for file in inside]
+            scan = editor_sync.stored_for_certain(writer, paths)
+            verb = "removing Flagpost from" if request.remove else "setting up"
+            writer.record(scan, "safety", f"Before {verb} {target.title}")
+            wanted = _wanted(request, project, task)
+            if request.target in ADD_ONS and not request.remove:
+                # No snapshot covers an add-on's folder, and the user may have edited a file there.
+                files.keep_copies(_uncovered(wanted, project.root, scan.view), request.target)
+            files.write(wanted, project.root)
+    if not request.remove:
+        files.announce_launcher()
+    next_step = "" if request.remove else target.next_step
+    return api.SetupResult(target.title, [str(file) for file in wanted], next_step)

@@ -1,0 +1,44 @@
+"""The project at a glance."""
+
+from flagpost import api
+from flagpost.base.task import Task
+from flagpost.base.values import Skipped
+from flagpost.editors import reloads
+from flagpost.editors.client import GLANCE, open_editors
+from flagpost.errors import EditorError
+from flagpost.runtime import engines
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.timeline import snapshots
+
+
+@operation
+def status(request: api.Status, project: OpenProject, task: Task) -> api.ProjectStatus:
+    store, editors, conflicts = project.store, [], []
+    for editor in (connected := open_editors(project.root)):
+        try:
+            state = editor.unsaved(task, GLANCE)
+        except EditorError as error:
+            editors.append(api.EditorStatus(editor.name, [], str(error)))
+            continue
+        stale = [Skipped(path, reason) for path, reason in sorted(state.stale.items())]
+        editors.append(api.EditorStatus(editor.name, state.unsaved, stale=stale))
+        conflicts += reloads.conflicts(store.catalog, editor, state.unsaved)
+    newest = snapshots.newest(store.catalog)
+    manifest = newest and store.manifest(newest.manifest)
+    return api.ProjectStatus(
+        root=str(project.root),
+        busy=project.is_busy(),
+        busy_outside=project.working_outside(),
+        editors=editors,
+        engines=engines.statuses(project.root, manifest.rules if manifest else [], connected),
+        conflicts=conflicts,
+        files=manifest.files if manifest else 0,
+        size=manifest.size if manifest else 0,
+        skipped=manifest.skipped if manifest else [],
+        walks=project.dirty_paths.why_untrusted(),
+        checkpoints=store.catalog.value("select count(*) from snapshots where kind = 'checkpoint'"),
+        store=str(store.folder) if store.exists else "",
+        store_size=store.size(),
+        oversized=0 < project.preferences().retention.warn_gb * 2**30 < store.size(),
+    )

@@ -1,0 +1,1 @@
+"""Restoring, undoing a restore, and settling a conflict with an editor."""

@@ -1,0 +1,60 @@
+"""The list of changes between two moments, as a person reads it."""
+
+from flagpost import api
+from flagpost.base.paths import ProjectPath, asset_path
+from flagpost.base.task import Task
+from flagpost.changes import authors
+from flagpost.changes.moves import moves
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.tree_reader import TreeReader, difference, in_order, moments
+from flagpost.timeline import ids, snapshots
+
+
+def _edits(old: TreeReader, new: TreeReader, task: Task) -> dict[ProjectPath, list[authors.Edit]]:
+    first, last = in_order(old, new)
+    if first.snapshot is None:
+        return {}
+    store, root = first.project.store, first.project.root
+    return authors.edits(store, root, first.snapshot, last.snapshot or last.view, task)
+
+
+@operation
+def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewed:
+    old, new = moments(request.span, project, task)
+    found = difference(old, new)
+    steps = {step.path: step for step in found.steps}
+    moved, edits = moves(found.steps), _edits(old, new, task)
+    left = set(moved.values())
+    items: dict[ProjectPath, api.ReviewItem] = {}
+    for change in found.changes():  # sorted, so an asset comes before its sidecars
+        if (path := change.path) in left:
+            continue
+        before, after = steps[moved.get(path, path)].before, steps[path].after
+        item = api.ReviewItem(
+            path=path,
+            kind="moved" if path in moved else change.kind,
+            by=authors.author(edits, path),
+            folder=change.folder,
+            moved_from=moved.get(path),
+            old_size=before.size if before else None,
+            new_size=after.size if after else None,
+        )
+        if asset := items.get(asset_path(path) or ""):
+            asset.sidecars.append(item)
+        else:
+            items[path] = item
+    point = request.span.old and ids.point(project.catalog, request.span.old)
+    archived = bool(point and point.message and point.message.archived_by)
+    revert_to = point.id if point and not archived else None
+    return api.Reviewed(list(items.values()), old.label(), revert_to)
+
+
+@operation
+def list_points(request: api.Points, project: OpenProject, task: Task) -> api.PointList:
+    rows = project.catalog.rows(
+        "select m.id, label, s.created from messages m join snapshots s on s.id = checkpoint"
+        f" union select id, label, created from snapshots where {snapshots.IN_HISTORY}"
+        " order by 3 desc"
+    )
+    return api.PointList([api.PointInfo(*row) for row in rows])

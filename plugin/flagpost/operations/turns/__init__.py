@@ -1,0 +1,1 @@
+"""Checkpoints and turns: sending a prompt, or wrapping one that runs elsewhere."""

@@ -1,0 +1,98 @@
+"""Saving, snapshotting and adding the user's message: the start of every note and turn."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flagpost import api
+from flagpost.api import MAX_PROMPT
+from flagpost.base import codec
+from flagpost.base.paths import name_list
+from flagpost.base.task import Task
+from flagpost.base.values import MessageKind
+from flagpost.errors import Cancelled, FlagpostError, NotSent, RollbackIncomplete
+from flagpost.runtime import editor_sync
+from flagpost.runtime.access import writing
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.writer import Scan, Writer
+from flagpost.timeline import ids, messages, snapshots
+
+
+def check_text(text: str) -> str:
+    if len(text) > MAX_PROMPT:
+        raise FlagpostError(
+            f"The message is longer than {MAX_PROMPT:,} characters; put the text in a file instead."
+        )
+    return codec.storable(text)
+
+
+@contextmanager
+def failing_as_not_sent() -> Iterator[None]:
+    """A failure in here is one that the user may choose to go past."""
+    try:
+        yield
+    except (Cancelled, RollbackIncomplete):
+        raise
+    except FlagpostError as error:
+        raise NotSent(str(error)) from error
+
+
+def prepare(
+    writer: Writer, *, enabled: bool = True, anyway: bool = False
+) -> tuple[Scan | None, list[str]]:
+    """Save and scan. For one who goes on `anyway`, the disk alone is still worth a checkpoint."""
+    if not enabled:
+        return None, []
+    if not anyway:
+        mentions = editor_sync.save(writer)
+        return writer.scan(), mentions
+    try:
+        return writer.scan(), [editor_sync.NOT_SAVED]
+    except Cancelled:
+        raise
+    except FlagpostError as error:
+        return None, [f"Sent without a checkpoint. {error}"]
+
+
+def add_message(
+    writer: Writer,
+    kind: MessageKind,
+    text: str,
+    conversation: str | None,
+    scan: Scan | None,
+    mentions: list[str],
+    pin: bool = False,
+) -> api.Sent:
+    message_id, catalog = ids.new_id(), writer.catalog
+    conversation = ids.conversation(catalog, conversation) or ids.new_id()
+    skipped = scan.view.manifest.skipped if scan else []
+    if skipped:
+        paths = name_list([skip.path for skip in skipped])
+        mentions = [*mentions, f"Could not be read, so not in this checkpoint: {paths}."]
+    with catalog.transaction():
+        messages.add(
+            catalog,
+            message_id,
+            conversation,
+            kind,
+            text,
+            writer.project.clock(),
+            checkpoint=scan and writer.record(scan, "checkpoint", text, message_id),
+            outcome=None if kind == "note" else "running",
+            mentions=mentions,
+        )
+        writer.set_baseline(conversation, scan and message_id)
+        if pin:
+            snapshots.pin(catalog, message_id, True)
+    writer.store.keep_spare()
+    return api.Sent(message_id, conversation, skipped, mentions)
+
+
+@operation
+def checkpoint(request: api.Checkpoint, project: OpenProject, task: Task) -> api.Sent:
+    text = check_text(request.text)
+    project.preferences()
+    ids.conversation(project.catalog, request.conversation)
+    with writing(project, "a checkpoint is being taken", task) as writer:
+        scan, mentions = prepare(writer)
+        return add_message(writer, "note", text, request.conversation, scan, mentions, request.pin)

@@ -1,0 +1,134 @@
+"""The one turn runner: checkpoint, then the assistant, then a record of what it changed."""
+
+import contextlib
+import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from flagpost import api
+from flagpost.agents import INSIDE_TURN
+from flagpost.assistants import presets
+from flagpost.assistants.reply import Assistant, Reply
+from flagpost.assistants.sample import SampleAssistant
+from flagpost.assistants.shell import Shell
+from flagpost.base.paths import name_list, printable
+from flagpost.base.task import Task
+from flagpost.base.values import MessageKind, Outcome, Part
+from flagpost.errors import FlagpostError
+from flagpost.operations.turns import checkpoint
+from flagpost.runtime.access import marking_busy, writing
+from flagpost.runtime.dispatch import operation
+from flagpost.runtime.open_project import OpenProject, Turn
+from flagpost.runtime.prompting import Prompting
+from flagpost.runtime.turn_end import end_turn
+from flagpost.setup import demo
+from flagpost.timeline import ids, messages
+
+NO_ASSISTANT = (
+    "No assistant is connected, so this was kept as a note. Choose one under the message box "
+    "(the preference is assistant.name), or start with ! to run a command."
+)
+_SAVE_REPLY_EVERY = 1.0
+
+
+@operation
+def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
+    text = checkpoint.check_text(request.text).strip()
+    if not text.removeprefix("!").strip():
+        raise FlagpostError("There is nothing to send; type a prompt, or ! and a command.")
+    settings = project.preferences()
+    ids.conversation(project.catalog, request.conversation)
+    if missing := [each for each in request.attachments if not os.path.exists(each)]:
+        raise FlagpostError(f"The attachment {printable(missing[0])} is not there.")
+    assistant: Assistant
+    kind: MessageKind
+    if text.startswith("!"):
+        kind, assistant = "shell", Shell(project.root, {**request.environment, INSIDE_TURN: "1"})
+    elif demo.is_suggestion(project.root, text):
+        kind, assistant = "prompt", SampleAssistant(project.root)
+    elif name := request.assistant or settings.assistant.name:
+        launch = presets.find(name, settings.assistant.command, request.environment)
+        kind, assistant = "prompt", Prompting(project, launch, request)
+    else:
+        return _begin(request, "note", text, settings.checkpoints.enabled, project, task)
+    with marking_busy(project, "a turn is running", task):
+        project.refuse_while_working_outside()
+        sent = _begin(request, kind, text, settings.checkpoints.enabled, project, task)
+        return _run(assistant, text, sent, project, task)
+
+
+def _begin(
+    request: api.Send, kind: MessageKind, text: str, enabled: bool, project: OpenProject, task: Task
+) -> api.Sent:
+    with (
+        checkpoint.failing_as_not_sent(),
+        writing(project, "a checkpoint is being taken", task) as writer,
+    ):
+        scan, mentions = checkpoint.prepare(writer, enabled=enabled, anyway=request.anyway)
+        mentions += [NO_ASSISTANT] * (kind == "note")
+        if request.attachments and kind == "prompt":
+            names = [os.path.basename(each) for each in request.attachments]
+            mentions.append(f"Attached: {name_list(names, 10)}.")
+        task.check()
+        return checkpoint.add_message(writer, kind, text, request.conversation, scan, mentions)
+
+
+def _run(
+    assistant: Assistant, text: str, sent: api.Sent, project: OpenProject, task: Task
+) -> api.Sent:
+    reply, failure = Reply(sent.id, task.emit), None
+    project.turn, task.turn_started = Turn(reply, task.cancel), True
+    outcome: Outcome = "stopped"
+    try:
+        with _saved_as_it_grows(reply, project):
+            task.emit(api.TurnStarted(sent.id, sent.conversation))
+            assistant.answer(text, reply, task.cancel)
+        outcome = "stopped" if task.cancel.is_set() else "finished"
+    except FlagpostError as error:
+        outcome, failure = "failed", str(error)
+    finally:
+        try:
+            reply.close(failure)
+            with writing(project, "a turn is being recorded", task.uncancellable(), math.inf) as w:
+                row = messages.get(w.catalog, sent.id)
+                assert row, "a busy conversation is never deleted"
+                ending = end_turn(w, row, outcome, reply.parts())
+        finally:
+            project.turn = None
+    return msgspec.structs.replace(
+        sent,
+        outcome=outcome,
+        changes=ending.changes,
+        skipped=list(dict.fromkeys(sent.skipped + ending.skipped)),
+        mentions=sent.mentions + ending.mentions,
+    )
+
+
+@contextmanager
+def _saved_as_it_grows(reply: Reply, project: OpenProject) -> Iterator[None]:
+    """So that a crash keeps the reply so far, and other processes can read it."""
+    ended = threading.Event()
+
+    def save() -> None:
+        saved: list[Part] = []
+        while not ended.wait(_SAVE_REPLY_EVERY):
+            if (parts := reply.parts()) != saved:
+                with (
+                    contextlib.suppress(FlagpostError, OSError),
+                    project.locks().writer.held("a reply is being saved", Task(), 0),
+                ):
+                    project.attach()
+                    messages.set_reply(project.catalog, reply.id, parts)
+                    saved = parts
+
+    thread = threading.Thread(target=save)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

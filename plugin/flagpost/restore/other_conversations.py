@@ -1,0 +1,48 @@
+"""The work of other conversations that a restore would undo: a warning before, a notice after."""
+
+import os
+
+from flagpost.base.paths import ProjectPath, name_list
+from flagpost.runtime.writer import Writer
+from flagpost.store.catalog import Catalog
+from flagpost.timeline import briefing, conversations, ids, messages
+from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.plan import Plan
+
+
+def _undone(
+    catalog: Catalog, own: str, source: Snapshot, plan: Plan
+) -> dict[str, set[ProjectPath]]:
+    paths, found = {step.path for step in plan.steps}, dict[str, set[ProjectPath]]()
+    for conversation, raw in catalog.rows(
+        "select conversation, path from messages join changes on message = id"
+        " where conversation != ? and moment >= ?"
+        " and checkpoint = id"  # a turn of its own, and not a marker or a fork's copy
+        " and (archived_by is null"
+        "     or archived_by in (select id from restores where mode = 'conversation'))",
+        own,
+        source.position,
+    ):
+        if (path := os.fsdecode(raw)) in paths:
+            found.setdefault(conversation, set()).add(path)
+    return found
+
+
+def warnings(catalog: Catalog, own: str, source: Snapshot, plan: Plan) -> list[str]:
+    return [
+        f"This undoes work from the conversation “{conversations.title(catalog, other)}”: "
+        f"{name_list(paths)}."
+        for other, paths in sorted(_undone(catalog, own, source, plan).items())
+    ]
+
+
+def notify(writer: Writer, own: str, source: Snapshot, plan: Plan) -> None:
+    catalog = writer.catalog
+    for other, paths in _undone(catalog, own, source, plan).items():
+        text = (
+            f"A restore in “{conversations.title(catalog, own)}” undid this conversation's changes "
+            f"to {name_list(paths, 10)}. History has them, in a safety snapshot."
+        )
+        undone = f"The user undid your changes to {name_list(paths, 40)}."
+        briefing.add(catalog, other, undone)
+        messages.add(catalog, ids.new_id(), other, "notice", text, writer.project.clock())

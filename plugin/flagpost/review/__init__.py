@@ -1,1 +1,0 @@
-"""What changed: moves, who made each change, text and scene diffs, and merging."""

@@ -1,0 +1,53 @@
+"""From a request to its operation."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, get_type_hints
+
+from flagpost.api import R, Request
+from flagpost.base.paths import printable
+from flagpost.base.task import Task
+from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
+from flagpost.runtime.access import recover
+from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.repair import repair
+
+F = TypeVar("F", bound=Callable[[Any, OpenProject, Task], Any])
+
+_operations: dict[type, Callable[[Any, OpenProject, Task], Any]] = {}
+
+
+def operation(function: F) -> F:
+    """Makes a function the operation for the type of its `request`."""
+    _operations[get_type_hints(function)["request"]] = function
+    return function
+
+
+def perform(request: Request[R], project: OpenProject, task: Task) -> R:
+    try:
+        try:
+            return _attempt(request, project, task)
+        except (CatalogDamaged, NotSent) as error:
+            damage = error.__cause__ if isinstance(error, NotSent) else error
+            if not isinstance(damage, CatalogDamaged):
+                raise
+            repair(project, damage, task)
+            if task.turn_started:  # an assistant must not do its work twice
+                raise StoreError("The catalog was damaged and has been rebuilt.") from error
+            return _attempt(request, project, task)
+    except Damaged:
+        with contextlib.suppress(FlagpostError, OSError):  # so that the next snapshot stores afresh
+            recover(project, task)
+        raise
+    except OSError as error:
+        where = f"{printable(str(error.filename))}: " if error.filename else ""
+        raise FlagpostError(f"{where}{cause(error)}.") from error
+
+
+def _attempt(request: Request[R], project: OpenProject, task: Task) -> R:
+    if not request.about_machine:
+        if not project.root.is_dir():
+            raise FlagpostError(f"{printable(str(project.root))} is no longer there.")
+        project.attach()
+        recover(project, task)
+    return cast(R, _operations[type(request)](request, project, task))

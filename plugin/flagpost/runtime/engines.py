@@ -1,0 +1,108 @@
+"""The project's engines: which are connected, and keeping their add-ons through a restore."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from flagpost import api
+from flagpost.base.paths import ROOT
+from flagpost.editors import reloads
+from flagpost.editors.client import Editor, open_editors
+from flagpost.errors import FlagpostError, cause
+from flagpost.runtime import add_ons
+from flagpost.runtime.writer import Writer
+from flagpost.setup import files
+from flagpost.setup.target import Files, Target
+from flagpost.setup.targets import ADD_ONS, TARGETS
+from flagpost.store.trees import Layer
+from flagpost.workspace.engines import engine_folders
+
+
+def _is_installed(target: Target, folder: Path) -> bool:
+    try:
+        return target.is_installed(folder)
+    except (FlagpostError, OSError):
+        return False
+
+
+def statuses(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> list[api.EngineStatus]:
+    found = []
+    for name, folders in engine_folders(layers).items():
+        key = name.lower() if name.lower() in ADD_ONS else None
+        installed = key is not None and all(_is_installed(ADD_ONS[key], root / f) for f in folders)
+        connected = [editor for editor in editors if editor.engine == name]
+        state: api.AddOnState = "current"
+        if key and (installed or connected):
+            state = add_ons.state(ADD_ONS[key], [root / f for f in folders], connected)
+        found.append(api.EngineStatus(name, key, installed, bool(connected), state))
+    return found
+
+
+def unconnected(root: Path, layers: Iterable[Layer]) -> list[str]:
+    return sorted(engine_folders(layers).keys() - {editor.engine for editor in open_editors(root)})
+
+
+def reminder(names: list[str]) -> str:
+    return (
+        f"Flagpost is not connected to {' or '.join(names)}. If the project is open there, "
+        "reload it without saving, or its next save will undo the restore."
+    )
+
+
+def seen_open(root: Path, layers: Iterable[Layer], names: list[str]) -> bool:
+    """Whether one of these engines is known to have the project open. False proves nothing."""
+    unity = engine_folders(layers).get("Unity", []) if "Unity" in names else []
+    if any((root / folder / "Temp/UnityLockfile").exists() for folder in unity):
+        return True
+    here = root.as_posix().lower()
+    for process in psutil.process_iter(["name"]):
+        if any(name.lower() in (process.info["name"] or "").lower() for name in names):
+            with contextlib.suppress(psutil.Error):
+                words = (
+                    word.replace("\\", "/").lower() for word in (process.cwd(), *process.cmdline())
+                )
+                if any(f"{here}/" in f"{word}/" for word in words):
+                    return True
+    return False
+
+
+def _switching_on(target: Target, folder: Path) -> Files:
+    """Leaves an add-on's own files as they are: its editor is running them, and may be newer."""
+    add_on = ADD_ONS.get(target.title.lower())
+    copies = add_ons.installed_copies(add_on, [folder]) if add_on else []
+    return {
+        file: data
+        for file, data in files.differing(target.install(folder)).items()
+        if not any(file.is_relative_to(copy.folder) for copy in copies)
+    }
+
+
+@contextmanager
+def keeping_set_up(writer: Writer, layers: Iterable[Layer], notes: list[str]) -> Iterator[None]:
+    """Put back each add-on and hook that the block turns off, and say so."""
+    folders = engine_folders(layers)
+    places = [
+        (target, writer.root / folder)
+        for name, target in TARGETS.items()
+        for folder in (folders.get(target.title, []) if name in ADD_ONS else [ROOT])
+    ]
+    installed = [place for place in places if _is_installed(*place)]
+    yield
+    for target, folder in installed:
+        if folder.is_dir() and not _is_installed(target, folder):
+            try:
+                files.write(wanted := _switching_on(target, folder), writer.root)
+            except (FlagpostError, OSError) as error:
+                notes.append(f"Flagpost is no longer set up for {target.title}: {cause(error)}")
+                continue
+            paths = [
+                f.relative_to(writer.root).as_posix() for f in wanted if writer.root in f.parents
+            ]
+            with contextlib.suppress(FlagpostError):
+                reloads.queue(writer.catalog, open_editors(writer.root), paths)
+            notes.append(
+                f"That was before Flagpost was set up for {target.title}, so it was set up again."
+            )

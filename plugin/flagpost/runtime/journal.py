@@ -1,0 +1,145 @@
+"""A restore's files change all or not at all, also across a crash.
+
+The plan is committed before the first file moves. Until the row is marked committed, recovery
+rolls back; after that it only has the displaced files to dispose of.
+"""
+
+import contextlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flagpost.base.paths import OWN_FOLDER, printable
+from flagpost.editors import reloads
+from flagpost.editors.client import open_editors
+from flagpost.errors import Damaged, FlagpostError, RollbackIncomplete, cause
+from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.writer import Writer
+from flagpost.timeline import ids, messages, snapshots
+from flagpost.workspace.apply import PlanApplier
+from flagpost.workspace.plan import Step, decode_steps, encode_steps
+from flagpost.workspace.staging import Staging
+
+
+class Entry(NamedTuple):
+    conversation: str | None
+    safety: str  # the snapshot that holds what is displaced
+    source: str  # the snapshot that holds what is placed
+    steps: list[Step]
+
+
+def carry_out(writer: Writer, entry: Entry, commit: Callable[[], None]) -> list[str]:
+    """`commit` runs once the files are verified, in the transaction that makes them final.
+
+    Returns sentences for the user.
+    """
+    catalog, staging = writer.catalog, Staging(writer.root, ids.new_id())
+    applier = PlanApplier(staging, entry.steps, writer.store.packs)
+    try:
+        applier.stage(writer.task)
+        with catalog.transaction():
+            catalog.insert(
+                "journal",
+                id=staging.id,
+                conversation=entry.conversation,
+                safety=entry.safety,
+                source=entry.source,
+                steps=encode_steps(entry.steps),
+            )
+            reloads.queue(catalog, open_editors(writer.root), [step.path for step in entry.steps])
+        applier.apply(writer.task)
+        with catalog.transaction():
+            commit()
+            catalog.run("update journal set committed = 1 where id = ?", staging.id)
+    except BaseException as failure:
+        # A commit that reported failure may still have landed, so the row decides.
+        state = catalog.value("select committed from journal where id = ?", staging.id)
+        if not state:
+            if state is not None:
+                _roll_back(writer, staging, entry, failure)
+            with contextlib.suppress(OSError):
+                staging.clear()
+            raise
+    _finish(writer, staging, entry)
+    return staging.notes
+
+
+def _roll_back(
+    writer: Writer, staging: Staging, entry: Entry, failure: BaseException | None
+) -> None:
+    applier = PlanApplier(staging, entry.steps, writer.store.packs)
+    try:
+        edited = applier.roll_back(after_crash=failure is None)
+        staging.dispose(entry.steps, to_trash=False)
+    except (OSError, FlagpostError) as error:
+        file = error.filename if isinstance(error, OSError) else None
+        where = f" at {printable(str(file))}" if file else ""
+        raise RollbackIncomplete(
+            f"A restore failed and could not be rolled back{where}: {cause(error).rstrip('.')}. "
+            f"Nothing is lost: the files wait in {OWN_FOLDER}. Remove the cause, and the next "
+            "use of Flagpost puts them back."
+        ) from error
+    notes = staging.notes
+    if failure is None:
+        notes.insert(0, "A restore was interrupted, so the files were put back as they were.")
+        notes += (f"{printable(path)} was edited since, and stays as it is." for path in edited)
+    with writer.catalog.transaction():
+        writer.catalog.run("delete from journal where id = ?", staging.id)
+        _notify(writer, entry, notes)
+
+
+def _finish(writer: Writer, staging: Staging, entry: Entry) -> None:
+    """The restore has happened, so a failure here only puts off the tidying to the next use."""
+    with contextlib.suppress(OSError, FlagpostError):
+        staging.dispose(entry.steps, to_trash=True)
+        writer.catalog.run("delete from journal where id = ?", staging.id)
+        staging.clear()
+
+
+def _give_up(writer: Writer, staging: Staging, entry: Entry) -> None:
+    note = (
+        "A restore was interrupted and cannot be rolled back, so it may be half done. "
+        f"Restore the safety snapshot {entry.safety[:8]} from History to go back."
+    )
+    with writer.catalog.transaction():
+        writer.catalog.run("delete from journal where id = ?", staging.id)
+        _notify(writer, entry, [note])
+
+
+def _notify(writer: Writer, entry: Entry, notes: list[str]) -> None:
+    catalog = writer.catalog
+    known = catalog.value("select id from conversations where id = ?", entry.conversation)
+    if notes and known:
+        messages.add(
+            catalog, ids.new_id(), known, "notice", " ".join(notes), writer.project.clock()
+        )
+
+
+def unfinished(project: OpenProject) -> bool:
+    return bool(project.catalog.rows("select 1 from journal") or Staging.found_in(project.root))
+
+
+def recover(writer: Writer) -> None:
+    sql = "select id, conversation, safety, source, steps, committed from journal"
+    rows = writer.catalog.rows(sql)
+    for restore_id, conversation, safety, source, steps, committed in rows:
+        staging = Staging(writer.root, restore_id)
+        try:
+            entry = Entry(conversation, safety, source, decode_steps(steps))
+        except Damaged:
+            _give_up(writer, staging, Entry(conversation, safety, source, []))
+            continue
+        was_here = (snapshot := snapshots.get(writer.catalog, safety)) and snapshot.is_of(
+            writer.root
+        )
+        if not (committed or was_here or staging.exists()):
+            _give_up(writer, staging, entry)
+        elif committed:
+            _finish(writer, staging, entry)
+            _notify(writer, entry, staging.notes)
+        else:
+            _roll_back(writer, staging, entry, None)
+    waiting = writer.catalog.column("select id from journal") if rows else []
+    for staging in Staging.found_in(writer.root):
+        if staging.id not in waiting:
+            with contextlib.suppress(OSError):
+                staging.clear()

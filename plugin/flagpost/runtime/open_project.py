@@ -1,0 +1,177 @@
+"""What a process keeps of a project between requests."""
+
+import contextlib
+import functools
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import psutil
+
+from flagpost.agents import AGENTS
+from flagpost.assistants.reply import Reply
+from flagpost.base.paths import ProjectPath
+from flagpost.base.task import Task
+from flagpost.editors.client import GLANCE, open_editors
+from flagpost.editors.protocol import Unsaved
+from flagpost.errors import Busy, EditorError
+from flagpost.machine import home, preferences, registry
+from flagpost.machine.registry import Record
+from flagpost.runtime.locks import Lock
+from flagpost.store.catalog import Catalog
+from flagpost.store.store import Store
+from flagpost.store.trees import View
+from flagpost.timeline import leases
+from flagpost.timeline.sidecars import Sidecars
+from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.dirty_paths import DirtyPaths
+from flagpost.workspace.scanner import Scanner
+
+if TYPE_CHECKING:
+    from flagpost.assistants.acp_agent import AcpAgent
+
+
+class Turn(NamedTuple):
+    reply: Reply
+    stop: threading.Event
+
+
+class Locks(NamedTuple):
+    writer: Lock  # held for each write to the store or the project
+    activity: Lock  # held for the whole of a turn or a restore, and taken before the other
+
+    @staticmethod
+    @functools.cache
+    def _named(folder: Path, project_id: str) -> "Locks":
+        return Locks(Lock(project_id), Lock(f"{project_id}-activity"))
+
+    @staticmethod
+    def of(project_id: str) -> "Locks":
+        """The same objects for all in this process, so that each knows of the others' work."""
+        return Locks._named(home.data_folder(), project_id)
+
+
+def _catalog_of(record: Record | None) -> tuple[str, int] | None:
+    return (record.store, record.catalog) if record else None
+
+
+def _is_running(pid: int) -> bool:
+    """`pid_exists` is also true of a dead process whose parent has not waited for it."""
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.AccessDenied)
+
+
+class OpenProject:
+    """Until its first write a project has an empty store, and leaves no trace on the machine."""
+
+    def __init__(self, root: Path, clock: Callable[[], float]) -> None:
+        self.root = root
+        self.clock = clock
+        self.turn: Turn | None = None
+        self.agent: AcpAgent | None = None
+        self.agent_lock = threading.Lock()
+        self.record: Record | None = None
+        self._guard = threading.RLock()
+        self.dirty_paths = DirtyPaths()
+        self.store = Store(None)
+        self.scanner = Scanner(root, self.store, self.preferences, self.dirty_paths)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.store.catalog
+
+    def attach(self) -> None:
+        """Follow the registry: another process may have made, moved or forgotten the store."""
+        with self._guard:
+            record = self.record and registry.read(self.record.id)
+            if not (record and self.record and record.root == self.record.root):
+                record = registry.find(self.root)
+            if _catalog_of(record) == _catalog_of(self.record):
+                self.record = record
+                self.catalog.recheck_format()
+                return
+            store = Store(Path(record.store), record.catalog) if record else Store(None)
+            try:
+                if record and store.catalog.needs_migration:
+                    with Locks.of(record.id).writer.held("setting up", Task(), 30):
+                        store.migrate()
+            except BaseException:
+                store.close()
+                raise
+            self._close_store()
+            self.record, self.store, self.scanner = (
+                record,
+                store,
+                Scanner(self.root, store, self.preferences, self.dirty_paths),
+            )
+
+    def close(self) -> None:
+        self.end_agent()
+        self._close_store()
+
+    def end_agent(self) -> None:
+        agent, self.agent = self.agent, None
+        if agent:
+            agent.close()
+
+    def _close_store(self) -> None:
+        if self.store.exists:  # requests that began on the empty store may still be reading it
+            self.store.close()
+
+    def locks(self) -> Locks:
+        """Registers the project if it is new."""
+        with self._guard:
+            record = self.record or registry.add(self.root)
+            self.attach()
+            return Locks.of(record.id)
+
+    def is_activity_locked(self) -> bool:
+        return self.record is not None and Locks.of(self.record.id).activity.is_held()
+
+    def is_busy(self) -> bool:
+        return bool(self.live_leases()) or self.is_activity_locked()
+
+    def live_leases(self) -> list[leases.Lease]:
+        def is_live(lease: leases.Lease) -> bool:
+            if lease.pid is not None:
+                return _is_running(lease.pid)
+            return abs(self.clock() - lease.began) < leases.LEASE_SECONDS
+
+        return list(filter(is_live, leases.held(self.catalog)))
+
+    def working_outside(self) -> str | None:
+        names = (lease.assistant for lease in self.live_leases())
+        return next((AGENTS[name].title if name in AGENTS else name for name in names), None)
+
+    def refuse_while_working_outside(self) -> None:
+        if name := self.working_outside():
+            raise Busy(
+                f"{name} is working in this project. If you have stopped it, "
+                "say so with `flagpost stop`, or on a flag in the panel."
+            )
+
+    def preferences(self) -> preferences.Preferences:
+        return preferences.load(self.root)
+
+    def current_view(self, task: Task, *, thorough: bool = False) -> View:
+        return self.scanner.current_view(task, thorough=thorough)
+
+    def sidecars(
+        self, first: Snapshot, last: Snapshot | View, *, in_turn: bool = False
+    ) -> Sidecars:
+        return Sidecars(self.store, self.root, first, last, in_turn=in_turn)
+
+    def documents(self, task: Task, *, thorough: bool = False) -> list[Unsaved]:
+        """What each editor says of its documents. For display, so one that fails is passed over."""
+        states = []
+        for editor in open_editors(self.root):
+            with contextlib.suppress(EditorError):
+                states.append(editor.unsaved(task, None if thorough else GLANCE, thorough=thorough))
+        return states
+
+    def unsaved(self, task: Task, *, thorough: bool = False) -> list[ProjectPath]:
+        states = self.documents(task, thorough=thorough)
+        return sorted({path for state in states for path in state.unsaved})

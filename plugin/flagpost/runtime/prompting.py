@@ -1,0 +1,139 @@
+"""A prompt for an ACP agent: giving it the right memory first, and telling it what has changed."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flagpost import api
+from flagpost.assistants.presets import Launch
+from flagpost.assistants.reply import Reply
+from flagpost.base.task import Task
+from flagpost.base.values import Part
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost.runtime.access import writing
+from flagpost.runtime.open_project import OpenProject
+from flagpost.store.catalog import Catalog
+from flagpost.timeline import briefing, messages, sessions, snapshots
+from flagpost.timeline.messages import Row
+from flagpost.timeline.sessions import Session
+from flagpost.workspace import git
+
+if TYPE_CHECKING:
+    from flagpost.assistants.acp_agent import AcpAgent
+
+_POLL = 0.05
+_ANY_ARCHIVED = "where conversation = ? and archived_by is not null limit 1"
+_FROM_FORK = (
+    "goes on from a fork of its session, made at this point. It knows nothing of later turns."
+)
+_FROM_RECAP = (
+    "began a new session, with a recap of the kept turns. It has not seen their tool results."
+)
+_FROM_NOTHING = "began a new session, and knows nothing of the undone turns."
+
+
+def running_agent(
+    project: OpenProject, launch: Launch, environment: Mapping[str, str], stop: threading.Event
+) -> "AcpAgent":
+    """The project keeps one between turns. The caller holds its `agent_lock`."""
+    from flagpost.assistants.acp_agent import AcpAgent  # the SDK is slow to import
+
+    if not ((agent := project.agent) and agent.launch == launch and agent.is_running()):
+        project.end_agent()
+        project.agent = agent = AcpAgent(launch, project.root, environment, stop)
+    return agent
+
+
+def apply_chosen_mode(project: OpenProject, agent: "AcpAgent", stop: threading.Event) -> None:
+    chosen = project.catalog.get(f"mode {agent.launch.name}")
+    if any(mode.id == chosen for mode in agent.modes.available):
+        agent.set_mode(chosen, stop)
+
+
+class Prompting:
+    def __init__(self, project: OpenProject, launch: Launch, request: api.Send) -> None:
+        self._project, self._launch, self._request = project, launch, request
+
+    def answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
+        lock = self._project.agent_lock
+        while not lock.acquire(timeout=_POLL):  # a panel is starting the agent, which may hang
+            if stop.is_set():
+                return
+        try:
+            with contextlib.suppress(Cancelled):
+                self._answer(prompt, reply, stop)
+        finally:
+            lock.release()
+
+    def _answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
+        """A prompt that fails may never have been read, so the next one repeats its preamble."""
+        project, request, name = self._project, self._request, self._launch.name
+        agent = running_agent(project, self._launch, request.environment, stop)
+        row = messages.get(project.catalog, reply.id)
+        assert row, "a busy conversation is never deleted"
+        *seen, _ = sessions.prompts(project.catalog, row.conversation)
+        remembers, fork = self._enter_session(agent, seen, row, reply, stop)
+        session, recapped = Session(agent.session or "", False), bool(seen) and not remembers
+        with self._writing() as catalog:
+            if not recapped:
+                sessions.save(catalog, name, [*seen, row], session)
+            if fork:
+                sessions.save(catalog, name, seen, Session(fork, True))
+            for sentence in self._drift(seen, row):
+                briefing.add(catalog, row.conversation, sentence)
+            told = briefing.pending(catalog, row.conversation)
+        if stop.is_set():
+            return
+        preamble = [sessions.recap(seen)] * recapped + [briefing.preamble(told)] * bool(
+            seen and told
+        )
+        files = [Path(each) for each in request.attachments]
+        agent.prompt([*preamble, prompt], files, reply, stop, attended=request.attended)
+        with self._writing() as catalog:
+            sessions.save(catalog, name, [*seen, row], session)
+            briefing.clear(catalog, row.conversation)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[Catalog]:
+        with (
+            writing(self._project, "a turn is running", Task(), math.inf) as writer,
+            writer.catalog.transaction(),
+        ):
+            yield writer.catalog
+
+    def _enter_session(
+        self, agent: "AcpAgent", seen: list[Row], row: Row, reply: Reply, stop: threading.Event
+    ) -> tuple[bool, str | None]:
+        """Returns whether the session remembers `seen`, and a fork of it."""
+        catalog, current = self._project.catalog, agent.session
+        known, fork, notice = sessions.find(catalog, self._launch.name, seen), None, ""
+        if remembers := known is not None and agent.enter(known.id, stop):
+            fork = agent.fork(stop)
+            notice = _FROM_FORK if known and known.is_fork else ""
+        else:
+            agent.new_session(stop)
+            if seen:
+                notice = _FROM_RECAP
+            elif messages.select(catalog, _ANY_ARCHIVED, row.conversation):
+                notice = _FROM_NOTHING
+        if notice:
+            reply.write(Part("notice", f"{self._launch.title} {notice}"))
+        if agent.session != current:
+            apply_chosen_mode(self._project, agent, stop)
+        return remembers, fork
+
+    def _drift(self, seen: list[Row], row: Row) -> list[str]:
+        catalog = self._project.catalog
+        then = snapshots.get(catalog, seen[-1].result) if seen else None
+        if not (then and (now := snapshots.get(catalog, row.checkpoint))):
+            return []
+        try:
+            changes = self._project.sidecars(then, now).difference().changes()
+        except FlagpostError:
+            return []
+        moved = git.movement(then.git_state(), now.git_state())
+        files = f"Changed since your last turn: {briefing.change_list(changes)}." if changes else ""
+        return [sentence for sentence in (files, moved) if sentence]

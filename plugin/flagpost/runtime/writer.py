@@ -1,0 +1,69 @@
+"""Holding the project's lock is a type: only a Writer can snapshot or change the project."""
+
+import functools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from flagpost.base import codec
+from flagpost.base.paths import ROOT, ProjectPath, ancestors
+from flagpost.base.task import Task
+from flagpost.base.values import GitState
+from flagpost.runtime.open_project import OpenProject
+from flagpost.store import ledger
+from flagpost.store.packer import Packer
+from flagpost.store.trees import Kind, View
+from flagpost.timeline import conversations, ids, messages, snapshots
+from flagpost.timeline.snapshots import SnapshotKind
+from flagpost.workspace import git
+
+
+class Scan(NamedTuple):
+    """The project's bytes, durably stored. Until it is recorded, cleanup may take them."""
+
+    manifest: bytes
+    view: View
+
+
+class Writer:
+    def __init__(self, project: OpenProject, task: Task) -> None:
+        self.project = project
+        self.root = project.root
+        self.store = project.store
+        self.catalog = project.catalog
+        self.packer = Packer(project.store.packs)
+        self.task = task
+
+    @functools.cached_property
+    def _git(self) -> GitState | None:
+        return git.state(self.root)
+
+    def scan(self) -> Scan:
+        try:
+            return Scan(*self.project.scanner.snapshot(self.packer, self.task))
+        finally:
+            self.packer.close()
+
+    def read_back(self, scan: Scan, paths: Iterable[ProjectPath]) -> None:
+        """Stored bytes are of use only if the trees that lead to them read too. Raises Damaged."""
+        self.store.packs.get(scan.manifest)
+        for folder in {ROOT} | {each for path in paths for each in (path, *ancestors(path))}:
+            if (entry := scan.view.entry(folder)) and entry.kind == Kind.FOLDER:
+                self.store.packs.get(entry.digest)
+
+    def record(
+        self, scan: Scan, kind: SnapshotKind, label: str, snapshot_id: str | None = None
+    ) -> str:
+        snapshot_id = snapshot_id or ids.new_id()
+        label = messages.summary(codec.storable(label))
+        now, repository = self.project.clock(), self._git
+        folder = str(self.root.stat().st_ino)
+        snapshots.add(
+            self.catalog, snapshot_id, kind, scan.manifest, now, label, repository, folder
+        )
+        ledger.append(self.store.folder, ledger.Line(snapshot_id, kind, scan.manifest, now, label))
+        return snapshot_id
+
+    def set_baseline(self, conversation: str, snapshot_id: str | None) -> None:
+        """Note what a conversation now knows of the project. Drift is measured from here."""
+        known = conversations.Baseline(snapshot_id, self._git)
+        conversations.set_baseline(self.catalog, conversation, known, self.project.clock())
