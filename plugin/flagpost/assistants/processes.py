@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from flagpost.base.processes import is_alive
+
 if sys.platform == "win32":
     from flagpost.assistants.job_windows import Job
 
@@ -86,13 +88,14 @@ class Program:
                         process.send_signal(how)
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     self.process.wait(_GRACE)
-                deadline = time.monotonic() + _GRACE
-                while (family := list(filter(_is_alive, family))) and time.monotonic() < deadline:
-                    time.sleep(0.01)
+                family = _wait_for_exit(family)
 
 
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+def _wait_for_exit(processes: list[psutil.Process]) -> list[psutil.Process]:
+    """Give processes a moment to end, and return those that still run."""
+    deadline = time.monotonic() + _GRACE
+    while True:
+        processes = [process for process in processes if is_alive(process, if_denied=False)]
+        if not processes or time.monotonic() >= deadline:
+            return processes
+        time.sleep(0.01)

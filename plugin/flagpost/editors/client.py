@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from flagpost.base import codec
 from flagpost.base.paths import ProjectPath, printable
+from flagpost.base.processes import is_alive
 from flagpost.base.task import Task
 from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Reloaded, Saved, Unsaved
 from flagpost.errors import EditorError, cause
@@ -58,7 +59,7 @@ class Editor:
         try:
             process = psutil.Process(self._announcement.pid)
             if process.create_time() < self._file.stat().st_mtime + 5:
-                return process.status() != psutil.STATUS_ZOMBIE
+                return is_alive(process.pid, if_denied=True)
             return self._is_listening(process)
         except (psutil.NoSuchProcess, FileNotFoundError, ValueError, OverflowError):
             return False

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import psutil
-
 from flagpost.agents import AGENTS
 from flagpost.assistants.reply import Reply
 from flagpost.base.paths import ProjectPath
+from flagpost.base.processes import is_alive
 from flagpost.base.task import Task
 from flagpost.editors.client import GLANCE, open_editors
 from flagpost.editors.protocol import Unsaved
@@ -54,14 +53,6 @@ class Locks(NamedTuple):
 
 def _catalog_of(record: Record | None) -> tuple[str, int] | None:
     return (record.store, record.catalog) if record else None
-
-
-def _is_running(pid: int) -> bool:
-    """`pid_exists` is also true of a dead process whose parent has not waited for it."""
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return isinstance(error, psutil.AccessDenied)
 
 
 class OpenProject:
@@ -137,7 +128,7 @@ class OpenProject:
     def live_leases(self) -> list[leases.Lease]:
         def is_live(lease: leases.Lease) -> bool:
             if lease.pid is not None:
-                return _is_running(lease.pid)
+                return is_alive(lease.pid, if_denied=True)
             return abs(self.clock() - lease.began) < leases.LEASE_SECONDS
 
         return list(filter(is_live, leases.held(self.catalog)))

@@ -144,17 +144,16 @@ def _spawn(root: Path, python: str, log: Path) -> subprocess.Popen[bytes]:
 
 def stop(root: Path) -> bool:
     """Stops the project's services of every version, and returns whether there was one."""
-    import psutil
+    from flagpost.base.processes import is_alive  # psutil is slow to import
 
     stopped = False
     for service in address.announced(home.data_folder()):
         if Path(service.root) == root and (connection := dial(service, "stop")):
             connection.close()
-            stopped, deadline = True, time.monotonic() + _STOP_WITHIN
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process = psutil.Process(service.pid)
-                while process.status() != psutil.STATUS_ZOMBIE:
-                    if time.monotonic() > deadline:
-                        raise FlagpostError(f"The service (process {service.pid}) is still busy.")
-                    time.sleep(0.02)
+            stopped = True
+            deadline = time.monotonic() + _STOP_WITHIN
+            while is_alive(service.pid, if_denied=True):
+                if time.monotonic() > deadline:
+                    raise FlagpostError(f"The service (process {service.pid}) is still busy.")
+                time.sleep(0.02)
     return stopped
