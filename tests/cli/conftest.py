@@ -36,7 +36,8 @@ class Command:
         """The one sentence that a failure prints, on standard error and in the JSON alike."""
         result = self(*arguments, "--json", status=status, **settings)
         (sentence,) = result.stderr.splitlines()
-        assert json.loads(result.stdout) == {"error": sentence}
+        answer = json.loads(result.stdout)
+        assert answer == {"error": sentence, "code": answer["code"]}
         assert "has a bug" not in sentence
         return sentence
 

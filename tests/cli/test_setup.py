@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from flagpost.setup import desktop
+from flagpost.setup.targets import TARGETS, set_up_without_project
 from programs import program
 from projects import eventually, write
 
@@ -54,10 +54,20 @@ def test_desktop_entry_starts_a_python_with_an_awkward_path(home, monkeypatch):
     python.write_text('#!/bin/sh\necho "$@" >started\n')
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
-    (entry,) = desktop.set_up(remove=False).changed
+    (entry,) = set_up_without_project(TARGETS["desktop"], remove=False).changed
     subprocess.run([program("gio", "Debian's libglib2.0-bin"), "launch", entry], check=True)
     started = home / "started"
     assert eventually(lambda: started.exists() and started.read_text()) == "-P -m flagpost open\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="tests/windows has the Start menu")
+def test_target_that_needs_no_project_starts_no_history_and_may_be_behind_a_link(
+    flagpost, home, tmp_path
+):
+    (tmp_path / "dotfiles").mkdir()
+    (home / ".local").symlink_to(tmp_path / "dotfiles")
+    assert flagpost.json("setup", "desktop")["changed"]
+    assert flagpost.json("projects")["projects"] == []
 
 
 def test_outdated_add_on_is_reported_with_its_fix(flagpost, root):

@@ -24,12 +24,13 @@ from scripted_agent import use_scripted_agent
 class Terminal:
     def __init__(self, game, name):
         self.game, self.agent = game, AGENTS[name]
-        self.file = game.root / self.agent.settings
+        self.file = game.root / self.agent.hooks.settings
         game.now = time.time()
         game.call(api.Setup(name))
 
     def fire(self, moment, session="one", cwd=None, env=None, **fields):
-        event = self.agent.events[moment] if isinstance(moment, int) else moment
+        events = (self.agent.hooks.prompt_event, self.agent.hooks.reply_event)
+        event = events[moment] if isinstance(moment, int) else moment
         hook = json.loads(self.file.read_text())["hooks"][event][-1]["hooks"][0]
         cwd = str(cwd or self.game.root)
         payload = {"session_id": session, "cwd": cwd, "hook_event_name": event, **fields}
@@ -48,7 +49,7 @@ class Terminal:
         """Returns what the hook had for the agent."""
         began = self.fire(0, prompt=prompt, **options)
         self.game.write(files)
-        ended = self.fire(1, **{self.agent.reply_key: "Done."}, **options)
+        ended = self.fire(1, **{self.agent.hooks.reply_key: "Done."}, **options)
         assert (began.returncode, ended.returncode, ended.stdout) == (0, 0, "")
         return began.stdout
 
@@ -83,7 +84,7 @@ def test_prompt_is_checkpointed_and_the_agent_hears_once_of_a_restore(game, edit
     assert "pick “make it jump”" in game.restore(message.id).warnings[0]
     assert game.read("a") == "typed"
     told = json.loads(terminal.turn("make it fly", {}))["hookSpecificOutput"]
-    assert told["hookEventName"] == terminal.agent.events[0]
+    assert told["hookEventName"] == terminal.agent.hooks.prompt_event
     assert "a (modified)" in told["additionalContext"]
     assert terminal.turn("thanks", {}) == ""
     terminal.turn("elsewhere", {}, session="two")

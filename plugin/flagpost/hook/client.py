@@ -1,4 +1,4 @@
-"""A request as plain JSON. Other libraries load only when there is no service to send it to."""
+"""Sending a request as plain JSON. Other libraries load only if the service must be started."""
 
 import json
 import os
@@ -10,14 +10,15 @@ from flagpost.agents import HOOK_SECONDS
 from flagpost.service import address
 
 # Giving up before the agent does cancels the work, so a late snapshot never passes as the prompt's.
-_SECONDS = HOOK_SECONDS - 60
+_ANSWER_WITHIN = HOOK_SECONDS - 60
 
 
 class Failed(Exception):
-    pass
+    """A request did not succeed. The message is for the user."""
 
 
 def is_known(root: str) -> bool:
+    """Return whether this folder is a project that Flagpost already has."""
     if os.path.exists(address.file_for(root)):
         return True
     from pathlib import Path
@@ -28,16 +29,22 @@ def is_known(root: str) -> bool:
 
 
 def call(root: str, request: dict[str, Any]) -> dict[str, Any]:
+    """Run a request in the project's service, starting that if need be, and return the result."""
     try:
-        answer = _ask(root, request) or _ask(_started(root), request)
+        answer = _ask(root, request)
+        if answer is None:
+            _start_service(root)
+            answer = _ask(root, request)
     except (OSError, ValueError) as error:
         raise Failed(f"Flagpost's service did not answer: {error}.") from error
-    if answer is None or answer["type"] == "Failure":
-        raise Failed(answer["message"] if answer else "Flagpost's service does not answer.")
+    if answer is None:
+        raise Failed("Flagpost's service does not answer.")
+    if answer["type"] == "Failure":
+        raise Failed(answer["message"])
     return answer
 
 
-def _started(root: str) -> str:
+def _start_service(root: str) -> None:
     from pathlib import Path
 
     from flagpost.errors import FlagpostError
@@ -47,11 +54,10 @@ def _started(root: str) -> str:
         control.start(Path(root))
     except FlagpostError as error:
         raise Failed(str(error)) from error
-    return root
 
 
 def _ask(root: str, request: dict[str, Any]) -> dict[str, Any] | None:
-    """None means that the request was certainly not run."""
+    """Send a request and return its answer, or None if it was certainly not run."""
     if (service := address.read(address.file_for(root))) is None:
         return None
     call = {"token": service.token, "version": service.version, "op": "request", "request": request}
@@ -64,7 +70,7 @@ def _ask(root: str, request: dict[str, Any]) -> dict[str, Any] | None:
                 return None
         except OSError:
             return None
-        deadline = time.monotonic() + _SECONDS
+        deadline = time.monotonic() + _ANSWER_WITHIN
         while True:
             connection.settimeout(max(0.001, deadline - time.monotonic()))
             if not (line := lines.readline()):

@@ -6,12 +6,13 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 
 from flagpost import disk
+from flagpost.agents import ASSISTANTS
 from flagpost.base import codec
 from flagpost.base.paths import same_folder
 from flagpost.base.values import Value
@@ -20,6 +21,11 @@ from flagpost.machine import home
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 _PROJECTS = "projects"
+
+if TYPE_CHECKING:
+    AssistantName = str
+else:
+    AssistantName = Literal["", *ASSISTANTS, "custom"]
 
 
 class Checkpoints(Struct, frozen=True):
@@ -46,7 +52,7 @@ class Coverage(Struct, frozen=True):
 
 
 class Assistant(Struct, frozen=True):
-    name: Literal["", "claude", "codex", "gemini", "opencode", "custom"] = ""
+    name: AssistantName = ""
     command: str = ""  # of the "custom" one
 
 
@@ -93,7 +99,7 @@ _EXPECTED: dict[object, str] = {
     int: "a whole number from 0 to 1000000",
     str: "text",
     "retention.warn_gb": "a number from 0 to 1000000",
-    "assistant.name": "claude, codex, gemini, opencode, custom or empty",
+    "assistant.name": f"{', '.join(ASSISTANTS)}, custom or empty",
     "store.location": "a folder's full path",
 }
 

@@ -87,6 +87,7 @@ def keeping_set_up(writer: Writer, layers: Iterable[Layer], notes: list[str]) ->
     places = [
         (target, writer.root / folder)
         for name, target in TARGETS.items()
+        if target.needs_project
         for folder in (folders.get(target.title, []) if name in ADD_ONS else [ROOT])
     ]
     installed = [place for place in places if _is_installed(*place)]

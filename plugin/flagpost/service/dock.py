@@ -17,7 +17,7 @@ from flagpost.errors import FlagpostError
 from flagpost.service import address
 from flagpost.service.local import Local
 from flagpost.service.monitor import Monitor
-from flagpost.setup.files import mend_launcher
+from flagpost.setup.files import repair_launcher
 from flagpost.workspace.roots import find_root
 
 _PAUSE = 0.25  # between two views, since an import changes files by the thousand
@@ -56,7 +56,7 @@ class Docks:
     ) -> None:
         """Sends the view whenever it changes, until None arrives or another service has the job."""
         try:
-            mend_launcher()
+            repair_launcher()
         except OSError as error:
             log.warning("The launcher could not be written", exc_info=error)
         shown: api.DockView | None = None

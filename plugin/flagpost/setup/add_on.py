@@ -16,7 +16,10 @@ _VERSION = re.compile(rb'(?m)^[ \t"_]*version["_]*\s*[=:]\s*"(\d{1,9}(?:\.\d{1,9
 
 @dataclass(frozen=True)
 class Copy:
-    """`manifest` names the file that declares the add-on's version."""
+    """One place where an add-on is, or would be, installed.
+
+    `resource` names the shipped add-on, and `manifest` the file that declares its version.
+    """
 
     resource: str
     folder: Path
@@ -26,20 +29,23 @@ class Copy:
         return (self.folder / self.manifest).is_file()
 
     def is_newer(self) -> bool:
+        """Return whether it declares a later version than the shipped one."""
         shipped = home.resource(self.resource) / self.manifest
-        return _version(self.folder / self.manifest) > _version(shipped)
+        return _read_version(self.folder / self.manifest) > _read_version(shipped)
 
     def differs(self) -> bool:
+        """Return whether it differs from the shipped one in more than sidecars."""
         return any(file.suffix not in _SIDECARS for file in self.update())
 
     def written_at(self) -> float:
-        """When its latest script was written."""
+        """Return when its latest script was written."""
         return max((script.stat().st_mtime for script in self._scripts()), default=0)
 
     def update(self) -> Files:
-        """What makes it the shipped one. The manifest is last, since it switches an add-on on.
+        """Return the changes that make it the shipped one.
 
-        A script of another version is removed, as it may stop the whole project from compiling.
+        The manifest is last, since it switches an add-on on. A script of another version is
+        removed, as it may stop the whole project from compiling.
         """
         shipped = resource_files(self.resource, self.folder)
         files: Files = {}
@@ -48,7 +54,7 @@ class Copy:
                 sidecars = (script.with_name(script.name + ending) for ending in _SIDECARS)
                 files |= dict.fromkeys([script, *filter(Path.is_file, sidecars)])
         for file in sorted(shipped, key=lambda file: file == self.folder / self.manifest):
-            if not _holds(file, shipped[file] or b""):
+            if not _has_text(file, shipped[file] or b""):
                 files[file] = shipped[file]
         return files
 
@@ -59,16 +65,18 @@ class Copy:
 
 
 class AddOn(Target, Protocol):
+    """A target that is an editor's add-on, and so can be compared with the shipped one."""
+
     def copies(self, folder: Path) -> list[Copy]:
-        """Where the add-on belongs, whether or not it is there."""
+        """Return where the add-on belongs, whether or not it is there."""
 
 
-def _holds(file: Path, data: bytes) -> bool:
-    """Whether a file has this text, with whichever line ends Git gave it."""
+def _has_text(file: Path, data: bytes) -> bool:
+    """Return whether a file has this text, with whichever line ends Git gave it."""
     lines = data.replace(b"\r\n", b"\n")
     return file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == lines
 
 
-def _version(manifest: Path) -> tuple[int, ...]:
+def _read_version(manifest: Path) -> tuple[int, ...]:
     found = _VERSION.search(manifest.read_bytes())
     return tuple(map(int, found[1].split(b"."))) if found else ()

@@ -22,7 +22,7 @@ def fresh_copy() -> Path:
         root = demos / f"pennant-hop-{number}"
         try:
             root.mkdir()
-        except FileExistsError:
+        except FileExistsError:  # an earlier copy
             continue
         break
     # Bytes only: an installed copy may be read-only.

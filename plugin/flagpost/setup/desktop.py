@@ -5,34 +5,45 @@ import os
 import re
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import platformdirs
 
-from flagpost import api
 from flagpost.errors import FlagpostError
 from flagpost.machine import home
 from flagpost.setup import files
+from flagpost.setup.target import Files
 
 _PURPOSE = "Checkpoints for game projects"
 
 
-def set_up(remove: bool) -> api.SetupResult:
-    """The entry starts in the home folder, which is no project, and so opens the start page."""
+class Desktop:
+    """The setup target for the menu entry.
+
+    The entry starts in the home folder, which is no project, and so opens the start page.
+    """
+
+    title = "the Start menu" if sys.platform == "win32" else "the applications menu"
+    next_step = "Look for Flagpost there."
+    needs_project = False
+
+    def is_installed(self, folder: Path) -> bool:
+        return _entry_file().is_file()
+
+    def install(self, folder: Path) -> Files:
+        file = _entry_file()
+        return {file: _shortcut(file) if sys.platform == "win32" else _desktop_entry()}
+
+    def remove(self, folder: Path) -> Files:
+        return {_entry_file(): None}
+
+
+def _entry_file() -> Path:
     if sys.platform == "darwin":
         raise FlagpostError("There is no entry for macOS; run `flagpost open` in a terminal.")
     if sys.platform == "win32":
-        file = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/Flagpost.lnk")
-        title, content = "the Start menu", partial(_shortcut, file)
-    else:
-        file = platformdirs.user_data_path() / "applications/flagpost.desktop"
-        title, content = "the applications menu", _desktop_entry
-    wanted = files.differing({file: None if remove else content()})
-    files.write(wanted, None)
-    return api.SetupResult(
-        title, list(map(str, wanted)), "" if remove else "Look for Flagpost there."
-    )
+        return Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/Flagpost.lnk")
+    return platformdirs.user_data_path() / "applications/flagpost.desktop"
 
 
 def _desktop_entry() -> bytes:
@@ -52,7 +63,10 @@ def _desktop_entry() -> bytes:
 
 
 def _shortcut(file: Path) -> bytes:
-    """Its bytes hold file times too, so one that is right already is kept."""
+    """Return the bytes of the Windows shortcut.
+
+    They hold file times too, so a shortcut that is right already is kept.
+    """
     from comtypes import CoCreateInstance, COMError
     from comtypes.persist import IPersistFile
     from comtypes.shelllink import IShellLinkW, ShellLink
@@ -64,11 +78,11 @@ def _shortcut(file: Path) -> bytes:
     link.SetWorkingDirectory(str(Path.home()))
     link.SetDescription(_PURPOSE)
     link.SetIconLocation(str(home.resource("icons/application.ico")), 0)
-    with contextlib.suppress(COMError, OSError):
+    with contextlib.suppress(COMError, OSError):  # there is none yet, or it cannot be read
         old = CoCreateInstance(ShellLink._reg_clsid_, IShellLinkW)
         old.QueryInterface(IPersistFile).Load(str(file), 0)
-        said = ("GetPath", "GetArguments", "GetWorkingDirectory", "GetIconLocation")
-        if all(getattr(old, call)() == getattr(link, call)() for call in said):
+        getters = ("GetPath", "GetArguments", "GetWorkingDirectory", "GetIconLocation")
+        if all(getattr(old, getter)() == getattr(link, getter)() for getter in getters):
             return file.read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "Flagpost.lnk")

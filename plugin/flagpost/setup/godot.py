@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flagpost.errors import FlagpostError
 from flagpost.setup.add_on import Copy
-from flagpost.setup.target import Files, absent
+from flagpost.setup.target import Files, removal_of
 
 _FOLDER = "addons/flagpost"
 _MAJOR_VERSIONS = {b"4": 3, b"5": 4}  # by config_version
@@ -25,8 +25,11 @@ _ADDED_SECTION = re.compile(
 
 
 class Godot:
+    """The setup target for a Godot 3 or Godot 4 project's add-on."""
+
     title = "Godot"
     next_step = "If the project is open in Godot, close it and open it again."
+    needs_project = True
 
     def is_installed(self, folder: Path) -> bool:
         settings = (folder / "project.godot").read_bytes()
@@ -41,11 +44,11 @@ class Godot:
         file = folder / "project.godot"
         settings = file.read_bytes()
         (copy,) = self.copies(folder)
-        return copy.update() | {file: _enabled(settings, _major_version(file, settings))}
+        return copy.update() | {file: _enable_plugin(settings, _major_version(file, settings))}
 
     def remove(self, folder: Path) -> Files:
         file = folder / "project.godot"
-        return {file: _disabled(file.read_bytes()), **absent(folder / _FOLDER)}
+        return {file: _disable_plugin(file.read_bytes()), **removal_of(folder / _FOLDER)}
 
 
 def _major_version(file: Path, settings: bytes) -> int:
@@ -61,7 +64,8 @@ def _is_enabled(settings: bytes) -> bool:
     return any(re.search(_ENTRY, found["entries"]) for found in _ENABLED.finditer(settings))
 
 
-def _enabled(settings: bytes, major: int) -> bytes:
+def _enable_plugin(settings: bytes, major: int) -> bytes:
+    """Return project.godot with the add-on among its enabled plugins, and no other change."""
     if _is_enabled(settings):
         return settings
     found = _ENABLED.search(settings)
@@ -75,7 +79,9 @@ def _enabled(settings: bytes, major: int) -> bytes:
     return settings + (section.replace(b"\n", b"\r\n") if b"\r\n" in settings else section)
 
 
-def _disabled(settings: bytes) -> bytes:
+def _disable_plugin(settings: bytes) -> bytes:
+    """Return project.godot without the add-on's entry, or the section that was added for it."""
+
     def without_entry(found: re.Match[bytes]) -> bytes:
         return re.sub(rb",\s*%b|%b(?:,\s*)?" % (_ENTRY, _ENTRY), b"", found[0])
 

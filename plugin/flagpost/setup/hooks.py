@@ -4,53 +4,66 @@ import json
 import re
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flagpost.agents import AGENTS, CUT_SHORT_SECONDS, HOOK_SECONDS, Agent
+from flagpost.agents import AGENTS, CUT_SHORT_SECONDS, HOOK_SECONDS, HookSpec
 from flagpost.base import codec
 from flagpost.errors import FlagpostError
 from flagpost.machine import home
 from flagpost.setup.target import Files
 
-_OURS = re.compile(rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(AGENTS)})\b""")
+_FLAGPOST_COMMAND = re.compile(rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(AGENTS)})\b""")
 
 
 def _command(name: str) -> str:
     # A window's service may run in pythonw, for which PowerShell would not wait.
     python = re.sub(r"pythonw\.exe$", "python.exe", sys.executable)
-    quoted = windows_path if sys.platform == "win32" else shlex.quote
-    return f"{quoted(python)} -P -m flagpost hook {name} --data {quoted(str(home.data_folder()))}"
+    quote = windows_path if sys.platform == "win32" else shlex.quote
+    return f"{quote(python)} -P -m flagpost hook {name} --data {quote(str(home.data_folder()))}"
 
 
 def windows_path(path: str) -> str:
-    """As one word for cmd, Git Bash and PowerShell, which runs no word that starts with a quote."""
+    """Quote a path as one word for cmd, Git Bash and PowerShell.
+
+    Each name is quoted alone, since PowerShell runs no word that starts with a quote.
+    """
     path = path.replace("\\", "/")
     return "/".join(
         f'"{name}"' if re.search(r"[^\w.:~-]", name) else name for name in path.split("/")
     )
 
 
-def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(_OURS.search(str(hook.get("command"))))
+def _is_flagpost_hook(hook: object) -> bool:
+    return isinstance(hook, dict) and bool(_FLAGPOST_COMMAND.search(str(hook.get("command"))))
 
 
-@dataclass
+def _is_list_of_groups(groups: object) -> bool:
+    return isinstance(groups, list) and all(
+        isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
+    )
+
+
 class Hooks:
-    name: str
-    agent: Agent
-    title: str
-    next_step: str
+    """The setup target for one assistant's prompt hooks."""
 
-    @property
-    def _seconds(self) -> dict[str, int]:
-        """The events, each with how long its hook may take."""
-        seconds = dict.fromkeys(self.agent.events, HOOK_SECONDS)
-        return seconds | dict.fromkeys(self.agent.cut_short, CUT_SHORT_SECONDS)
+    needs_project = True
+
+    def __init__(self, name: str, title: str, spec: HookSpec) -> None:
+        self.title = title
+        self.next_step = spec.next_step
+        self._name = name
+        self._spec = spec
+        # The events, each with the seconds that its hook may take.
+        self._timeouts = {
+            spec.prompt_event: HOOK_SECONDS,
+            spec.reply_event: HOOK_SECONDS,
+            **dict.fromkeys(spec.cut_short_events, CUT_SHORT_SECONDS),
+        }
 
     def _read(self, root: Path) -> tuple[str, dict[str, Any]]:
-        file = root / self.agent.settings
+        """Return the settings file's text, and what it holds."""
+        file = root / self._spec.settings
         text = codec.typed_text(file.read_bytes(), str(file)) if file.exists() else ""
         try:
             settings = json.loads(text) if text.strip() else {}
@@ -59,57 +72,59 @@ class Hooks:
                 f"{file} is not plain JSON ({error}), so it was left as it is; "
                 "fix it, or take out its comments, and try again."
             ) from error
-        hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-        if not isinstance(hooks, dict) or not all(
-            isinstance(groups := hooks.get(event, []), list)
-            and all(isinstance(g, dict) and isinstance(g.get("hooks", []), list) for g in groups)
-            for event in self._seconds
-        ):
+        if not self._has_known_shape(settings):
             raise FlagpostError(
                 f"The hooks in {file} have an unknown shape, so it was left as it is."
             )
         return text, settings
 
-    def _own_hooks(self, settings: dict[str, Any]) -> list[list[Any]]:
+    def _has_known_shape(self, settings: object) -> bool:
+        hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+        return isinstance(hooks, dict) and all(
+            _is_list_of_groups(hooks.get(event, [])) for event in self._timeouts
+        )
+
+    def _flagpost_hooks(self, settings: dict[str, Any]) -> list[list[Any]]:
+        """Return Flagpost's hooks in these settings, a list for each event."""
         return [
-            [hook for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
-            for groups in (settings.get("hooks", {}).get(event, []) for event in self._seconds)
+            [hook for group in groups for hook in group.get("hooks", []) if _is_flagpost_hook(hook)]
+            for groups in (settings.get("hooks", {}).get(event, []) for event in self._timeouts)
         ]
 
     def is_installed(self, folder: Path) -> bool:
-        return all(self._own_hooks(self._read(folder)[1]))
+        _, settings = self._read(folder)
+        return all(self._flagpost_hooks(settings))
 
     def install(self, folder: Path) -> Files:
         text, settings = self._read(folder)
-        command, unit = _command(self.name), self.agent.timeout_unit
+        command = _command(self._name)
+        unit = self._spec.timeout_units_per_second
         wanted = {
             event: [{"type": "command", "command": command, "timeout": seconds * unit}]
-            for event, seconds in self._seconds.items()
+            for event, seconds in self._timeouts.items()
         }
-        if self._own_hooks(settings) == list(wanted.values()):
+        if self._flagpost_hooks(settings) == list(wanted.values()):
             return {}
         self._strip(settings)
         for event, hooks in wanted.items():
             settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": hooks})
-        return {folder / self.agent.settings: _in_the_style_of(text, settings)}
+        return {folder / self._spec.settings: _encode_like(text, settings)}
 
     def remove(self, folder: Path) -> Files:
         text, settings = self._read(folder)
-        if not any(self._own_hooks(settings)):
+        if not any(self._flagpost_hooks(settings)):
             return {}
         self._strip(settings)
-        return {
-            folder / self.agent.settings: _in_the_style_of(text, settings) if settings else None
-        }
+        return {folder / self._spec.settings: _encode_like(text, settings) if settings else None}
 
     def _strip(self, settings: dict[str, Any]) -> None:
         """Take out Flagpost's hooks, and each container that held nothing else."""
         hooks = settings.get("hooks", {})
-        for event in self._seconds:
+        for event in self._timeouts:
             for group in list(hooks.get(event, [])):
-                if not any(map(_is_ours, group.get("hooks", []))):
+                if not any(map(_is_flagpost_hook, group.get("hooks", []))):
                     continue
-                group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
+                group["hooks"] = [hook for hook in group["hooks"] if not _is_flagpost_hook(hook)]
                 if not group["hooks"]:
                     hooks[event].remove(group)
                 if not hooks[event]:
@@ -118,10 +133,13 @@ class Hooks:
                     del settings["hooks"]
 
 
-def _in_the_style_of(old: str, settings: dict[str, Any]) -> bytes:
+def _encode_like(old: str, settings: dict[str, Any]) -> bytes:
+    """Encode settings with the indentation and the line ends of the old text."""
     indent = re.search(r"^[ \t]+", old, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
 
 
-HOOKS = {name: Hooks(name, agent, agent.title, agent.next_step) for name, agent in AGENTS.items()}
+HOOKS = {
+    name: Hooks(name, agent.title, agent.hooks) for name, agent in AGENTS.items() if agent.hooks
+}

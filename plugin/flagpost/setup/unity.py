@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from flagpost.setup.add_on import Copy
-from flagpost.setup.target import Files, absent
+from flagpost.setup.target import Files, removal_of
 
 _PACKAGE = "Packages/dev.flagpost.editor"
 
 
 class Unity:
+    """The setup target for a Unity project's add-on."""
+
     title = "Unity"
     next_step = "Switch to Unity, which compiles the add-on. If it does not connect, restart it."
+    needs_project = True
 
     def is_installed(self, folder: Path) -> bool:
         return (folder / _PACKAGE / "package.json").is_file()
@@ -23,4 +26,4 @@ class Unity:
         return copy.update()
 
     def remove(self, folder: Path) -> Files:
-        return absent(folder / _PACKAGE)
+        return removal_of(folder / _PACKAGE)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from flagpost.agents import ASSISTANTS
 from flagpost.api import GetPreferences, PreferenceValues, SetPreferences
 from flagpost_ui.bridge import Bridge
 from flagpost_ui.dialogs import parts, settings
@@ -83,10 +84,7 @@ class PreferencesDialog(QDialog):
         grid = self._grid(self.tr("In the panel"))
         titles = {
             "": self.tr("None: messages are notes"),
-            "claude": "Claude Code",
-            "codex": "Codex",
-            "gemini": "Gemini CLI",
-            "opencode": "opencode",
+            **{name: agent.title for name, agent in ASSISTANTS.items()},
             "custom": self.tr("The custom command"),
         }
         title = self.tr("&Assistant")

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from flagpost.agents import ASSISTANTS
 from flagpost.api import Answer, ReplyGrew, Send, Sent, Stop
 from flagpost.base.values import Event, Part
 from flagpost.cli import opening, wording
@@ -14,7 +15,7 @@ from flagpost.errors import NotSent
 @click.command("send")
 @click.argument("text")
 @click.option("--anyway", is_flag=True, help="Send even if saving or the checkpoint fails.")
-@click.option("--assistant", metavar="NAME", help="claude, codex, gemini, opencode or custom.")
+@click.option("--assistant", metavar="NAME", help=f"{', '.join(ASSISTANTS)} or custom.")
 @shared_options(conversation=True)
 @click.pass_obj
 def command(invocation: Invocation, text: str, anyway: bool, assistant: str | None) -> Exit:

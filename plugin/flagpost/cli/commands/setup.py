@@ -4,30 +4,28 @@ from flagpost.api import Setup
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, filled, shared_options
-from flagpost.setup import desktop
+from flagpost.setup.targets import TARGETS, set_up_without_project, target_names
 
 
-@click.command("setup")
-@click.argument("target", type=filled)
+@click.command("setup", epilog=f"TARGET is {target_names()}.")
+@click.argument("name", metavar="TARGET", type=filled)
 @click.option("--remove", is_flag=True, help="Take it out again.")
 @shared_options()
 @click.pass_obj
-def command(invocation: Invocation, target: str, remove: bool) -> None:
-    """Install an editor's add-on, an assistant's hooks, or a menu entry.
-
-    TARGET is godot, blender, unity, claude, gemini, codex or desktop.
-    """
-    target = target.strip().lower()
-    if target == "desktop":
-        done = desktop.set_up(remove)
+def command(invocation: Invocation, name: str, remove: bool) -> None:
+    """Install an editor's add-on, an assistant's hooks, or a menu entry."""
+    name = name.strip().lower()
+    target = TARGETS.get(name)
+    if target and not target.needs_project:
+        result = set_up_without_project(target, remove=remove)
     else:
-        done = call(invocation.root(), Setup(target, remove))
-    if remove:
-        changed, same = "Removed Flagpost from {}", "Flagpost is not set up for {}."
+        result = call(invocation.root(), Setup(name, remove))
+    console = invocation.console
+    if result.changed:
+        verb = "Removed Flagpost from" if remove else "Set up Flagpost for"
+        console.say(*wording.section(f"{verb} {result.title}", result.changed))
     else:
-        changed, same = "Set up Flagpost for {}", "Flagpost is already set up for {}."
-    invocation.console.say(
-        *(wording.section(changed.format(done.title), done.changed) or [same.format(done.title)]),
-        *([done.next_step] if done.next_step else []),
-    )
-    invocation.console.data(target=target, changed=done.changed, next_step=done.next_step)
+        console.say(f"Flagpost is {'not' if remove else 'already'} set up for {result.title}.")
+    if result.next_step:
+        console.say(result.next_step)
+    console.data(target=name, changed=result.changed, next_step=result.next_step)

@@ -12,7 +12,7 @@ from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.setup import files
 from flagpost.setup.target import Files
-from flagpost.setup.targets import ADD_ONS, TARGETS
+from flagpost.setup.targets import ADD_ONS, TARGETS, set_up_without_project, target_names
 from flagpost.store.trees import View
 from flagpost.timeline import snapshots
 from flagpost.workspace.engines import engine_folders
@@ -42,8 +42,9 @@ def _uncovered(wanted: Files, root: Path, view: View) -> Files:
 @operation
 def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetupResult:
     if (target := TARGETS.get(request.target)) is None:
-        names = ", ".join(TARGETS)
-        raise FlagpostError(f"{request.target!r} cannot be set up; choose {names} or desktop.")
+        raise FlagpostError(f"{request.target!r} cannot be set up; choose {target_names()}.")
+    if not target.needs_project:
+        return set_up_without_project(target, remove=request.remove)
     wanted = _wanted(request, project, task)  # a refusal comes before the project is registered
     if wanted or not (request.remove or snapshots.newest(project.catalog)):
         with writing(project, f"{target.title} is being set up", task) as writer:
