@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import flagpost.operations  # noqa: F401 (importing it registers each operation)
 from flagpost.api import R, Request
 from flagpost.base.task import Task
 from flagpost.base.values import Event
