@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from flagpost_ui.panel.rows import MessageRow
+from flagpost_ui.panel.transcript.rows import MessageRow
 
 
 def pump():

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from flagpost.api import Restore, Restored
 from flagpost.base.values import Change, Skipped
-from flagpost_ui.bridge import Bridge
+from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.confirm import ConfirmDialog
 from ui_driver import plan_lines, pump, texts
 

@@ -6,9 +6,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QDialog, QLabel, QTabWidget
 
 from flagpost.api import Covered
-from flagpost_ui.bridge import Bridge
+from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.first_snapshot import LargeProjectDialog
-from flagpost_ui.panel.windows import Windows
+from flagpost_ui.panel.controllers.dialogs import Windows
 from ui_driver import click, click_flag, dialog, named, press, send, until, visible
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDockWidget
 
 import ui_driver
 from dialog_driver import pick_folder
-from flagpost_ui import memory
+from flagpost_ui import saved_state
 from ui_driver import until
 
 
@@ -46,7 +46,7 @@ def test_switching_projects_asks_first_and_brings_back_tabs_and_layout(window, w
         assert [page.path for page in again.tabs.pages()] == ["a.gd", "b.gd"]
         assert again.tabs.current().path == "a.gd"
         assert (again.size(), again.tree.width(), again.panel.width()) == layout
-        assert memory.recent_projects() == [root, other]
+        assert saved_state.recent_projects() == [root, other]
     finally:
         while opened:
             ui_driver.close(opened.pop())
@@ -54,7 +54,7 @@ def test_switching_projects_asks_first_and_brings_back_tabs_and_layout(window, w
 
 def test_a_missing_or_refused_folder_gets_its_sentence(window, window_desk, root, home):
     gone = root.with_name("gone")
-    memory.keep_recent([gone, home])
+    saved_state.keep_recent([gone, home])
     trigger(window, str(gone))
     assert "There is no folder at" in window_desk.answer("Ok")
     trigger(window, str(home))

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from flagpost.api import Cleaned, Cleanup
 from flagpost.errors import FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
-from flagpost_ui.text import data_size
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.text import data_size
 
 
 class CleanupSection(QWidget):
@@ -17,9 +17,9 @@ class CleanupSection(QWidget):
     def __init__(self, bridge: Bridge, purpose: str = "") -> None:
         super().__init__()
         self._purpose = purpose or self.tr("Says what would go, and asks first")
-        self._button = parts.push(self.tr("Clean up now…"), self.requested.emit)
+        self._button = forms.push(self.tr("Clean up now…"), self.requested.emit)
         self._activities = Activities(bridge)
-        self._outcome = parts.Outcome()
+        self._outcome = forms.Outcome()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._button, 0, Qt.AlignmentFlag.AlignLeading)
@@ -42,7 +42,7 @@ class CleanupSection(QWidget):
             self._outcome.say(self.tr("There is nothing to clean up."))
         elif self.isVisible():
             question, verb = self.tr("Remove this history for good?"), self.tr("Remove")
-            parts.ask_first(self, question, self._losses(plan), verb, lambda: self._run(Cleanup()))
+            forms.ask_first(self, question, self._losses(plan), verb, lambda: self._run(Cleanup()))
 
     def _losses(self, plan: Cleaned) -> str:
         counts = (
@@ -66,4 +66,4 @@ class CleanupSection(QWidget):
         self._outcome.fail(error)
 
     def _show_working(self, working: bool) -> None:
-        parts.allow(self._button, self.tr("A cleanup is running") if working else "", self._purpose)
+        forms.allow(self._button, self.tr("A cleanup is running") if working else "", self._purpose)

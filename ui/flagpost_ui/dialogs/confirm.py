@@ -14,14 +14,16 @@ from PySide6.QtWidgets import (
 from flagpost.api import Restore, Restored, Span, UndoRestore
 from flagpost.base.values import Mode
 from flagpost.errors import FlagpostError
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.controls import Card, Remark, discard
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.client.latest import Latest
 from flagpost_ui.dialogs.keep_edits import KeepEdits
 from flagpost_ui.dialogs.plan import PlanView
-from flagpost_ui.review.latest import Latest
-from flagpost_ui.review.thumbnails import Thumbnails
-from flagpost_ui.text import Label, tooltip
+from flagpost_ui.dialogs.thumbnails import Thumbnails
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.controls import Card, Remark, discard
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import row_height
+from flagpost_ui.widgets.text import tooltip
 
 _WIDTH = 500
 _LEAST_ROWS = 3
@@ -50,9 +52,9 @@ class ConfirmDialog(QDialog):
         restore = request if isinstance(request, Restore) else None
         self._mode = mode = restore.mode if restore else None
         verb = self.tr("&Restore") if mode else self.tr("&Undo restore")
-        self.setWindowTitle(parts.spoken(verb))
-        self._layout = layout = parts.column(self, _WIDTH)
-        layout.addWidget(parts.heading(self._question(restore), 1.15))
+        self.setWindowTitle(forms.spoken(verb))
+        self._layout = layout = forms.column(self, _WIDTH)
+        layout.addWidget(forms.heading(self._question(restore), 1.15))
         if mode:
             layout.addWidget(self._quotation(quote))
         self._effect, self._warned = Label(tone="muted", wrap=True), QWidget()
@@ -78,13 +80,13 @@ class ConfirmDialog(QDialog):
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(plan.changes if self._mode else [])
         self._keep.show_conflicts(plan.conflicts)
-        parts.allow(self._go, self.tr("Pick a side for each conflict") * self._keep.undecided())
+        forms.allow(self._go, self.tr("Pick a side for each conflict") * self._keep.undecided())
         self._keep.show_working(False)
         self._fit()
 
     def _fit(self) -> None:
         """As tall as its text and list need. On a low screen, the list gives way."""
-        plan, row = self._plan, parts.row_height(self._files)
+        plan, row = self._plan, row_height(self._files)
         rows, most = self._files.model().rowCount(), 5 if plan.conflicts else 12
         rows = most if len(plan.changes) > rows else min(rows, most)
         self._files.setMinimumHeight(_LEAST_ROWS * row + 2 * self._files.frameWidth())
@@ -92,7 +94,7 @@ class ConfirmDialog(QDialog):
         width = self.width() if self.isVisible() else _WIDTH
         # Qt's own minimum for a window takes no account of wrapped text.
         self.setMinimumHeight(least := self._layout.minimumHeightForWidth(_WIDTH))
-        parts.resize(self, width, least + max(rows - _LEAST_ROWS, 0) * row)
+        forms.resize(self, width, least + max(rows - _LEAST_ROWS, 0) * row)
 
     def _warn(self, warnings: list[str]) -> None:
         self._layout.replaceWidget(self._warned, card := self._warnings(warnings))
@@ -103,7 +105,7 @@ class ConfirmDialog(QDialog):
     def _plan_again(self) -> None:
         keep, sides = self._keep.box.isChecked(), dict(self._keep.sides)
         self._request = replace(self._request, keep_my_edits=keep, sides=sides, dry_run=True)
-        parts.allow(self._go, self.tr("The list is being worked out"))
+        forms.allow(self._go, self.tr("The list is being worked out"))
         begin = partial(self._bridge.call, self._request)
         self._latest.start(begin, self._show, self._not_planned)
         self._keep.show_working(True)
@@ -111,7 +113,7 @@ class ConfirmDialog(QDialog):
     def _not_planned(self, error: FlagpostError) -> None:
         self._keep.show_working(False)
         self._warn([str(error)])
-        parts.allow(self._go, str(error))
+        forms.allow(self._go, str(error))
         self._fit()
 
     def _confirm(self, stop_asking: bool) -> None:
@@ -166,15 +168,15 @@ class ConfirmDialog(QDialog):
 
     def _add_footer(self, verb: str, reviewed: str | None) -> None:
         self._layout.addLayout(footer := QHBoxLayout())
-        footer.addWidget(silence := parts.CheckBox(self.tr("&Don't ask again")))
+        footer.addWidget(silence := forms.CheckBox(self.tr("&Don't ask again")))
         silence.setToolTip(self.tr("Warnings are still shown. Preferences turns this back on."))
         silence.setVisible(self._mode is not None)
         footer.addStretch()
         if reviewed:
             review = partial(self.review_requested.emit, Span(reviewed))
-            footer.addWidget(parts.push(self.tr("Re&view…"), review))
-        self._go, cancel = parts.push(verb, self.accept), parts.push(self.tr("Cancel"), self.reject)
-        footer.addWidget(parts.answers(self._go, cancel))
+            footer.addWidget(forms.push(self.tr("Re&view…"), review))
+        self._go, cancel = forms.push(verb, self.accept), forms.push(self.tr("Cancel"), self.reject)
+        footer.addWidget(forms.answers(self._go, cancel))
         cancel.setDefault(True)
         cancel.setFocus()
         self.accepted.connect(lambda: self._confirm(silence.isChecked()))

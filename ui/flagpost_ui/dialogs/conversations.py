@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QDateTime, QLocale, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -20,25 +20,12 @@ from PySide6.QtWidgets import (
 from flagpost import api
 from flagpost.base.values import Conversation
 from flagpost.errors import FlagpostError
-from flagpost_ui import theme
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets import forms, theme
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import age
 
 _ID = Qt.ItemDataRole.UserRole
-
-
-def age(moment: float) -> str:
-    then = QDateTime.fromSecsSinceEpoch(int(moment))
-    minutes = then.secsTo(QDateTime.currentDateTime()) // 60
-    if minutes < 1:
-        return QCoreApplication.translate("Age", "just now")
-    if minutes < 60:
-        return QCoreApplication.translate("Age", "%Ln min ago", "", minutes)
-    if minutes < 48 * 60:
-        return QCoreApplication.translate("Age", "%Ln h ago", "", minutes // 60)
-    if (days := minutes // (24 * 60)) < 60:
-        return QCoreApplication.translate("Age", "%Ln days ago", "", days)
-    return QLocale().toString(then, QCoreApplication.translate("Age", "MMM yyyy"))
 
 
 class ConversationsDialog(QDialog):
@@ -59,9 +46,9 @@ class ConversationsDialog(QDialog):
         self._filter.setAccessibleName(self.tr("Filter"))
         self._filter.textChanged.connect(self._fill)
         self._list = self._make_list()
-        self._outcome = parts.Outcome()
+        self._outcome = forms.Outcome()
         self._verbs = [
-            parts.push(title, partial(self._with_selected, verb))
+            forms.push(title, partial(self._with_selected, verb))
             for title, verb in (
                 (self.tr("Rena&me…"), self._rename),
                 (self.tr("&Save as Markdown…"), self._save),
@@ -69,9 +56,9 @@ class ConversationsDialog(QDialog):
             )
         ]
         resume = partial(self._with_selected, lambda selected: self._pick(selected.id))
-        self._resume = parts.push(self.tr("&Resume"), resume)
-        new = parts.push(self.tr("&New"), partial(self._pick, "new"))
-        layout = parts.column(self)
+        self._resume = forms.push(self.tr("&Resume"), resume)
+        new = forms.push(self.tr("&New"), partial(self._pick, "new"))
+        layout = forms.column(self)
         layout.addWidget(self._filter)
         layout.addWidget(self._list, 1)
         layout.addLayout(verbs := QHBoxLayout())
@@ -80,10 +67,10 @@ class ConversationsDialog(QDialog):
         verbs.addStretch()
         layout.addWidget(self._outcome)
         layout.addWidget(
-            parts.answers(self._resume, parts.push(self.tr("Close"), self.reject), new)
+            forms.answers(self._resume, forms.push(self.tr("Close"), self.reject), new)
         )
         self._resume.setDefault(True)
-        parts.resize(self, 540, 420)
+        forms.resize(self, 540, 420)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -101,9 +88,9 @@ class ConversationsDialog(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _make_list(self) -> parts.Table:
+    def _make_list(self) -> Table:
         titles = [self.tr("Title"), self.tr("Last used"), self.tr("Messages")]
-        view = parts.Table(self.tr("Conversations"), titles, numbers=(2,))
+        view = Table(self.tr("Conversations"), titles, numbers=(2,))
         view.setTextElideMode(Qt.TextElideMode.ElideRight)
         view.currentItemChanged.connect(lambda: self._enable())
         view.itemDoubleClicked.connect(lambda: self._resume.click())
@@ -153,7 +140,7 @@ class ConversationsDialog(QDialog):
     def _enable(self) -> None:
         obstacle = "" if self._selected() else self.tr("Pick a conversation first")
         for button in (self._resume, *self._verbs):
-            parts.allow(button, obstacle)
+            forms.allow(button, obstacle)
 
     def _with_selected(self, verb: Callable[[Conversation], None]) -> None:
         if selected := self._selected():
@@ -186,7 +173,7 @@ class ConversationsDialog(QDialog):
             "safety snapshots, in History."
         )
         delete = partial(self._change, api.DeleteConversation(conversation.id))
-        parts.ask_first(self, question, details, self.tr("Delete"), delete)
+        forms.ask_first(self, question, details, self.tr("Delete"), delete)
 
     def _change(self, request: api.Request[api.Done]) -> None:
         def done(_result: api.Done) -> None:

@@ -4,33 +4,34 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from flagpost.api import Covered
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.folders import LEAST_WIDTH, BigFolders
 from flagpost_ui.dialogs.plan import Group, GroupList
-from flagpost_ui.text import Label, data_size, file_count
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.text import data_size, file_count
 
 
 class CoverageDialog(QDialog):
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Coverage"))
-        self._total = parts.heading(self.tr("What a checkpoint covers"), 1.15)
+        self._total = forms.heading(self.tr("What a checkpoint covers"), 1.15)
         self._rest = Label(tone="muted", wrap=True)
         self._folders = BigFolders(bridge)
         self._folders.changed.connect(self._show_covered)
         self._uncovered = GroupList(self.tr("Not covered"))
         self._uncovered.hide()
-        layout = parts.column(self, LEAST_WIDTH)
+        layout = forms.column(self, LEAST_WIDTH)
         layout.addWidget(self._total)
         layout.addWidget(self._folders, 3)
         layout.addWidget(self._rest)
         layout.addWidget(self._uncovered, 2)
-        close = parts.push(self.tr("Close"), self.reject)
-        layout.addWidget(parts.answers(None, close))
+        close = forms.push(self.tr("Close"), self.reject)
+        layout.addWidget(forms.answers(None, close))
         close.setDefault(True)
         close.setFocus()
-        parts.resize(self, 620, 580)
+        forms.resize(self, 620, 580)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -5,29 +5,31 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from flagpost.api import Covered, KnownProject
 from flagpost.base.paths import printable
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.folders import LEAST_WIDTH, BigFolders
-from flagpost_ui.text import Label, data_size
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import data_size
 
 
 class LargeProjectDialog(QDialog):
     def __init__(self, bridge: Bridge, covered: Covered, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("First snapshot"))
-        self._total = parts.heading(scale=1.15)
+        self._total = forms.heading(scale=1.15)
         self._space = Label(wrap=True)
         self._folders = BigFolders(bridge)
         self._folders.changed.connect(self._show_covered)
-        self._take = parts.push(self.tr("&Take snapshot"), self.accept)
+        self._take = forms.push(self.tr("&Take snapshot"), self.accept)
         self._folders.working.connect(self._show_working)
-        self._later = parts.push(self.tr("&Not now"), self.reject)
-        layout = parts.column(self, LEAST_WIDTH)
+        self._later = forms.push(self.tr("&Not now"), self.reject)
+        layout = forms.column(self, LEAST_WIDTH)
         layout.addWidget(self._total)
         layout.addWidget(self._space)
         layout.addWidget(self._folders, 1)
-        layout.addWidget(parts.answers(self._take, self._later))
-        parts.resize(self, 580, 420)
+        layout.addWidget(forms.answers(self._take, self._later))
+        forms.resize(self, 580, 420)
         self.show_covered(covered)
 
     def show_covered(self, covered: Covered) -> None:
@@ -54,7 +56,7 @@ class LargeProjectDialog(QDialog):
         self._space.setText(space.format(free=data_size(covered.free)))
 
     def _show_working(self, working: bool) -> None:
-        parts.allow(self._take, self.tr("Wait for the new size") if working else "")
+        forms.allow(self._take, self.tr("Wait for the new size") if working else "")
 
 
 class MovedProjectDialog(QDialog):
@@ -67,24 +69,24 @@ class MovedProjectDialog(QDialog):
         self.setWindowTitle(self.tr("Moved project"))
         self._candidates = candidates
         titles = [self.tr("It was at"), self.tr("History")]
-        self._table = parts.Table(self.tr("Earlier folders"), titles, numbers=(1,))
+        self._table = Table(self.tr("Earlier folders"), titles, numbers=(1,))
         for project in candidates:
             self._table.add([printable(project.root), data_size(project.size)])
         self._table.choose(0)
-        keep = parts.push(self.tr("&Use this history"), self._relink)
-        anew = parts.push(self.tr("&Start a new history"), self._anew)
-        buttons = parts.answers(keep, parts.push(self.tr("&Not now"), self.reject), anew)
+        keep = forms.push(self.tr("&Use this history"), self._relink)
+        anew = forms.push(self.tr("&Start a new history"), self._anew)
+        buttons = forms.answers(keep, forms.push(self.tr("&Not now"), self.reject), anew)
         about = self.tr(
             "Flagpost has the history of a folder that is no longer there. If this is the same "
             "project, its conversations and checkpoints can carry on here. No file changes."
         )
-        layout = parts.column(self)
-        layout.addWidget(parts.heading(self.tr("Was this project moved or renamed?"), 1.15))
+        layout = forms.column(self)
+        layout.addWidget(forms.heading(self.tr("Was this project moved or renamed?"), 1.15))
         layout.addWidget(Label(about, "muted", wrap=True))
         layout.addWidget(self._table, 1)
         layout.addWidget(buttons)
         keep.setDefault(True)
-        parts.resize(self, 540, 260)
+        forms.resize(self, 540, 260)
 
     def _relink(self) -> None:
         root = self._candidates[max(self._table.row(), 0)].root

@@ -13,10 +13,12 @@ from PySide6.QtWidgets import (
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
-from flagpost_ui.text import Label, data_size
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import data_size
 
 LEAST_WIDTH = 500  # of a dialog in which the folders' names still have room
 
@@ -29,11 +31,11 @@ class BigFolders(QWidget):
         super().__init__()
         self._covered: api.Covered | None = None
         self._activities = Activities(bridge)
-        self._outcome = parts.Outcome()
+        self._outcome = forms.Outcome()
         titles = [self.tr("Folder"), self.tr("Git"), self.tr("Files"), self.tr("Size")]
         titles.append(self.tr("Exclude"))
-        self._table = parts.Table(self.tr("Biggest folders"), titles, numbers=(2, 3))
-        self._table.setSelectionMode(parts.Table.SelectionMode.NoSelection)
+        self._table = Table(self.tr("Biggest folders"), titles, numbers=(2, 3))
+        self._table.setSelectionMode(Table.SelectionMode.NoSelection)
         self._table.header().setMinimumSectionSize(self.fontMetrics().height() * 4)
         self._table.headerItem().setTextAlignment(4, Qt.AlignmentFlag.AlignCenter)
         self._table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -76,7 +78,7 @@ class BigFolders(QWidget):
         font.setStrikeOut(folder.excluded)
         for column in (0, 2, 3):
             item.setFont(column, font)
-        box = self._boxes[folder.path] = parts.CheckBox(
+        box = self._boxes[folder.path] = forms.CheckBox(
             name=self.tr("Exclude {folder}").format(folder=name)
         )
         box.setChecked(folder.excluded)
@@ -90,7 +92,7 @@ class BigFolders(QWidget):
     def _run(self, request: api.Coverage | api.Exclude) -> None:
         if self._table.isEnabled():
             self._outcome.say("")
-            parts.allow(self._table, self.tr("Wait for the new sizes"))
+            forms.allow(self._table, self.tr("Wait for the new sizes"))
             self.working.emit(True)
             ended = partial(self._ended, request)
             self._activities.run(self.tr("Looking through the project"), request, ended, ended)
@@ -98,7 +100,7 @@ class BigFolders(QWidget):
     def _ended(
         self, request: api.Coverage | api.Exclude, answer: api.Covered | FlagpostError
     ) -> None:
-        parts.allow(self._table, "")
+        forms.allow(self._table, "")
         self.working.emit(False)
         if isinstance(answer, api.Covered):
             self.show_covered(answer)

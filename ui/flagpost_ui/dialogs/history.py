@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.client.latest import Latest
 from flagpost_ui.dialogs.plan import Group, GroupList, of_kind
-from flagpost_ui.review.latest import Latest
-from flagpost_ui.text import Label, data_size, file_count
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import data_size, file_count
 
 
 class HistoryDialog(QDialog):
@@ -29,36 +31,36 @@ class HistoryDialog(QDialog):
         self._comparing = Latest(self)
         self._exporting = False
         titles = [self.tr("Snapshot"), self.tr("Kind"), self.tr("Taken"), self.tr("Size")]
-        self._table = parts.Table(self.tr("Snapshots"), titles, numbers=(3,))
+        self._table = Table(self.tr("Snapshots"), titles, numbers=(3,))
         self._table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self._table.currentItemChanged.connect(self._compare)
         self._table.itemDoubleClicked.connect(lambda: self._request_review())
         self._changes = GroupList(self.tr("Differences from now"))
         self._activities = Activities(bridge)
-        self._outcome = parts.Outcome()
-        self._restore = parts.push(self.tr("&Restore files…"), self._request_restore)
-        self._review = parts.push(self.tr("Re&view…"), self._request_review)
-        self._export = parts.push(self.tr("&Export…"), self._choose_folder)
-        self._pin = parts.push(self.tr("&Pin"), self._toggle_pin)
+        self._outcome = forms.Outcome()
+        self._restore = forms.push(self.tr("&Restore files…"), self._request_restore)
+        self._review = forms.push(self.tr("Re&view…"), self._request_review)
+        self._export = forms.push(self.tr("&Export…"), self._choose_folder)
+        self._pin = forms.push(self.tr("&Pin"), self._toggle_pin)
         footer = QHBoxLayout()
         for button in (self._review, self._restore, self._export, self._pin):
             footer.addWidget(button)
-        footer.addWidget(parts.answers(None, parts.push(self.tr("Close"), self.reject)), 1)
+        footer.addWidget(forms.answers(None, forms.push(self.tr("Close"), self.reject)), 1)
         about = self.tr(
             "A safety snapshot holds the files as they were just before a restore. "
             "Whatever you pin is kept until you unpin it."
         )
-        layout = parts.column(self, 560)
-        layout.addWidget(parts.heading(self.tr("Snapshots kept outside conversations"), 1.15))
+        layout = forms.column(self, 560)
+        layout.addWidget(forms.heading(self.tr("Snapshots kept outside conversations"), 1.15))
         layout.addWidget(Label(about, "muted", wrap=True))
         layout.addWidget(self._table, 1)
-        layout.addWidget(parts.heading(self.tr("How the project differs from it now")))
+        layout.addWidget(forms.heading(self.tr("How the project differs from it now")))
         layout.addWidget(self._changes, 1)
         layout.addWidget(self._activities)
         layout.addWidget(self._outcome)
         layout.addLayout(footer)
         self._review.setDefault(True)
-        parts.resize(self, 680, 580)
+        forms.resize(self, 680, 580)
         self._show_buttons()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -116,15 +118,15 @@ class HistoryDialog(QDialog):
         damaged = self.tr("This snapshot is damaged") if kept and kept.files is None else ""
         exporting = self.tr("An export is running") if self._exporting else ""
         restores = self.tr("Put the project's files back to this. The conversation stays")
-        parts.allow(self._restore, none or damaged, restores)
-        parts.allow(self._review, none or damaged, self.tr("See how each file differs from it"))
+        forms.allow(self._restore, none or damaged, restores)
+        forms.allow(self._review, none or damaged, self.tr("See how each file differs from it"))
         exports = self.tr("Write a copy into a new or empty folder")
-        parts.allow(self._export, none or damaged or exporting, exports)
+        forms.allow(self._export, none or damaged or exporting, exports)
         pinned = kept is not None and kept.kind == "pinned"
         pins = self.tr("Let retention remove it") if pinned else self.tr("Keep it for good")
-        parts.allow(self._pin, none, pins)
+        forms.allow(self._pin, none, pins)
         self._pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
-        self._pin.setAccessibleName(parts.spoken(self._pin.text()))
+        self._pin.setAccessibleName(forms.spoken(self._pin.text()))
 
     def _compare(self) -> None:
         self._comparing.stop()
@@ -176,7 +178,7 @@ class HistoryDialog(QDialog):
     def _choose_folder(self) -> None:
         if kept := self._current():
             title = self.tr("Export into a new or empty folder")
-            parts.choose_folder(self, title, partial(self._export_to, kept), QDir.homePath())
+            forms.choose_folder(self, title, partial(self._export_to, kept), QDir.homePath())
 
     def _export_to(self, kept: api.SnapshotInfo, folder: str) -> None:
         self._outcome.say("")

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
 
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.values import Side, Skipped
-from flagpost_ui import theme
-from flagpost_ui.dialogs import parts
-from flagpost_ui.text import Label
+from flagpost_ui.widgets import forms, theme
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table, row_height
 
 _MOST_ROWS = 4
 
@@ -31,7 +31,7 @@ class KeepEdits(QWidget):
             "mine": self.tr("Keep &mine"),
             "checkpoint": self.tr("Use the &checkpoint's"),
         }
-        self.box = parts.CheckBox(self.tr("&Keep my edits"))
+        self.box = forms.CheckBox(self.tr("&Keep my edits"))
         self._working = Label(tone="muted")
         self.box.setToolTip(self.tr("Undo only the turns"))
         about = self.tr(
@@ -43,14 +43,14 @@ class KeepEdits(QWidget):
         self.box.toggled.connect(self._about.setVisible)
         self.box.toggled.connect(lambda: self.changed.emit())
         titles = [self.tr("Conflict"), self.tr("Your choice")]
-        self._table = parts.Table(self.tr("Conflicts"), titles)
+        self._table = Table(self.tr("Conflicts"), titles)
         self._table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._reason = Label(tone="muted", wrap=True)
         self._table.currentItemChanged.connect(lambda: self._show_reason())
         buttons = QHBoxLayout()
         buttons.addStretch()
         for side, name in self._names.items():
-            buttons.addWidget(button := parts.push(name, partial(self._pick, side)))
+            buttons.addWidget(button := forms.push(name, partial(self._pick, side)))
             now = self.tr("The file stays as it is now, with the turn's changes too")
             button.setToolTip(now if side == "mine" else self.tr("Your edits go into History"))
         choosing = QVBoxLayout(chooser := QWidget())
@@ -81,14 +81,14 @@ class KeepEdits(QWidget):
             for conflict in conflicts:
                 item = self._table.add([printable(conflict.path), ""], conflict.reason)
                 self._show_side(item, self.sides.get(conflict.path))
-            rows = min(len(conflicts), _MOST_ROWS) * parts.row_height(self._table)
+            rows = min(len(conflicts), _MOST_ROWS) * row_height(self._table)
             edges = self._table.header().sizeHint().height() + 2 * self._table.frameWidth()
             self._table.setFixedHeight(rows + edges)
             self._table.choose(0)
         self._chooser.setVisible(bool(conflicts))
 
     def _show_side(self, item: QTreeWidgetItem, side: Side | None) -> None:
-        item.setText(1, parts.spoken(self._names[side]) if side else self.tr("Pick one"))
+        item.setText(1, forms.spoken(self._names[side]) if side else self.tr("Pick one"))
         item.setForeground(1, theme.color(self.palette(), "text" if side else "warning"))
         item.setData(1, Qt.ItemDataRole.SizeHintRole, None)
 

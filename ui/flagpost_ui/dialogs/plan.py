@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Restored
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.values import Change, ChangeKind, Skipped
-from flagpost_ui import icons, theme
-from flagpost_ui.dialogs.parts import LongList
-from flagpost_ui.text import tooltip
+from flagpost_ui.widgets import icons, theme
+from flagpost_ui.widgets.lists import Index, LongList
+from flagpost_ui.widgets.text import tooltip
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Entry: TypeAlias = Change | Skipped | ProjectPath
 
 _ROOT = QModelIndex()

@@ -12,18 +12,19 @@ from PySide6.QtWidgets import (
 
 from flagpost.agents import ASSISTANTS
 from flagpost.api import GetPreferences, PreferenceValues, SetPreferences
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts, settings
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.dialogs import settings
 from flagpost_ui.dialogs.cleanup import CleanupSection
 from flagpost_ui.dialogs.settings import Field, Setting
 from flagpost_ui.dialogs.storage import StoragePage
-from flagpost_ui.text import Label
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
 
 _WIDTH, _LEAST_WIDTH = 580, 540
 
 
 def _page(grid: QGridLayout, *below: QWidget) -> QWidget:
-    layout = parts.column(page := QWidget())
+    layout = forms.column(page := QWidget())
     layout.addLayout(grid)
     for widget in below:
         layout.addWidget(widget)
@@ -42,7 +43,7 @@ class PreferencesDialog(QDialog):
         )
         self._cleanup.requested.connect(lambda: self._save(self._cleanup.start))
         self._storage = StoragePage(bridge)
-        self._error = parts.Outcome()
+        self._error = forms.Outcome()
         self._pages = QTabWidget(usesScrollButtons=False)
         self._pages.setAccessibleName(self.tr("Pages"))
         self._pages.addTab(self._checkpoints_page(), self.tr("Checkpoints"))
@@ -50,19 +51,19 @@ class PreferencesDialog(QDialog):
         self._pages.addTab(self._storage, self.tr("Storage"))
         self._assistant = self._assistant_page()
         self._pages.addTab(self._assistant, self.tr("Assistant"))
-        self._ok = parts.push(self.tr("&Save"), lambda: self._save(self.accept))
-        layout = parts.column(self, _LEAST_WIDTH)
+        self._ok = forms.push(self.tr("&Save"), lambda: self._save(self.accept))
+        layout = forms.column(self, _LEAST_WIDTH)
         layout.addWidget(self._pages, 1)
         layout.addWidget(self._error)
-        layout.addWidget(parts.answers(self._ok, parts.push(self.tr("Cancel"), self.reject)))
+        layout.addWidget(forms.answers(self._ok, forms.push(self.tr("Cancel"), self.reject)))
         self._ok.setDefault(True)
         spare = 2 * self.fontMetrics().height()  # for a cleanup's progress and outcome
-        parts.resize(self, _WIDTH, layout.totalHeightForWidth(_WIDTH) + spare)
+        forms.resize(self, _WIDTH, layout.totalHeightForWidth(_WIDTH) + spare)
 
     def open(self) -> None:
         self._error.say("")
         for control in (self._pages, self._ok):
-            parts.allow(control, self.tr("The preferences have not been read"))
+            forms.allow(control, self.tr("The preferences have not been read"))
         self._bridge.call(GetPreferences(), self._loaded, self._error.fail)
         super().open()
 
@@ -75,7 +76,7 @@ class PreferencesDialog(QDialog):
         grid.setVerticalSpacing(8)
         grid.setHorizontalSpacing(12)
         grid.setColumnStretch(1, 1)
-        grid.addWidget(parts.heading(heading), 0, 0, 1, 2)
+        grid.addWidget(forms.heading(heading), 0, 0, 1, 2)
         grid.addWidget(own := Label(self.tr("This project only"), "muted"), 0, 2)
         grid.setColumnMinimumWidth(2, own.sizeHint().width())
         return grid
@@ -105,8 +106,8 @@ class PreferencesDialog(QDialog):
             ("restore.confirm", self.tr("&Ask before restoring")),
             ("coverage.respect_gitignore", self.tr("Leave out the files that &Git ignores")),
         ):
-            self._add_row(grid, key, settings.ticked(parts.CheckBox(title)))
-        retention = parts.heading(self.tr("Retention"))
+            self._add_row(grid, key, settings.ticked(forms.CheckBox(title)))
+        retention = forms.heading(self.tr("Retention"))
         retention.setAlignment(Qt.AlignmentFlag.AlignBottom)
         retention.setMinimumHeight(2 * retention.fontMetrics().height())
         grid.addWidget(retention, grid.rowCount(), 0, 1, 2)
@@ -128,7 +129,7 @@ class PreferencesDialog(QDialog):
         setting = self._settings[key] = Setting(field)
         row = grid.rowCount()
         if label:
-            grid.addWidget(parts.label_for(field.widget, label), row, 0)
+            grid.addWidget(forms.label_for(field.widget, label), row, 0)
             grid.addWidget(field.widget, row, 1)
         else:
             grid.addWidget(field.widget, row, 0, 1, 2)
@@ -136,20 +137,20 @@ class PreferencesDialog(QDialog):
         setting.own.show()
 
     def _conversations_page(self) -> QWidget:
-        cleanup = parts.CheckBox(self.tr("&Delete old conversations"))
+        cleanup = forms.CheckBox(self.tr("&Delete old conversations"))
         title = self.tr("&Keep them for")
         days = settings.days(title, self.tr("Number of days for conversations"))
         self._settings["conversations.cleanup"] = Setting(settings.ticked(cleanup))
         self._settings["conversations.days"] = Setting(days)
         off = self.tr("Conversations are kept until you tick “Delete old conversations”")
-        parts.allow(days.widget, off)
-        cleanup.toggled.connect(lambda on: parts.allow(days.widget, "" if on else off))
+        forms.allow(days.widget, off)
+        cleanup.toggled.connect(lambda on: forms.allow(days.widget, "" if on else off))
         grid = QGridLayout()
         grid.setSpacing(8)
         grid.setColumnStretch(2, 1)
-        grid.addWidget(parts.heading(self.tr("In every project on this machine")), 0, 0, 1, 3)
+        grid.addWidget(forms.heading(self.tr("In every project on this machine")), 0, 0, 1, 3)
         grid.addWidget(cleanup, 1, 0, 1, 3)
-        grid.addWidget(parts.label_for(days.widget, title), 2, 0)
+        grid.addWidget(forms.label_for(days.widget, title), 2, 0)
         grid.addWidget(days.widget, 2, 1)
         exceptions = self.tr(
             "Days count from a conversation's last message. It is kept all the same if it:\n"
@@ -164,7 +165,7 @@ class PreferencesDialog(QDialog):
         self._show_values(preferences)
         self._storage.load()
         for control in (self._pages, self._ok):
-            parts.allow(control, "")
+            forms.allow(control, "")
         self._pages.setFocus()
 
     def _show_values(self, preferences: PreferenceValues) -> None:

@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
 from flagpost.api import Log, Page, Restore, Restored
 from flagpost.base.values import USER_KINDS, Message, Mode
 from flagpost.errors import FlagpostError
-from flagpost_ui import theme
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
-from flagpost_ui.dialogs.conversations import age
-from flagpost_ui.text import Label
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets import forms, theme
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import age
 
 _PAGE = 100
 _NEAR_END = 10  # rows
@@ -42,19 +42,19 @@ class RewindDialog(QDialog):
         self._resting = QTimer(self, singleShot=True, interval=_RESTING_MILLISECONDS)
         self._resting.timeout.connect(self._try)
         self.setWindowTitle(self.tr("Rewind"))
-        question = parts.heading(self.tr("Go back to just before which message?"), 1.15)
+        question = forms.heading(self.tr("Go back to just before which message?"), 1.15)
         self._list = self._make_list()
         self._effect = Label(wrap=True)
         self._effect.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._effect.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        layout = parts.column(self, 360)
+        layout = forms.column(self, 360)
         layout.addWidget(question)
         layout.addWidget(self._list, 1)
         layout.addWidget(self._effect)
-        self._modes: dict[Mode, parts.Radio] = {
-            "both": parts.Radio(self.tr("Files &and conversation")),
-            "files": parts.Radio(self.tr("&Files only")),
-            "conversation": parts.Radio(self.tr("&Conversation only")),
+        self._modes: dict[Mode, forms.Radio] = {
+            "both": forms.Radio(self.tr("Files &and conversation")),
+            "files": forms.Radio(self.tr("&Files only")),
+            "conversation": forms.Radio(self.tr("&Conversation only")),
         }
         layout.addLayout(modes := QVBoxLayout())
         modes.setSpacing(4)
@@ -66,11 +66,11 @@ class RewindDialog(QDialog):
         )
         keys.setFont(theme.small(self.font()))
         layout.addWidget(keys)
-        self._go = parts.push(self.tr("&Rewind"), self._choose)
-        layout.addWidget(parts.answers(self._go, parts.push(self.tr("Cancel"), self.reject)))
+        self._go = forms.push(self.tr("&Rewind"), self._choose)
+        layout.addWidget(forms.answers(self._go, forms.push(self.tr("Cancel"), self.reject)))
         self._go.setDefault(True)
         self.finished.connect(self._forget)
-        parts.resize(self, 480, 460)
+        forms.resize(self, 480, 460)
 
     def open_for(self, conversation: str | None, message: Message | None = None) -> None:
         """`message` is highlighted at first, or else the newest."""
@@ -94,8 +94,8 @@ class RewindDialog(QDialog):
             allowed[(allowed.index(self._modes[self._mode()]) + step) % len(allowed)].click()
         return step is not None
 
-    def _make_list(self) -> parts.Table:
-        view = parts.Table(self.tr("Messages"), [self.tr("Message"), self.tr("Sent")], numbers=(1,))
+    def _make_list(self) -> Table:
+        view = Table(self.tr("Messages"), [self.tr("Message"), self.tr("Sent")], numbers=(1,))
         view.setHeaderHidden(True)
         view.setTextElideMode(Qt.TextElideMode.ElideRight)
         view.installEventFilter(self)
@@ -179,7 +179,7 @@ class RewindDialog(QDialog):
         self._modes[self._preferred if files else "conversation"].setChecked(True)
         for button in (self._go, *self._modes.values()):
             allowed = picked and (files or button in (self._go, self._modes["conversation"]))
-            parts.allow(button, "" if allowed else effect)
+            forms.allow(button, "" if allowed else effect)
 
     def _prefer(self, mode: Mode, _checked: bool = False) -> None:
         self._preferred = mode

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost.base.values import Value
-from flagpost_ui.dialogs.parts import CheckBox, spoken
-from flagpost_ui.text import tooltip
+from flagpost_ui.widgets.forms import CheckBox, spoken
+from flagpost_ui.widgets.text import tooltip
 
 _CUSTOM = -1
 _LARGEST = 1_000_000

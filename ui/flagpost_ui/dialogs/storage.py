@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from flagpost import api
 from flagpost.base.paths import printable, same_folder
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.dialogs import parts
-from flagpost_ui.text import Label, data_size, tooltip
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.text import data_size, tooltip
 
 
 class StoragePage(QWidget):
@@ -25,19 +27,19 @@ class StoragePage(QWidget):
         self._folder = ""
         self._working = False
         self._location = Label()
-        self._move = parts.push(self.tr("&Move…"), self._choose_location)
+        self._move = forms.push(self.tr("&Move…"), self._choose_location)
         titles = [self.tr("Project"), self.tr("State"), self.tr("History")]
-        self._table = parts.Table(self.tr("Projects"), titles, numbers=(2,))
+        self._table = Table(self.tr("Projects"), titles, numbers=(2,))
         self._table.currentItemChanged.connect(self._show_state)
         self._total = Label(tone="muted")
-        self._forget = parts.push(self.tr("&Forget…"), self._ask_to_forget)
-        self._problem, self._outcome = parts.Outcome(), parts.Outcome()
+        self._forget = forms.push(self.tr("&Forget…"), self._ask_to_forget)
+        self._problem, self._outcome = forms.Outcome(), forms.Outcome()
         self._activities = Activities(bridge)
-        layout = parts.column(self)
-        layout.addWidget(parts.heading(self.tr("Where histories are kept")))
+        layout = forms.column(self)
+        layout.addWidget(forms.heading(self.tr("Where histories are kept")))
         layout.addLayout(_beside(self._location, self._move))
         layout.addSpacing(4)
-        layout.addWidget(parts.heading(self.tr("Projects on this machine")))
+        layout.addWidget(forms.heading(self.tr("Projects on this machine")))
         layout.addWidget(self._table, 1)
         layout.addWidget(self._problem)
         layout.addLayout(_beside(self._total, self._forget))
@@ -90,14 +92,14 @@ class StoragePage(QWidget):
     def _show_state(self) -> None:
         project = self._current()
         wait = self.tr("Wait for the running work to end") if self._working else ""
-        parts.allow(self._move, wait, self.tr("Move every project's history to another folder"))
+        forms.allow(self._move, wait, self.tr("Move every project's history to another folder"))
         none = "" if project else self.tr("Choose a project first")
-        parts.allow(self._forget, wait or none, self.tr("Delete this project's whole history"))
+        forms.allow(self._forget, wait or none, self.tr("Delete this project's whole history"))
         self._problem.say(project.problem or "" if project else "", "warning")
 
     def _choose_location(self) -> None:
         title = self.tr("Keep histories in")
-        parts.choose_folder(self, title, self._ask_to_move, self._folder)
+        forms.choose_folder(self, title, self._ask_to_move, self._folder)
 
     def _ask_to_move(self, folder: str) -> None:
         folder = QDir.toNativeSeparators(folder)
@@ -106,7 +108,7 @@ class StoragePage(QWidget):
             details = self.tr("You can cancel at any time: each history stays whole.")
             request = api.SetPreferences({"store.location": folder})
             move = partial(self._run, self.tr("Moving histories"), request, self.tr("Moved."))
-            parts.ask_first(self, question, details, self.tr("Move"), move)
+            forms.ask_first(self, question, details, self.tr("Move"), move)
 
     def _ask_to_forget(self) -> None:
         if project := self._current():
@@ -117,7 +119,7 @@ class StoragePage(QWidget):
             ).format(size=data_size(project.size))
             done = self.tr("Forgot {root}.").format(root=printable(project.root))
             forget = partial(self._run, self.tr("Forgetting"), api.Forget(project.id), done)
-            parts.ask_first(self, question, details, self.tr("Forget"), forget)
+            forms.ask_first(self, question, details, self.tr("Forget"), forget)
 
     def _run(self, title: str, request: api.Request[Any], done: str) -> None:
         def ended(answer: object) -> None:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import EditorStatus, PreferenceValues, ProjectStatus
 from flagpost.base.paths import printable
-from flagpost_ui import theme
-from flagpost_ui.controls import Button
-from flagpost_ui.text import Label, data_size, tooltip
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.text import data_size, tooltip
 
 
 class Header(QWidget):

@@ -10,31 +10,32 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 from flagpost import api
 from flagpost.base.values import Conversation, Event, Message
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost_ui import memory, theme
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.controls import Button, ButtonFlow
-from flagpost_ui.documents import Documents, Hosted
-from flagpost_ui.editor_link import EditorLink
-from flagpost_ui.panel.banner import Banner
-from flagpost_ui.panel.composer import Composer
-from flagpost_ui.panel.conflicts import ConflictBanner
-from flagpost_ui.panel.drift import DriftBanner
-from flagpost_ui.panel.facts import Facts
-from flagpost_ui.panel.feed import NEW, Feed
+from flagpost_ui import saved_state
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.host.documents import Documents, Hosted
+from flagpost_ui.host.editor_link import EditorLink
+from flagpost_ui.panel.banners.banner import Banner
+from flagpost_ui.panel.banners.conflicts import ConflictBanner
+from flagpost_ui.panel.banners.drift import DriftBanner
+from flagpost_ui.panel.banners.setup_offer import SetupOffer
+from flagpost_ui.panel.banners.size_notice import SizeNotice
+from flagpost_ui.panel.composer.composer import Composer
+from flagpost_ui.panel.composer.picker import AssistantPicker
+from flagpost_ui.panel.controllers.dialogs import Windows
+from flagpost_ui.panel.controllers.opening import Opening
+from flagpost_ui.panel.controllers.refreshing import Facts
+from flagpost_ui.panel.controllers.restoring import Restoring
+from flagpost_ui.panel.controllers.sending import Sending
+from flagpost_ui.panel.controllers.switching import Switching
 from flagpost_ui.panel.header import Header
-from flagpost_ui.panel.intents import Intents
-from flagpost_ui.panel.opening import Opening
-from flagpost_ui.panel.picker import AssistantPicker
-from flagpost_ui.panel.restoring import Restoring
-from flagpost_ui.panel.search import SearchBar
-from flagpost_ui.panel.sending import Sending
-from flagpost_ui.panel.setup_offer import SetupOffer
-from flagpost_ui.panel.size_notice import SizeNotice
-from flagpost_ui.panel.switching import Switching
 from flagpost_ui.panel.tab_order import follow_reading_order
-from flagpost_ui.panel.transcript import Transcript
-from flagpost_ui.panel.windows import Windows
+from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.feed import NEW, Feed
+from flagpost_ui.panel.transcript.search import SearchBar
+from flagpost_ui.panel.transcript.transcript import Transcript
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button, ButtonFlow
 
 
 class Panel(QWidget):
@@ -91,7 +92,7 @@ class Panel(QWidget):
         self._connect_header()
         self._connect_conversations()
         self._connect_assistants()
-        self._composer.show_draft(memory.take_unsent(root))
+        self._composer.show_draft(saved_state.take_unsent(root))
         self._open()
 
     @property
@@ -123,7 +124,7 @@ class Panel(QWidget):
         """Withdraw the documents, stop this panel's turn and end its threads, for good."""
         if not self._shut_down:
             self._shut_down = True
-            memory.keep_unsent(self._root, self._switching.unsent())
+            saved_state.keep_unsent(self._root, self._switching.unsent())
         if self._link:
             self._link.close()
         self._bridge.shutdown()

@@ -18,17 +18,18 @@ from PySide6.QtWidgets import (
 from flagpost import api
 from flagpost.base.paths import printable, split
 from flagpost.errors import Cancelled, FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Call
-from flagpost_ui.controls import Card
-from flagpost_ui.dialogs import parts
-from flagpost_ui.highlight import lexer_for
-from flagpost_ui.review import pictures
-from flagpost_ui.review.images import ImagePair
-from flagpost_ui.review.latest import Latest
-from flagpost_ui.review.lines import LinesView, has_two_sides
-from flagpost_ui.review.objects import ObjectsView
-from flagpost_ui.text import Label, data_size, tooltip
+from flagpost_ui.client import pictures
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Call
+from flagpost_ui.client.latest import Latest
+from flagpost_ui.review.previews.image import ImagePair
+from flagpost_ui.review.previews.scene import ObjectsView
+from flagpost_ui.review.previews.text import LinesView, has_two_sides
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.controls import Card
+from flagpost_ui.widgets.highlight import lexer_for
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.text import data_size, tooltip
 
 Side = Literal["old", "new"]
 
@@ -70,26 +71,26 @@ class Detail(QWidget):
         super().__init__()
         self._activities, self._latest = activities, Latest(self)
         self._span, self._items = api.Span(None), list[api.ReviewItem]()
-        self._title, self._facts = parts.heading(), Label(tone="muted")
-        self._notes = parts.Outcome()
+        self._title, self._facts = forms.heading(), Label(tone="muted")
+        self._notes = forms.Outcome()
         self._which = QComboBox()
         self._which.setAccessibleName(self.tr("The asset or a sidecar"))
         self._which.activated.connect(lambda: self._ask())
         self._lines, self._objects, self._images = LinesView(), ObjectsView(), ImagePair()
         self._as_text, self._unified = (
-            parts.CheckBox(self.tr("As te&xt")),
-            parts.CheckBox(self.tr("&Unified")),
+            forms.CheckBox(self.tr("As te&xt")),
+            forms.CheckBox(self.tr("&Unified")),
         )
         self._as_text.clicked.connect(lambda: self._ask())
         self._unified.toggled.connect(self._lines.set_unified)
         titles: dict[Side, str] = {"old": self.tr("Open &before"), "new": self.tr("Open &after")}
         self._open = {
-            side: parts.push(title, partial(self._extract, side)) for side, title in titles.items()
+            side: forms.push(title, partial(self._extract, side)) for side, title in titles.items()
         }
         self._pages, self._blank = QStackedWidget(), Card(fill=0.03, edge=0.15)
-        self._reason = parts.Outcome()
+        self._reason = forms.Outcome()
         self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        parts.column(self._blank).addWidget(self._reason)
+        forms.column(self._blank).addWidget(self._reason)
         for page in (self._blank, self._lines, self._objects, self._images):
             self._pages.addWidget(page)
         tools = QHBoxLayout()

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from flagpost.api import ReviewItem
 from flagpost.base.paths import printable, split
-from flagpost_ui import icons, theme
-from flagpost_ui.dialogs.parts import TRAILING, LongList
-from flagpost_ui.dialogs.plan import Index
-from flagpost_ui.text import tooltip
+from flagpost_ui.widgets import icons, theme
+from flagpost_ui.widgets.lists import TRAILING, Index, LongList
+from flagpost_ui.widgets.text import tooltip
 
 _ROOT = QModelIndex()
 _TONES: dict[str, theme.Tone] = {

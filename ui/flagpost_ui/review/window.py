@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost_ui.activity import Activities
-from flagpost_ui.bridge import Bridge
-from flagpost_ui.controls import ENTER_KEYS
-from flagpost_ui.dialogs import parts
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.client.latest import Latest
 from flagpost_ui.review.detail import Detail
 from flagpost_ui.review.files import FileList
-from flagpost_ui.review.latest import Latest
-from flagpost_ui.text import Label
+from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.controls import ENTER_KEYS
+from flagpost_ui.widgets.labels import Label
 
 _NOW, _TURN = "now", "turn"
 _FILTER_MILLISECONDS = 120
@@ -53,7 +53,7 @@ class ReviewDialog(QDialog):
         self._files.selectionModel().selectionChanged.connect(lambda: self._show_revert())
         self._summary = Label(tone="muted", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._revert = parts.push(self.tr("&Revert selected…"), self._request_revert)
+        self._revert = forms.push(self.tr("&Revert selected…"), self._request_revert)
         self._lay_out()
 
     def open_on(self, span: api.Span, *, may_revert: bool = True, front: str = "") -> None:
@@ -91,8 +91,8 @@ class ReviewDialog(QDialog):
             (self._old, self.tr("&From"), 3),
             (self._new, self.tr("&To"), 2),
         ):
-            picker.setAccessibleName(parts.spoken(title))
-            moments.addWidget(parts.label_for(picker, title))
+            picker.setAccessibleName(forms.spoken(title))
+            moments.addWidget(forms.label_for(picker, title))
             moments.addWidget(picker, share)
         left = QVBoxLayout(listing := QWidget())
         left.setContentsMargins(0, 0, 0, 0)
@@ -105,14 +105,14 @@ class ReviewDialog(QDialog):
         splitter.setSizes([300, 760])
         footer.addWidget(self._summary, 1)
         footer.addWidget(self._revert)
-        footer.addWidget(close := parts.push(self.tr("Close"), self.reject))
-        layout = parts.column(self, 720)
+        footer.addWidget(close := forms.push(self.tr("Close"), self.reject))
+        layout = forms.column(self, 720)
         layout.addLayout(moments)
         layout.addWidget(splitter, 1)
         layout.addWidget(self._activities)
         layout.addLayout(footer)
         close.setDefault(True)
-        parts.resize(self, 1100, 680)
+        forms.resize(self, 1100, 680)
 
     def _show_moments(self, moments: api.PointList) -> None:
         span, short = self._span, QLocale.FormatType.ShortFormat
@@ -185,7 +185,7 @@ class ReviewDialog(QDialog):
             obstacle = self.tr("An archived message is read-only")
         else:
             obstacle = "" if self._may_revert else self.tr("Answer the confirmation first")
-        parts.allow(self._revert, obstacle, self.tr("Put these files back as they are under From"))
+        forms.allow(self._revert, obstacle, self.tr("Put these files back as they are under From"))
 
     def _request_revert(self) -> None:
         reviewed, paths = self._reviewed, [item.path for item in self._files.chosen()]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from flagpost_ui import memory
+from flagpost_ui import saved_state
 
 _WINDOW = QSize(1280, 800)
 _TREE_WIDTH, _PANEL_WIDTH = 220, 400
@@ -22,7 +22,7 @@ class Arrangement(QObject):
         )  # room for a frame
         self._full_width = window.width()
         self._share(_PANEL_WIDTH)
-        memory.restore_layout(window)
+        saved_state.restore_layout(window)
         self.panel_only = QAction(self.tr("&Panel Only"), self, checkable=True)
         self.panel_only.setShortcut("Ctrl+Shift+P")
         self.panel_only.setChecked(self._tree.isHidden())

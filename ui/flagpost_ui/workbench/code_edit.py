@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
-from flagpost_ui.highlight import Highlighter
+from flagpost_ui.widgets.highlight import Highlighter
 
 _GUTTER_PADDING = 8
 

@@ -19,7 +19,7 @@ from flagpost.base import paths
 from flagpost.base.paths import ProjectPath
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import home
-from flagpost_ui.highlight import lexer_for
+from flagpost_ui.widgets.highlight import lexer_for
 from flagpost_ui.workbench.text import Text, decode
 
 TEXT_LIMIT_MB = 4

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from flagpost.api import Status
 from flagpost.base.paths import printable
-from flagpost_ui.bridge import Bridge
+from flagpost_ui.client.bridge import Bridge
 
 
 class Opener(QObject):

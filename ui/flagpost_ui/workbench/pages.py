@@ -5,8 +5,8 @@ from PySide6.QtGui import QKeySequence, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from flagpost.base.paths import ProjectPath, printable
-from flagpost_ui.image_view import ImageView
-from flagpost_ui.text import Label
+from flagpost_ui.widgets.image_view import ImageView
+from flagpost_ui.widgets.labels import Label
 from flagpost_ui.workbench.code_edit import CodeEdit
 from flagpost_ui.workbench.files import Content, ImageFile, TextFile, Unshown, encoding_name
 

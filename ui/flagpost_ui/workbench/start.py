@@ -10,10 +10,11 @@ from flagpost.base.paths import printable
 from flagpost.errors import cause
 from flagpost.machine.home import resource
 from flagpost.setup import demo
-from flagpost_ui import memory
-from flagpost_ui.controls import Remark
-from flagpost_ui.dialogs.parts import Outcome, Table, choose_folder, heading, push
-from flagpost_ui.text import Label
+from flagpost_ui import saved_state
+from flagpost_ui.widgets.controls import Remark
+from flagpost_ui.widgets.forms import Outcome, choose_folder, heading, push
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.lists import Table
 from flagpost_ui.workbench.opener import Opener
 from flagpost_ui.workbench.window import Workbench
 
@@ -42,7 +43,7 @@ class StartPage(QWidget):
         layout.setContentsMargins(24, 22, 24, 22)
         layout.setSpacing(10)
         layout.addLayout(self._title())
-        if recent := memory.recent_projects():
+        if recent := saved_state.recent_projects():
             layout.addWidget(first := self._list(recent), 1)
         else:
             self._explain(layout)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 from flagpost.base import paths
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.editors.protocol import Unsaved
-from flagpost_ui import controls
-from flagpost_ui.text import tooltip
+from flagpost_ui.widgets import controls
+from flagpost_ui.widgets.text import tooltip
 from flagpost_ui.workbench import files
 from flagpost_ui.workbench.files import ChangedOnDisk, Content, NotSaved, TextFile
 from flagpost_ui.workbench.jobs import Jobs, OffThread

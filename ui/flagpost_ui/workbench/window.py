@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from flagpost.base.paths import printable, same_folder
 from flagpost.setup import demo
-from flagpost_ui import Panel, memory
-from flagpost_ui.dialogs.parts import choose_folder
-from flagpost_ui.editor_link import EditorLink
+from flagpost_ui import saved_state
+from flagpost_ui.host.editor_link import EditorLink
+from flagpost_ui.panel.panel import Panel
+from flagpost_ui.widgets.forms import choose_folder
 from flagpost_ui.workbench.arrangement import Arrangement
 from flagpost_ui.workbench.opener import Opener
 from flagpost_ui.workbench.pages import plain_label, quiet_notice
@@ -65,8 +66,8 @@ class Workbench(QMainWindow):
         self._opener.accepted.connect(lambda root, _new: self._leave(root))
         self._opener.refused.connect(self._refused)
         self._follow_tabs()
-        self.tabs.reopen(*memory.open_tabs(root))
-        memory.keep_recent([root, *memory.recent_projects()])
+        self.tabs.reopen(*saved_state.open_tabs(root))
+        saved_state.keep_recent([root, *saved_state.recent_projects()])
         self.panel.setFocus()
 
     def open_project(self, folder: Path) -> None:
@@ -116,11 +117,11 @@ class Workbench(QMainWindow):
     def _remember(self) -> None:
         if self._may_close:  # done already, before the tabs were discarded
             return
-        memory.keep_layout(self)
+        saved_state.keep_layout(self)
         if not self.tabs.reopening:
             front = self.tabs.current()
             tabs = [page.path for page in self.tabs.pages()]
-            memory.keep_tabs(self.root, tabs, front.path if front else None)
+            saved_state.keep_tabs(self.root, tabs, front.path if front else None)
 
     def _leave(self, next_root: Path | None) -> None:
         def settle() -> None:
@@ -188,12 +189,12 @@ class Workbench(QMainWindow):
     def _list_recent(self) -> None:
         menu = self.recent_menu
         menu.clear()
-        others = [root for root in memory.recent_projects() if root != self.root]
+        others = [root for root in saved_state.recent_projects() if root != self.root]
         for root in others:
             _add(menu, printable(str(root)).replace("&", "&&"), partial(self.open_project, root))
         if others:
             menu.addSeparator()
-            _add(menu, self.tr("Clear This List"), partial(memory.keep_recent, [self.root]))
+            _add(menu, self.tr("Clear This List"), partial(saved_state.keep_recent, [self.root]))
         else:
             menu.addAction(self.tr("No other project has been opened")).setEnabled(False)
 

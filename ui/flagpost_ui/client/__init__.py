@@ -1,0 +1,1 @@
+"""Requests to the project's service, made without blocking the UI thread."""

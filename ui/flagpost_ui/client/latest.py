@@ -1,0 +1,41 @@
+"""Work of which only the newest counts."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject
+from shiboken6 import isValid
+
+from flagpost_ui.client.bridge import OnError
+
+T = TypeVar("T")
+
+
+class Latest:
+    """Starting again cancels what runs and drops its answer. So does deleting the owner."""
+
+    def __init__(self, owner: QObject) -> None:
+        self._owner = owner
+        self._cancel = threading.Event()
+        self._ticket = object()
+
+    def stop(self) -> None:
+        self._cancel.set()
+        self._ticket = object()
+
+    def start(
+        self,
+        begin: Callable[[Callable[[T], None], OnError], threading.Event],
+        on_result: Callable[[T], None],
+        on_error: OnError,
+    ) -> None:
+        self.stop()
+        ticket = self._ticket
+
+        def if_wanted(callback: Callable[[Any], None]) -> Callable[[Any], None]:
+            return lambda answer: (
+                callback(answer) if ticket is self._ticket and isValid(self._owner) else None
+            )
+
+        self._cancel = begin(if_wanted(on_result), if_wanted(on_error))

@@ -1,0 +1,1 @@
+"""What lets Flagpost save and reload a Qt application's documents."""

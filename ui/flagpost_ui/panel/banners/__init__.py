@@ -1,0 +1,1 @@
+"""The notices and offers between the transcript and the composer."""

@@ -1,0 +1,201 @@
+"""Offers an engine's add-on, its update or a terminal agent's hooks, and says what to do next."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QCoreApplication, QSettings, Signal
+
+from flagpost import api
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost.machine import home
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.panel.banners.banner import Banner, Choice
+
+
+class _Target(NamedTuple):
+    title: str
+    name: str  # for Setup
+    add_on: api.AddOnState = "current"
+
+
+class SetupOffer(Banner):
+    changed = Signal()
+    failed = Signal(object)  # FlagpostError
+
+    def __init__(self, activities: Activities) -> None:
+        super().__init__(QCoreApplication.translate("SetupOffer", "Editor setup"), "muted", "info")
+        self._activities = activities
+        self._settings = QSettings(
+            str(home.data_folder() / "panel.ini"), QSettings.Format.IniFormat, self
+        )
+        self._root = ""
+        self._engines: list[api.EngineStatus] = []
+        self._agents: list[api.AssistantInfo] = []
+        self._offered: list[_Target] = []  # what the unasked offer on show is for
+        self._tried: set[_Target] = set()
+        self._awaited: str | None = None  # the target whose next step is on show
+        self._chatting = False  # an assistant is chosen in the panel
+
+    def show_status(self, status: api.ProjectStatus) -> None:
+        self._root, self._engines = status.root, status.engines
+        # An add-on that falls behind again, as after a Git checkout, is mentioned again.
+        self._tried = {t for t in self._tried if t.add_on == "current" or t in self._behind()}
+        ready = [e.target for e in self._engines if e.connected and e.add_on == "current"]
+        if self._awaited and self._awaited in ready:
+            self._awaited = None
+            self.hide()
+        self._offer()
+
+    def show_assistants(self, assistants: list[api.AssistantInfo]) -> None:
+        self._agents = [each for each in assistants if each.can_hook or each.hooked]
+        self._offer()
+
+    def show_chosen(self, assistant: str) -> None:
+        """Who prompts in the panel is not offered hooks unasked."""
+        self._chatting = bool(assistant)
+
+    def say(self, text: str, choices: Sequence[Choice] = ()) -> None:
+        self._awaited = None
+        super().say(text, choices)
+
+    def show_hooks(self) -> None:
+        """How each terminal agent stands, whatever was declined."""
+        hooked, plain = self.tr("{0} is set up."), self.tr("{0} is not set up.")
+        lines = [(hooked if each.hooked else plain).format(each.title) for each in self._agents]
+        none = self.tr("Claude Code, Codex and Gemini CLI were not found on PATH.")
+        self._offered = []
+        self.say("\n".join(lines) or none, self._choices_for(self._unhooked()))
+
+    def show_all(self) -> None:
+        """How each of the project's engines stands, whatever was declined."""
+        self._offered = []
+        none = self.tr(
+            "No engine's project was found in this folder. "
+            "If you have just added one, take a checkpoint and look again."
+        )
+        outdated = [each for each in self._behind() if each.add_on == "outdated"]
+        choices = self._updates(outdated) + self._choices_for(self._lacking())
+        self.say("\n".join(map(self._standing, self._engines)) or none, choices)
+
+    def _offer(self) -> None:
+        if not self._root:
+            return
+        if behind := [each for each in self._behind() if each not in self._tried]:
+            self._offer_update(behind)
+            return
+        engines = self._undecided(self._lacking())
+        wanted = engines or ([] if self._chatting else self._undecided(self._unhooked()))
+        if wanted == self._offered or not (self._offered or self.isHidden()):
+            return
+        self._offered = wanted
+        add_on = self.tr(
+            "With an add-on, Flagpost can save your work in {0} before each checkpoint, "
+            "and reload it after a restore."
+        )
+        hooks = self.tr(
+            "Do you prompt in a terminal? With hooks, each prompt there gets a flag here."
+        )
+        if wanted:
+            titles = self.locale().createSeparatedList([each.title for each in wanted])
+            self.say(add_on.format(titles) if engines else hooks, self._choices_for(wanted))
+        else:
+            self.hide()
+
+    def _offer_update(self, behind: list[_Target]) -> None:
+        """An old add-on can damage work, so this is only ever put off until the next opening."""
+        if behind == self._offered:
+            return
+        self._offered = behind
+        names = [each.name for each in behind]
+        text = "\n".join(self._standing(e) for e in self._engines if e.target in names)
+        updates = self._updates([each for each in behind if each.add_on == "outdated"])
+        later = self.tr("Not now") if updates else self.tr("Dismiss")
+        self.say(text, [*updates, (later, partial(self._put_off, behind))])
+
+    def _standing(self, engine: api.EngineStatus) -> str:
+        if engine.add_on == "outdated":
+            text = self.tr(
+                "The add-on for {0} is outdated, and may not reload your work correctly. "
+                "Update it before your next prompt or restore."
+            )
+        elif engine.add_on == "not loaded":
+            text = self.tr(
+                "{0} is still running the old add-on. "
+                "Close {0} and open it again before your next prompt or restore."
+            )
+        elif engine.add_on == "newer":
+            text = self.tr("The add-on for {0} is from a newer Flagpost. Upgrade Flagpost.")
+        elif engine.connected:
+            text = self.tr("{0} is connected.")
+        elif engine.installed:
+            text = self.tr("{0} is set up, and connects when it has the project open.")
+        elif engine.target:
+            text = self.tr("{0} is not set up.")
+        else:
+            text = self.tr("{0} has no add-on. After a restore, reload there without saving.")
+        return text.format(engine.name)
+
+    def _behind(self) -> list[_Target]:
+        """The add-ons that are not this Flagpost's, on disk or in a running editor."""
+        differing = (each for each in self._engines if each.add_on != "current")
+        return [_Target(each.name, each.target, each.add_on) for each in differing if each.target]
+
+    def _lacking(self) -> list[_Target]:
+        unready = (each for each in self._engines if not (each.installed or each.connected))
+        return [_Target(each.name, each.target) for each in unready if each.target]
+
+    def _unhooked(self) -> list[_Target]:
+        return [_Target(each.title, each.name) for each in self._agents if not each.hooked]
+
+    def _undecided(self, targets: list[_Target]) -> list[_Target]:
+        untried = (each for each in targets if each not in self._tried)
+        return [each for each in untried if not self._settings.contains(self._key(each))]
+
+    def _key(self, target: _Target) -> str:
+        return f"declined/{target.name}-{hashlib.sha256(os.fsencode(self._root)).hexdigest()}"
+
+    def _choices_for(self, targets: list[_Target]) -> list[Choice]:
+        choices: list[Choice] = [
+            (self.tr("Set up {0}").format(each.title), partial(self._set_up, each))
+            for each in targets
+        ]
+        return choices and [*choices, (self.tr("No thanks"), partial(self._decline, targets))]
+
+    def _updates(self, targets: list[_Target]) -> list[Choice]:
+        title = self.tr("Update the {0} add-on")
+        return [(title.format(each.title), partial(self._set_up, each)) for each in targets]
+
+    def _put_off(self, targets: list[_Target]) -> None:
+        self._offered = []
+        self._tried.update(targets)
+
+    def _decline(self, targets: list[_Target]) -> None:
+        self._offered = []
+        for target in targets:
+            self._settings.setValue(self._key(target), True)
+        self._settings.sync()
+
+    def _set_up(self, target: _Target) -> None:
+        self._offered = []
+        self._tried.add(target)
+        title = self.tr("Setting up {0}").format(target.title)
+        self._activities.run(
+            title, api.Setup(target.name), partial(self._done, target), self._failed
+        )
+
+    def _done(self, target: _Target, done: api.SetupResult) -> None:
+        self._offered = []
+        updated = target.add_on == "outdated"
+        text = (
+            self.tr("The {0} add-on is updated. {1}") if updated else self.tr("{0} is set up. {1}")
+        )
+        self.say(text.format(done.title, done.next_step).strip())
+        self._awaited = target.name
+        self.changed.emit()
+
+    def _failed(self, error: FlagpostError) -> None:
+        if not isinstance(error, Cancelled):
+            self.failed.emit(error)

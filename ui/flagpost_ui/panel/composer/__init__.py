@@ -1,0 +1,1 @@
+"""The message box, its attachments and the assistant picker."""

@@ -1,0 +1,196 @@
+"""Where the user writes."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QDeadlineTimer, QEvent, QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTextCursor
+from PySide6.QtWidgets import QHBoxLayout, QToolTip, QVBoxLayout, QWidget
+
+from flagpost.api import MAX_PROMPT, Typing
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.panel.composer.attachments import Attachments
+from flagpost_ui.panel.composer.completion import FileCompletion
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button, paint_box
+from flagpost_ui.widgets.labels import GrowingText, Label
+
+_REWIND = "/rewind"
+_SECOND_ESCAPE_MILLISECONDS = 1000
+_TYPING_MILLISECONDS = 15_000
+
+
+class _Edit(GrowingText):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, least=2, most=8)
+        # A space that hangs past a line's end would shift all the text sideways, for good.
+        bar = self.horizontalScrollBar()
+        bar.valueChanged.connect(lambda: bar.setValue(0))
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        """Qt would take minutes to lay out a paste that could not be sent anyway."""
+        if len(source.text()) <= MAX_PROMPT:
+            super().insertFromMimeData(source)
+            return
+        refusal = self.tr("That is too long to send. Put it in a file, and attach that.")
+        QToolTip.showText(self.mapToGlobal(self.cursorRect().center()), refusal, self)
+
+
+class Composer(QWidget):
+    submitted = Signal()
+    stopped = Signal()
+    rewind_requested = Signal()
+    paged = Signal(int)  # -1 for Page Up, 1 for Page Down
+
+    def __init__(self, bridge: Bridge, root: Path) -> None:
+        super().__init__()
+        self._busy = self._turn = False
+        self._second_escape = QDeadlineTimer(0)
+        self._bridge, self._typing_told = bridge, QDeadlineTimer(0)
+        self._edit = _Edit(self.tr("Message to send"))
+        self._edit.textChanged.connect(self._tell_of_typing)
+        self._edit.installEventFilter(self)
+        self._edit.textChanged.connect(self._refresh)
+        self.attachments = Attachments()
+        self.attachments.take_drops_on(self)
+        self.attachments.take_drops_on(self._edit.viewport())
+        self._completion = FileCompletion(bridge, self._edit)
+        self._completion.picked.connect(lambda path: self.attachments.add([str(root / path)]))
+        self.setFocusProxy(self._edit)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._hint = Label(tone="muted")
+        self._hint.setFont(theme.scaled(self.font(), 0.85))
+        self._send = Button(self.tr("Send"), "send", look="filled")
+        self._send.clicked.connect(self._submit)
+        self._stop = Button(self.tr("Stop"), "stop", look="outlined", icon_tone="danger")
+        self._stop.explain(self.tr("Stop this turn (Esc). What it has changed can be restored"))
+        self._stop.clicked.connect(self.stopped)
+        footer = QHBoxLayout()
+        footer.addWidget(self._hint, 1)
+        footer.addWidget(self._send)
+        footer.addWidget(self._stop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 8, 6, 6)
+        layout.setSpacing(2)
+        layout.addWidget(self._completion)
+        layout.addWidget(self.attachments)
+        layout.addWidget(self._edit)
+        layout.addLayout(footer)
+        self.show_state(busy=False, turn=False)
+        self.show_assistant("")
+
+    def text(self) -> str:
+        return self._edit.toPlainText()
+
+    def show_assistant(self, title: str) -> None:
+        """Empty for none."""
+        self.attachments.wanted = self._completion.wanted = bool(title)
+        prompt = self.tr("Ask {0}. @ attaches a file, ! runs a command").format(title)
+        note = self.tr("Write a note. ! runs a command")
+        self._edit.setPlaceholderText(prompt if title else note)
+        self._edit.viewport().update()  # Qt does not repaint for a new placeholder
+        self._refresh()
+
+    def show_draft(self, text: str) -> None:
+        """Another conversation's, so Ctrl+Z does not bring the former text back."""
+        self._edit.setPlainText(text)
+        self._edit.moveCursor(QTextCursor.MoveOperation.End)
+
+    def take(self, text: str) -> None:
+        """Remove text that was sent, and keep whatever has been typed after it."""
+        typed = self.text()
+        if text and typed.startswith(text):
+            self._replace(typed[len(text) :].lstrip())
+
+    def give_back(self, text: str) -> None:
+        """Add text after what is typed."""
+        typed = self.text()
+        if text and text != typed:
+            self._replace(f"{typed}\n\n{text}" if typed.strip() else text)
+            self._edit.setFocus()
+
+    def show_state(self, *, busy: bool, turn: bool) -> None:
+        self._busy, self._turn = busy, turn
+        self._send.setVisible(not turn)
+        self._stop.setVisible(turn)
+        self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.update()
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        if event.key() == Qt.Key.Key_Escape and not event.isAutoRepeat():
+            if self._turn:
+                self.stopped.emit()
+                return True
+            if not self.text():
+                self._escaped()
+                return True
+        self._second_escape.setRemainingTime(0)
+        paging = event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+        if paging and not self._edit.verticalScrollBar().isVisible():
+            self.paged.emit(-1 if event.key() == Qt.Key.Key_PageUp else 1)
+            return True
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._edit.insertPlainText("\n")
+        else:
+            self._send.click()
+        return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, focused = self.palette(), self._edit.hasFocus()
+        edge = theme.color(palette, "accent") if focused else theme.wash(palette, "text", 0.22)
+        with QPainter(self) as painter:
+            paint_box(painter, self.rect(), palette.base().color(), edge)
+
+    def _tell_of_typing(self) -> None:
+        if self._typing_told.hasExpired() and self._edit.hasFocus():
+            self._typing_told.setRemainingTime(_TYPING_MILLISECONDS)
+            self._bridge.call(Typing(), lambda _: None, lambda _: None)
+
+    def _escaped(self) -> None:
+        first = self._second_escape.hasExpired()
+        self._second_escape.setRemainingTime(_SECOND_ESCAPE_MILLISECONDS if first else 0)
+        if not first:
+            self.rewind_requested.emit()
+
+    def _submit(self) -> None:
+        if self.text().strip().casefold() == _REWIND:
+            self._replace("")
+            self.rewind_requested.emit()
+        else:
+            self.submitted.emit()
+
+    def _replace(self, text: str) -> None:
+        # Through a cursor, so that Ctrl+Z brings the former text back.
+        cursor = self._edit.textCursor()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+        self._edit.setTextCursor(cursor)
+
+    def _refresh(self) -> None:
+        text = self.text().strip()
+        self._send.setEnabled(bool(text) and not self._busy)
+        if self._busy:
+            self._send.explain(self.tr("Wait for the running turn or restore to end"))
+        else:
+            self._send.explain(
+                self.tr("Send (Enter)") if text else self.tr("Write a message first")
+            )
+        if self._turn:
+            wait = self.tr("Send this once the turn has ended")
+            self._hint.setText(wait if text else self.tr("Esc to stop"))
+        elif text.startswith("!"):
+            self._hint.setText(self.tr("Runs in the project's folder"))
+        elif text.startswith("/") and _REWIND.startswith(text.casefold()):
+            self._hint.setText(self.tr("/rewind opens the rewind menu"))
+        elif text and self.attachments.paths and not self.attachments.wanted:
+            self._hint.setText(self.tr("A note has no attachments"))
+        elif text and not self.attachments.wanted:
+            self._hint.setText(self.tr("With no assistant, this is a note"))
+        elif text:
+            self._hint.setText(self.tr("Shift+Enter for a new line"))
+        else:
+            self._hint.setText("" if self._busy else self.tr("Esc Esc to rewind"))

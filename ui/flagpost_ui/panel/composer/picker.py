@@ -1,0 +1,157 @@
+"""Which assistant gets the prompts, and in which of its modes."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
+
+from flagpost import api
+from flagpost.base.values import Value
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.widgets.controls import Button
+from flagpost_ui.widgets.text import tooltip
+
+_NAME = "assistant.name"
+
+
+class AssistantPicker(QWidget):
+    chosen = Signal(str)  # its title; empty for none
+    listed = Signal(object)  # list[AssistantInfo]
+    command_wanted = Signal()
+    failed = Signal(object)  # what the user asked for
+    troubled = Signal(object)  # work that nobody asked for
+
+    def __init__(self, bridge: Bridge, activities: Activities) -> None:
+        super().__init__()
+        self._bridge, self._activities = bridge, activities
+        self._state = api.AssistantState(assistants=[], chosen="", modes=[], mode=None)
+        self._overridden, self._command = False, ""
+        self._starting: threading.Event | None = None
+        self._assistant = Button(self.tr("Choose an assistant"), "unfolded")
+        self._assistant.explain(self.tr("Choose the assistant that gets your prompts"))
+        self._assistant.clicked.connect(self._open_assistants)
+        self._mode = Button(self.tr("Mode"), "unfolded", tone="muted")
+        self._mode.explain(self.tr("The assistant's mode, such as what it may do without asking"))
+        self._mode.clicked.connect(self._open_modes)
+        self._assistants, self._modes = QMenu(self), QMenu(self)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        for button, menu in ((self._assistant, self._assistants), (self._mode, self._modes)):
+            menu.setToolTipsVisible(True)
+            layout.addWidget(button)
+        layout.addStretch()
+        self._mode.hide()
+
+    def refresh(self) -> None:
+        self._bridge.ask("assistants", api.Assistants(), self._show, self.troubled.emit)
+
+    def show_preferences(self, preferences: api.PreferenceValues) -> None:
+        self._overridden = _NAME in preferences.overrides
+        self._command = str(preferences.values["assistant.command"]).strip()
+        self.refresh()
+
+    def _show(self, state: api.AssistantState) -> None:
+        if state == self._state:
+            return
+        self._state = state
+        self._assistant.rename(self._title() or self.tr("Choose an assistant"))
+        mode = next((each.name for each in state.modes if each.id == state.mode), "")
+        self._mode.rename(self.tr("Mode: {0}").format(mode) if mode else self.tr("Mode"))
+        self._mode.setVisible(bool(state.chosen))
+        self._fill_assistants()
+        self._fill_modes()
+        self.chosen.emit(self._title())
+        self.listed.emit(state.assistants)
+
+    def _title(self) -> str:
+        state = self._state
+        return next((a.title for a in state.assistants if a.name == state.chosen), state.chosen)
+
+    def _open_assistants(self) -> None:
+        self._fill_assistants()
+        self._pop_up(self._assistants, self._assistant)
+        self.refresh()
+
+    def _open_modes(self) -> None:
+        if not self._state.modes and not self._starting:
+            self._start()
+        self._fill_modes()
+        self._pop_up(self._modes, self._mode)
+
+    def _pop_up(self, menu: QMenu, button: Button) -> None:
+        menu.popup(button.mapToGlobal(QPoint(0, button.height())))
+
+    def _fill_assistants(self) -> None:
+        menu, chosen = self._assistants, self._state.chosen
+        menu.clear()
+        _add(menu, self.tr("No assistant"), not chosen, partial(self._choose, ""))
+        for each in self._state.assistants:
+            custom = each.name == "custom"
+            if custom and not self._command:
+                continue
+            usable = each.found or custom
+            title = each.title if usable else self.tr("{0} (not found)").format(each.title)
+            action = _add(menu, title, each.name == chosen, partial(self._choose, each.name))
+            action.setEnabled(usable)
+            action.setToolTip(tooltip(self._command if custom else "" if usable else each.install))
+        menu.addSeparator()
+        menu.addAction(self.tr("Custom command…"), self.command_wanted.emit)
+
+    def _fill_modes(self) -> None:
+        menu, state = self._modes, self._state
+        menu.clear()
+        for mode in state.modes:
+            action = _add(menu, mode.name, mode.id == state.mode, partial(self._set_mode, mode.id))
+            action.setToolTip(tooltip(mode.description or mode.name))
+        if not state.modes:
+            text = self.tr("Starting {0}…") if self._starting else self.tr("{0} has no modes")
+            menu.addAction(text.format(self._title())).setEnabled(False)
+        if menu.isVisible():
+            self._pop_up(menu, self._mode)  # it has grown, and may no longer fit the screen there
+
+    def _choose(self, name: str) -> None:
+        def saved(preferences: api.PreferenceValues) -> None:
+            self.show_preferences(preferences)
+            if name:
+                self._start()
+
+        if self._starting:
+            self._starting.set()
+        change: dict[str, Value | None] = {_NAME: name}
+        request = api.SetPreferences({}, change) if self._overridden else api.SetPreferences(change)
+        self._bridge.call(request, saved, self.failed.emit)
+
+    def _start(self) -> None:
+        def ended(answer: api.AssistantState | FlagpostError) -> None:
+            if cancel is not self._starting:
+                return
+            self._starting = None
+            if isinstance(answer, FlagpostError):
+                self._modes.close()
+                if not isinstance(answer, Cancelled):
+                    self.failed.emit(answer)
+            else:
+                self._show(answer)
+                self._fill_modes()
+            self.refresh()
+
+        title = self.tr("Starting the assistant")
+        cancel = self._activities.run(title, api.Assistants(start=True), ended, ended)
+        self._starting = cancel
+
+    def _set_mode(self, mode: str) -> None:
+        self._bridge.call(api.SetMode(mode), lambda _: self.refresh(), self.failed.emit)
+
+
+def _add(menu: QMenu, title: str, checked: bool, picked: Callable[[], None]) -> QAction:
+    action = menu.addAction(title.replace("&", "&&"), lambda: picked())
+    action.setCheckable(True)
+    action.setActionGroup(menu.findChild(QActionGroup) or QActionGroup(menu))
+    action.setChecked(checked)
+    return action

@@ -1,0 +1,1 @@
+"""The panel's flows, such as sending and restoring. They draw nothing themselves."""

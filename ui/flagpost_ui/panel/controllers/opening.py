@@ -1,0 +1,100 @@
+"""Opening a project: the survey, any question that it raises, and then the first snapshot."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from flagpost import api
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.dialogs.first_snapshot import LargeProjectDialog, MovedProjectDialog
+
+
+class Opening(QObject):
+    ready = Signal()
+    failed = Signal(object)  # FlagpostError
+
+    def __init__(self, bridge: Bridge, activities: Activities, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._bridge, self._activities, self._panel = bridge, activities, parent
+        self._state: Literal["settled", "deciding", "put off"] = "settled"
+        self._waiting: Callable[[], None] | None = None
+        self._wants_new_history = False
+        # Kept once made, since answers to its requests may arrive after it is closed.
+        self._notice: LargeProjectDialog | None = None
+
+    def start(self) -> None:
+        if self._state != "deciding":
+            self._state = "deciding"
+            title = self.tr("Opening the project")
+            self._activities.run(title, api.Survey(), self._surveyed, self._survey_failed)
+
+    def gate(self, proceed: Callable[[], None]) -> None:
+        """Call `proceed` once a snapshot may be taken, or never if the user puts that off.
+
+        Only the latest waits, so that pressing Enter twice sends once.
+        """
+        if self._state == "settled":
+            proceed()
+        else:
+            self._waiting = proceed
+            self.start()
+
+    def _surveyed(self, survey: api.Surveyed) -> None:
+        if survey.moved_from and not self._wants_new_history:
+            offer = MovedProjectDialog(survey.moved_from, self._panel)
+            offer.relink_chosen.connect(self._relink)
+            offer.new_history_chosen.connect(partial(self._start_anew, survey))
+            self._ask(offer)
+        elif survey.large:
+            self._warn(survey.large)
+        else:
+            self._prepare()
+
+    def _ask(self, question: QDialog) -> None:
+        question.rejected.connect(self._put_off)
+        question.open()
+
+    def _warn(self, covered: api.Covered) -> None:
+        if self._notice:
+            self._notice.show_covered(covered)
+            self._notice.open()
+        else:
+            self._notice = LargeProjectDialog(self._bridge, covered, self._panel)
+            self._notice.accepted.connect(self._prepare)
+            self._ask(self._notice)
+
+    def _start_anew(self, survey: api.Surveyed) -> None:
+        self._wants_new_history = True
+        self._surveyed(survey)
+
+    def _relink(self, old_root: str) -> None:
+        title, request = self.tr("Bringing the history over"), api.Relink(old_root)
+        self._activities.run(title, request, lambda _: self._prepare(), self._relink_failed)
+
+    def _prepare(self) -> None:
+        title = self.tr("Opening the project")
+        self._activities.run(title, api.Prepare(), lambda _: self.ready.emit(), self.failed.emit)
+        self._settle()
+
+    def _settle(self) -> None:
+        self._state = "settled"
+        proceed, self._waiting = self._waiting, None
+        if proceed:
+            proceed()
+
+    def _put_off(self) -> None:
+        self._state, self._waiting = "put off", None
+
+    def _survey_failed(self, error: FlagpostError) -> None:
+        # A message must still reach its own error, which offers Send anyway.
+        (self._put_off if isinstance(error, Cancelled) else self._settle)()
+        self.failed.emit(error)
+
+    def _relink_failed(self, error: FlagpostError) -> None:
+        self._put_off()
+        self.failed.emit(error)

@@ -1,0 +1,96 @@
+"""A restore or an undo, from its dry run through the confirmation to its end."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from flagpost.api import Restore, Restored, SetPreferences, Stop, UndoRestore
+from flagpost.base.values import Message, Mode
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost_ui.client.activity import Activities
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.dialogs.confirm import ConfirmDialog
+
+
+class Restoring(QObject):
+    began = Signal()
+    changed = Signal()  # `running` has
+    restored = Signal(object)  # Restored
+    failed = Signal(object)
+    review_requested = Signal(object)  # a Span
+
+    def __init__(self, bridge: Bridge, activities: Activities, panel: QWidget) -> None:
+        super().__init__(panel)
+        self.running = False  # not while the confirmation waits for the user
+        self._always_ask = False
+        self._bridge, self._activities, self._panel = bridge, activities, panel
+
+    def start(self, request: Restore | UndoRestore, quote: str, ask: bool = False) -> None:
+        """`quote` is the text of the message that the restore goes, or went, back to.
+
+        With `ask`, the confirmation is shown whatever the preferences say.
+        """
+        if not self.running:
+            self._always_ask = ask
+            self.began.emit()
+            self._run(replace(request, dry_run=True), quote)
+
+    def restore(self, message: Message, mode: Mode) -> None:
+        self.start(Restore(message.id, mode), message.text)
+
+    def offer(self, message: Message) -> None:
+        """Asks whether to restore to a message, in place of a confirmation that is waiting."""
+        for dialog in self._panel.findChildren(ConfirmDialog):
+            dialog.reject()
+        self.start(Restore(message.id), message.text, ask=True)
+
+    def restore_keeping_edits(self, message: Message) -> None:
+        self.start(Restore(message.id, keep_my_edits=True), message.text)
+
+    def stop_and_restore(self, message: Message) -> None:
+        self._bridge.call(Stop(), lambda _: self.restore(message, "both"), self.failed.emit)
+
+    def undo(self, marker: Message) -> None:
+        self.start(UndoRestore(marker.conversation), marker.text)
+
+    def _run(self, request: Restore | UndoRestore, quote: str) -> None:
+        title = self.tr("Looking for changes") if request.dry_run else self.tr("Restoring")
+        self._activities.run(title, request, partial(self._answered, request, quote), self._failed)
+        self._set_running(True)
+
+    def _answered(self, request: Restore | UndoRestore, quote: str, plan: Restored) -> None:
+        agreed = replace(request, dry_run=False, consent=plan.consent())
+        if plan.done:
+            self._set_running(False)
+            self.restored.emit(plan)
+        elif (
+            plan.ask
+            or self._always_ask
+            or not request.dry_run
+            or (isinstance(request, Restore) and request.keep_my_edits)
+        ):
+            self._set_running(False)
+            again = not request.dry_run
+            dialog = ConfirmDialog(self._bridge, request, plan, quote, self._panel, again=again)
+            dialog.confirmed.connect(lambda final, quiet: self._confirmed(final, quote, quiet))
+            dialog.review_requested.connect(self.review_requested)
+            dialog.open()
+        else:
+            self._run(agreed, quote)
+
+    def _confirmed(self, request: Restore | UndoRestore, quote: str, stop_asking: bool) -> None:
+        if stop_asking:
+            change = SetPreferences({"restore.confirm": False})
+            self._bridge.call(change, lambda _: None, self.failed.emit)
+        self._run(request, quote)
+
+    def _failed(self, error: FlagpostError) -> None:
+        self._set_running(False)
+        if not isinstance(error, Cancelled):
+            self.failed.emit(error)
+
+    def _set_running(self, running: bool) -> None:
+        self.running = running
+        self.changed.emit()

@@ -1,0 +1,130 @@
+"""Which conversation the panel shows, and the drafts of the others."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from flagpost.api import ConversationList, Conversations, Fork, Forked
+from flagpost.base.values import Conversation, Message
+from flagpost.errors import FlagpostError
+from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.panel.composer.composer import Composer
+from flagpost_ui.panel.transcript.feed import NEW, Feed
+
+
+class Switching(QObject):
+    switched = Signal()  # the former conversation was left
+    resumed = Signal(str)  # one that has messages already is shown
+    advanced = Signal()  # the one shown has another message
+    forked = Signal()
+    titled = Signal(str, str)  # and the terminal agent that feeds it, if any
+    began_elsewhere = Signal(object)  # a terminal's Conversation, which was not followed
+    failed = Signal(object)  # what the user asked for
+    troubled = Signal(object)  # work that nobody asked for
+
+    def __init__(self, bridge: Bridge, feed: Feed, composer: Composer, parent: QObject) -> None:
+        super().__init__(parent)
+        self._bridge, self._feed, self._composer = bridge, feed, composer
+        self._drafts: dict[str, str] = {}
+        self._known: dict[str, Conversation] = {}
+        self._opening = True
+        self._listed_once = self._picked = False
+        self.allowed = True
+        feed.changed.connect(self._loaded)
+        feed.failed.connect(self._unreadable)
+
+    def switch(self, conversation: str) -> None:
+        if conversation != (self._feed.conversation or NEW):
+            self._picked = True
+            self._show(conversation)
+            if conversation != NEW:
+                self.resumed.emit(conversation)
+
+    def follow(self, conversation: str) -> None:
+        """Show a terminal's conversation, and those that begin after it."""
+        if self.allowed:
+            self._picked = False
+            self._show(conversation)
+
+    def adopt(self, conversation: str | None) -> None:
+        """Follow a new conversation once it has begun. None stands for the latest."""
+        if self._feed.conversation in (None, NEW):
+            self._opening = False
+            self._feed.show(conversation)
+            self.refresh()
+
+    def fork(self, message: Message) -> None:
+        self._bridge.call(Fork(message.id), self._forked, self.failed.emit)
+
+    def unsent(self) -> list[str]:
+        return [self._composer.text(), *self._drafts.values()]
+
+    def refresh(self) -> None:
+        self._bridge.ask("conversations", Conversations(), self._listed, self.troubled.emit)
+
+    def _show(self, conversation: str) -> None:
+        self._opening = False
+        self._drafts[self._feed.conversation or NEW] = self._composer.text()
+        self._composer.show_draft(self._drafts.pop(conversation, ""))
+        self.switched.emit()
+        self._feed.show(conversation)
+        self.refresh()
+
+    def _forked(self, fork: Forked) -> None:
+        self._picked = True
+        self._show(fork.conversation)
+        self._composer.give_back(fork.text)
+        self.forked.emit()
+
+    def _loaded(self) -> None:
+        if self._opening and self._feed.conversation:
+            self._opening = False
+            self.resumed.emit(self._feed.conversation)
+        self._show_title()
+
+    def _listed(self, listed: ConversationList) -> None:
+        shown = self._feed.conversation or NEW
+        before = self._known.get(shown)
+        prompted = [each for each in listed.conversations if self._was_prompted(each)]
+        self._listed_once = True
+        self._known = {each.id: each for each in listed.conversations}
+        if before and (now := self._known.get(shown)) and now.messages > before.messages:
+            self.advanced.emit()
+        self._show_title()
+        # A feed with no conversation yet finds the latest by itself.
+        if prompted and self._feed.conversation not in (None, prompted[0].id):
+            typing = self._composer.text().strip() or self._composer.attachments.paths
+            if typing or self._picked or not self.allowed:
+                self.began_elsewhere.emit(prompted[0])
+            else:
+                self.follow(prompted[0].id)
+
+    def _was_prompted(self, now: Conversation) -> bool:
+        """In a terminal, since the last listing."""
+        before = self._known.get(now.id)
+        grown = now.messages > (before.messages if before else 0)
+        return self._listed_once and bool(now.terminal) and grown
+
+    def _show_title(self) -> None:
+        known = self._known.get(self._feed.conversation or NEW)
+        if known and (known.title or known.messages):
+            self.titled.emit(known.title or self.tr("Untitled"), known.terminal or "")
+        elif known or not self._feed.rows:
+            self.titled.emit(self.tr("New conversation"), "")
+
+    def _unreadable(self, error: FlagpostError) -> None:
+        check = partial(self._leave_if_deleted, self._feed.conversation, error)
+        self._bridge.call(Conversations(), check, self.troubled.emit)
+
+    def _leave_if_deleted(
+        self, conversation: str | None, error: FlagpostError, listed: ConversationList
+    ) -> None:
+        if conversation != self._feed.conversation:
+            return
+        ids = [each.id for each in listed.conversations]
+        if conversation is None or conversation in ids:
+            self.troubled.emit(error)
+        else:
+            self.switch(ids[0] if ids else NEW)
+            self._picked = False
+            self._composer.give_back(self._drafts.pop(conversation, ""))

@@ -1,0 +1,1 @@
+"""The conversation's rows, and the window of messages that they show."""

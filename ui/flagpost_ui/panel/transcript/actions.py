@@ -1,0 +1,49 @@
+"""What the user asks for in any row, however deep that row is nested."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
+
+from flagpost.api import Request, Result
+from flagpost.errors import FlagpostError
+from flagpost_ui.client.bridge import Bridge
+
+R = TypeVar("R", bound=Result)
+
+
+class Intents(QObject):
+    restore = Signal(object, str)  # the Message and the Mode
+    restore_keeping_edits = Signal(object)  # the Message
+    undo = Signal(object)  # the marker's Message
+    rewind = Signal(object)  # the Message
+    fork = Signal(object)
+    pin = Signal(object)  # the Message, whose `pinned` is to be turned over
+    stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn
+    review = Signal(object)  # a Span, or an EarlierVersion
+    unfolding = Signal()
+    file_activated = Signal(str)
+    failed = Signal(object)
+
+    def __init__(self, bridge: Bridge, parent: QObject) -> None:
+        super().__init__(parent)
+        self._bridge = bridge
+
+    def read(
+        self,
+        request: Request[R],
+        reader: QObject,
+        on_result: Callable[[R], None],
+        on_failure: Callable[[], None] | None = None,
+    ) -> None:
+        """The answer is dropped if `reader` has been deleted meanwhile."""
+
+        def failed(error: FlagpostError) -> None:
+            self.failed.emit(error)
+            if on_failure and isValid(reader):
+                on_failure()
+
+        self._bridge.call(
+            request, lambda result: on_result(result) if isValid(reader) else None, failed
+        )

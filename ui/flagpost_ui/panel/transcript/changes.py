@@ -1,0 +1,130 @@
+"""The files that a turn or a restore changed."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from flagpost.api import ChangesOf, Span
+from flagpost.base.values import Change, ChangeKind, Counts
+from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button, discard
+from flagpost_ui.widgets.labels import Label
+
+_UNFOLDED_UP_TO = 5
+_MOST_BUTTONS = 8
+
+
+class ChangedFiles(QWidget):
+    """`changes` may be only the first few of those of the message whose ID is `source`."""
+
+    def __init__(
+        self,
+        counts: Counts,
+        changes: list[Change],
+        intents: Intents,
+        source: str = "",
+        *,
+        folded: bool = False,
+        span: Span | None = None,
+    ) -> None:
+        super().__init__()
+        self._counts, self._changes = counts, changes
+        self._intents, self._source = intents, source
+        self._files: QWidget | None = None
+        total = counts.total
+        title = self.tr("1 file") if total == 1 else self.tr("%Ln files", "", total)
+        self._toggle = Button(title, "folded", tone="muted")
+        self._toggle.setCheckable(True)
+        self._toggle.explain(self.tr("Show or hide the changed files"))
+        self._toggle.toggled.connect(self._unfold)
+        header = QHBoxLayout()
+        header.setSpacing(8)
+        header.addWidget(self._toggle)
+        labels: dict[ChangeKind, str] = {
+            "added": self.tr("%Ln added", "", counts.added),
+            "modified": self.tr("%Ln changed", "", counts.modified),
+            "deleted": self.tr("%Ln deleted", "", counts.deleted),
+        }
+        for kind, text in labels.items():
+            if getattr(counts, kind):
+                label = Label(text, TONES[kind])
+                label.setFont(theme.small(self.font()))
+                header.addWidget(label)
+        header.addStretch()
+        self._review: Button | None = None
+        if span:
+            self._review = review = Button(self.tr("Review"), tone="accent")
+            self.bar_review("")
+            review.clicked.connect(lambda: intents.review.emit(span))
+            header.addWidget(review)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
+        self._layout.addLayout(header)
+        self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
+
+    def bar_review(self, reason: str) -> None:
+        """With no reason, it is allowed."""
+        if self._review:
+            purpose = self.tr("See what changed in each file, and revert some")
+            self._review.setEnabled(not reason)
+            self._review.explain(reason or purpose)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._toggle.icon_name = "unfolded" if unfolded else "folded"
+        if self._files is None:
+            long = self._counts.total > min(len(self._changes), _MOST_BUTTONS)
+            self._place(self._list_all(self._changes) if long else self._list_files())
+            if self._counts.total > len(self._changes):
+                self._intents.read(
+                    ChangesOf(self._source),
+                    self,
+                    lambda all_: self._place(self._list_all(all_.changes)),
+                )
+        else:
+            self._files.setVisible(unfolded)
+
+    def _place(self, files: QWidget) -> None:
+        if self._files:
+            discard(self._files)
+        self._files = files
+        self._layout.addWidget(files)
+        files.setVisible(self._toggle.isChecked())
+
+    def _list_all(self, changes: list[Change]) -> QWidget:
+        files = ChangeList(changes)
+        files.file_activated.connect(self._intents.file_activated)
+        return files
+
+    def _list_files(self) -> QWidget:
+        files = QWidget()
+        layout = QVBoxLayout(files)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for change in self._changes:
+            layout.addWidget(self._file_button(change), 0, Qt.AlignmentFlag.AlignLeading)
+        return files
+
+    def _file_button(self, change: Change) -> Button:
+        name = name_of(change)
+        gone = change.kind == "deleted"
+        button = Button(
+            name, change.kind, tone="muted" if gone else "text", icon_tone=TONES[change.kind]
+        )
+        button.setFixedHeight(button.sizeHint().height() - 6)
+        reasons = {
+            "added": self.tr("Added: {path}"),
+            "modified": self.tr("Changed: {path}"),
+            "deleted": self.tr("Deleted: {path}"),
+        }
+        button.explain(reasons[change.kind].format(path=name))
+        if not gone and not change.folder:
+            button.setCursor(Qt.CursorShape.PointingHandCursor)
+            button.clicked.connect(partial(self._activate, change.path))
+        return button
+
+    def _activate(self, path: str, _checked: bool = False) -> None:
+        self._intents.file_activated.emit(path)

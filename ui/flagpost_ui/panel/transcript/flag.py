@@ -1,0 +1,49 @@
+"""The flag beside a user's message."""
+
+from flagpost.base.values import Flag
+from flagpost_ui.widgets.controls import Button
+
+
+class FlagButton(Button):
+    def __init__(self) -> None:
+        super().__init__("", labelled=False, icon_tone="accent")
+        self.outside: str | None = None  # the terminal agent whose turn is running
+        self.rename(self.tr("Restore to before this message"))
+        self.show_state(None)
+
+    @property
+    def overrulable(self) -> bool:
+        """A terminal agent does not report a cancelled turn, so only the user can tell."""
+        return self.state == Flag.BUSY and self.outside is not None
+
+    def show_outside(self, agent: str | None) -> None:
+        self.outside = agent
+        self.show_state(self.state)
+
+    def show_state(self, state: Flag | None) -> None:
+        """None while the service has not yet answered."""
+        self.state = state
+        self.icon_name = f"flag-{state or Flag.UNCHANGED}"
+        self.setEnabled(state == Flag.AVAILABLE or self.overrulable)
+        self.explain(self._reason())
+        self.update()
+
+    def _reason(self) -> str:
+        match self.state:
+            case Flag.AVAILABLE:
+                return self.tr("Restore the project to just before this message")
+            case Flag.UNCHANGED:
+                return self.tr("Nothing to restore: the project is as it was before this message")
+            case Flag.BUSY if self.outside:
+                text = self.tr("{0} is working. If you have stopped it there, you can restore")
+                return text.format(self.outside)
+            case Flag.BUSY:
+                return self.tr("Wait for the running turn or restore to end")
+            case Flag.ARCHIVED:
+                return self.tr("This message was undone by a restore")
+            case Flag.EXPIRED:
+                return self.tr("This checkpoint has expired. Preferences sets how long they last")
+            case Flag.NONE:
+                return self.tr("No checkpoint was taken for this message")
+            case None:
+                return self.tr("Looking for changes…")

@@ -1,0 +1,103 @@
+"""What stands under a message: the reply's parts, how it ended, mentions and changed files."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+
+from flagpost.api import Span
+from flagpost.base.values import Message, Part
+from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.changes import ChangedFiles
+from flagpost_ui.panel.transcript.mention import make_mention
+from flagpost_ui.panel.transcript.reply_parts import PartView, make_part, settled
+from flagpost_ui.widgets.controls import Button, Remark, discard
+
+_PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
+
+
+def _asks(part: Part) -> bool:
+    return part.kind == "permission" and part.status == "pending"
+
+
+class ReplyView(QWidget):
+    def __init__(self, intents: Intents) -> None:
+        super().__init__()
+        self._intents = intents
+        self._message: Message | None = None
+        self._parts: dict[int, tuple[str, PartView]] = {}  # by index, each with its kind
+        self._first = 0
+        self._running = False
+        self._earlier = Button("", "up", tone="muted")
+        self._earlier.clicked.connect(self._show_earlier)
+        self._footer: list[QWidget] = []
+        self._summary: object = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(3)
+        self._layout.addWidget(self._earlier, 0, Qt.AlignmentFlag.AlignLeading)
+
+    def show_message(self, message: Message) -> None:
+        self._message = message
+        fresh = len(message.reply) - self._first - len(self._parts)
+        if not self._parts or self._first >= len(message.reply) or fresh > _PAGE:
+            asking = [index for index, part in enumerate(message.reply) if _asks(part)]
+            self._first = min([max(0, len(message.reply) - _PAGE), *asking])
+        self._show_parts(message)
+        waiting = any(map(_asks, message.reply))
+        summary = (message.outcome, message.mentions, message.counts, message.changes, waiting)
+        if summary != self._summary:
+            running = message.outcome == "running"
+            if (running and waiting) or (self._running and not running):
+                QApplication.alert(self.window())  # the user is often over in the engine
+            self._running = running
+            self._summary = summary
+            for old in self._footer:
+                discard(old)
+            self._footer = self._summarise(message)
+            for widget in self._footer:
+                self._layout.addWidget(widget)
+                widget.show()
+        self.setVisible(bool(self._parts or self._footer))
+
+    def _show_parts(self, message: Message) -> None:
+        live = message.outcome == "running" and not message.archived
+        reply = message.reply if live else [settled(part) for part in message.reply]
+        for index, (kind, view) in list(self._parts.items()):
+            if not self._first <= index < len(reply) or reply[index].kind != kind:
+                self._layout.removeWidget(view)
+                discard(view)
+                del self._parts[index]
+        for index, part in enumerate(reply[self._first :], self._first):
+            if index not in self._parts:
+                self._parts[index] = part.kind, make_part(part, self._intents)
+                self._layout.insertWidget(1 + index - self._first, self._parts[index][1])
+            self._parts[index][1].show_part(part, live=live)
+        self._earlier.rename(self.tr("Show earlier steps (%Ln)", "", self._first))
+        self._earlier.setVisible(self._first > 0)
+
+    def _show_earlier(self) -> None:
+        if self._message:
+            self._intents.unfolding.emit()
+            self._first = max(0, self._first - _PAGE)
+            self._show_parts(self._message)
+
+    def _summarise(self, message: Message) -> list[QWidget]:
+        widgets = [make_mention(each, message, self._intents) for each in message.mentions]
+        match message.outcome:
+            case "running" if any(map(_asks, message.reply)):
+                widgets.append(Remark("more", self.tr("Waiting for your answer"), "warning"))
+            case "running" if message.kind == "prompt" and not message.reply:
+                widgets.append(Remark("more", self.tr("Waiting for the assistant…"), "accent"))
+            case "running":
+                widgets.append(Remark("more", self.tr("Running…"), "accent"))
+            case "stopped":
+                widgets.append(Remark("stop", self.tr("Stopped")))
+            case "failed" if not any(part.kind == "error" for part in message.reply):
+                widgets.append(Remark("warning", self.tr("Failed"), "danger"))
+            case "finished" if not message.counts.total and not widgets:
+                widgets.append(Remark("done", self.tr("Finished")))
+        if message.counts.total:
+            span = Span(message.id, turn=True)
+            widgets.append(
+                ChangedFiles(message.counts, message.changes, self._intents, message.id, span=span)
+            )
+        return widgets

@@ -1,0 +1,253 @@
+"""One widget for each kind of part in a reply."""
+
+from functools import partial
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from flagpost.api import Answer
+from flagpost.base.values import Choice, Part
+from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button, ButtonFlow, Card, Remark
+from flagpost_ui.widgets.labels import Label, TextBlock
+from flagpost_ui.widgets.markdown import MarkdownView
+
+# Laying out more stalls the window. The message's menu copies all of it.
+_MOST_CHARACTERS = 32_000
+_PLAN_MARKS = {"[ ] ": "○ ", "[>] ": "▸ ", "[x] ": "✓ "}
+
+
+class PartView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Part, bool] | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(2)
+
+    def show_part(self, part: Part, *, live: bool) -> None:
+        """It is `live` while its turn runs."""
+        if (part, live) != self._shown:
+            self._shown = part, live
+            self._fill(part, live)
+            self.setVisible(bool(part.text.strip()) or part.kind in ("tool", "permission"))
+
+    def _fill(self, part: Part, live: bool) -> None:
+        raise NotImplementedError
+
+    def _tail(self, text: str) -> str:
+        text = text.rstrip("\r\n")
+        # Cutting in big steps lets most updates append.
+        step = _MOST_CHARACTERS // 2
+        if (cut := (len(text) // step - 1) * step) > 0:
+            notice = self.tr("… Copy reply, in the message's menu, has the start.")
+            return f"{notice}\n{text[cut:]}"
+        return text
+
+    def _add_card(self, card: Card, *widgets: QWidget) -> None:
+        layout = QVBoxLayout(card)
+        layout.setContentsMargins(9, 6, 6, 6)
+        layout.setSpacing(4)
+        for widget in widgets:
+            layout.addWidget(widget)
+        self._layout.addWidget(card)
+
+
+class _Output(PartView):
+    def __init__(self, *, error: bool) -> None:
+        super().__init__()
+        self._text = TextBlock(self.tr("Error") if error else self.tr("Output"), most=12)
+        self._text.setFont(theme.small(self.font()) if error else theme.monospace(self.font()))
+        card = Card("danger" if error else "text", fill=0.08 if error else 0, edge=0.14)
+        self._add_card(card, self._text)
+
+    def _fill(self, part: Part, live: bool) -> None:
+        self._text.grow_to(self._tail(part.text))
+
+
+class _Prose(PartView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = MarkdownView(self.tr("Reply"))
+        self._layout.setContentsMargins(7, 3, 4, 3)
+        self._layout.addWidget(self._text)
+
+    def _fill(self, part: Part, live: bool) -> None:
+        self._text.grow_to(self._tail(part.text))
+
+
+class _Notice(PartView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._remark = Remark("info", "")
+        self._layout.addWidget(self._remark)
+
+    def _fill(self, part: Part, live: bool) -> None:
+        self._remark.label.setText(part.text.strip())
+
+
+class _Folded(PartView):
+    """A thought, a plan or a tool call. Its text is laid out only once it is unfolded."""
+
+    def __init__(self, intents: Intents) -> None:
+        super().__init__()
+        self._body: MarkdownView | TextBlock | None = None
+        self._toggle = Button("", "folded", tone="muted")
+        self._toggle.setCheckable(True)
+        self._toggle.clicked.connect(intents.unfolding)
+        self._toggle.clicked.connect(self._show_body)
+        self._status = Label(tone="muted")
+        self._status.setAlignment(Qt.AlignmentFlag.AlignTrailing | Qt.AlignmentFlag.AlignVCenter)
+        self._status.setFont(theme.scaled(self.font(), 0.85))
+        line = QHBoxLayout()
+        line.setContentsMargins(0, 0, 4, 0)
+        line.addWidget(self._toggle)
+        line.addStretch()
+        line.addWidget(self._status)
+        self._layout.addLayout(line)
+
+    def _fill(self, part: Part, live: bool) -> None:
+        titles = {"thought": self.tr("Thinking"), "plan": self.tr("Plan")}
+        title = titles.get(part.kind) or part.title[:1000].strip() or self.tr("Tool call")
+        self._toggle.rename(" ".join(title.split()))
+        self._toggle.explain(title)
+        status, self._status.tone = self._standing(part, live)
+        self._status.setText(status)
+        self._status.setFixedWidth(self._status.sizeHint().width())
+        self._show_body()
+
+    def _standing(self, part: Part, live: bool) -> tuple[str, theme.Tone]:
+        if part.kind == "plan":
+            entries = [line[:4] for line in part.text.splitlines() if line[:4] in _PLAN_MARKS]
+            return self.tr("{0} of {1} done").format(entries.count("[x] "), len(entries)), "muted"
+        match part.status:
+            case "completed":
+                return self.tr("Done"), "muted"
+            case "failed":
+                return self.tr("Failed"), "danger"
+            case "":
+                return "", "muted"
+            case _ if not live:
+                return self.tr("Not finished"), "muted"
+            case "pending":
+                return self.tr("Waiting"), "accent"
+            case _:
+                return self.tr("Running…"), "accent"
+
+    def _show_body(self) -> None:
+        unfolded = self._toggle.isChecked()
+        self._toggle.icon_name = "unfolded" if unfolded else "folded"
+        self._toggle.update()
+        if unfolded and self._shown:
+            part = self._shown[0]
+            self._body = self._body or self._make_body(part)
+            text = self._tail(part.text) or part.title
+            if part.kind == "plan":
+                lines = text.splitlines()
+                text = "\n".join(_PLAN_MARKS.get(each[:4], each[:4]) + each[4:] for each in lines)
+            self._body.grow_to(text)
+        if self._body and (card := self._body.parentWidget()):
+            card.setVisible(unfolded)
+
+    def _make_body(self, part: Part) -> MarkdownView | TextBlock:
+        name = self.tr("Details")
+        body = MarkdownView(name) if part.kind == "thought" else TextBlock(name, most=12)
+        body.setFont((theme.monospace if part.kind == "tool" else theme.small)(self.font()))
+        self._add_card(Card(edge=0.14), body)
+        return body
+
+
+class _Permission(PartView):
+    """No choice stands out or takes the focus, so no stray key can answer."""
+
+    def __init__(self, intents: Intents) -> None:
+        super().__init__()
+        self._intents = intents
+        self._choices: tuple[Choice, ...] = ()
+        self._heading = Label()
+        self._heading.setFont(theme.scaled(self.font(), 0.92, bold=True))
+        self._request = TextBlock(self.tr("Permission request"), most=12)
+        self._request.setFont(theme.monospace(self.font()))
+        self._buttons = ButtonFlow()
+        self._card = Card("warning", fill=0.06, edge=0.35)
+        self._add_card(self._card, self._heading, self._request, self._buttons)
+
+    def _fill(self, part: Part, live: bool) -> None:
+        asking = live and part.status == "pending"
+        question = self.tr("The assistant asks for permission")
+        self._heading.setText(question if asking else _verdict(part))
+        self._card.tone = "warning" if asking else "faint"
+        self._card.update()
+        # What is agreed to is read from its start, so this is cut at the end.
+        request = _request(part)
+        self._request.setPlainText(
+            request[:_MOST_CHARACTERS] + "…" * (len(request) > _MOST_CHARACTERS)
+        )
+        if part.choices != self._choices:
+            self._choices = part.choices
+            self._buttons.set_buttons([self._button(part.id, each) for each in part.choices])
+        self._allow(asking)
+
+    def _button(self, request: str, choice: Choice) -> Button:
+        button = Button(choice.name, look="outlined")
+        button.elide = Qt.TextElideMode.ElideRight
+        button.explain(f"{choice.name}\n{choice.description}".strip())
+        button.clicked.connect(partial(self._answer, Answer(request, choice.id)))
+        return button
+
+    def _allow(self, allowed: bool) -> None:
+        if not allowed and self._buttons.isAncestorOf(self.window().focusWidget() or self):
+            # Else Qt hands the focus to the next button, which may be another request's.
+            self._request.setFocus()
+        self._buttons.setEnabled(allowed)
+
+    def _answer(self, answer: Answer, _checked: bool = False) -> None:
+        self._allow(False)
+        self._intents.read(answer, self, lambda _: None, self._ask_again)
+
+    def _ask_again(self) -> None:
+        if self._shown:
+            self._fill(*self._shown)
+
+
+def _verdict(permission: Part) -> str:
+    match permission.status:
+        case "allowed":
+            return QCoreApplication.translate("Permission", "Allowed")
+        case "refused":
+            return QCoreApplication.translate("Permission", "Refused")
+        case _:
+            return QCoreApplication.translate("Permission", "Not answered")
+
+
+def _request(permission: Part) -> str:
+    """Agents often repeat the title as the text's first line."""
+    title, text = permission.title.strip(), permission.text.strip()
+    text = text.removeprefix(f"{title}\n")
+    repeated = text.partition("\n")[0] in (title, f"command: {title}")
+    return text if repeated else f"{title}\n{text}".strip()
+
+
+def settled(part: Part) -> Part:
+    """A permission request as one folded line, for a turn that has ended.
+
+    Any sooner, the next request's buttons would slide under the pointer.
+    """
+    if part.kind != "permission":
+        return part
+    return Part("tool", _request(part), title=f"{_verdict(part)}: {part.title}".rstrip(": "))
+
+
+def make_part(part: Part, intents: Intents) -> PartView:
+    match part.kind:
+        case "output" | "error":
+            return _Output(error=part.kind == "error")
+        case "text":
+            return _Prose()
+        case "notice":
+            return _Notice()
+        case "permission":
+            return _Permission(intents)
+        case "thought" | "plan" | "tool":
+            return _Folded(intents)

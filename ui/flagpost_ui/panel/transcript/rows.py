@@ -1,0 +1,317 @@
+"""One widget for each kind of row in a conversation."""
+
+from PySide6.QtCore import QDate, QDateTime, QLocale, QPoint, Qt, SignalInstance
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from flagpost.api import ChangesOf, Span
+from flagpost.base.values import Flag, Marker, Message, Mode
+from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.change_list import copy_paths
+from flagpost_ui.panel.transcript.changes import ChangedFiles
+from flagpost_ui.panel.transcript.flag import FlagButton
+from flagpost_ui.panel.transcript.mention import make_mention
+from flagpost_ui.panel.transcript.reply import ReplyView
+from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import Button, Card, Glyph, Remark, paint_box
+from flagpost_ui.widgets.labels import Label, TextBlock
+from flagpost_ui.widgets.markdown import MarkdownView
+from flagpost_ui.widgets.text import tooltip
+
+_TOP = Qt.AlignmentFlag.AlignTop
+
+
+class Row(QWidget):
+    def __init__(self, message: Message, intents: Intents) -> None:
+        super().__init__()
+        self.message = message
+        self.marked = False
+        self._intents = intents
+
+    def show_message(self, message: Message) -> None:
+        self.message = message
+
+    def show_busy(self, busy: bool) -> None:
+        """Whether a turn or a restore is running."""
+
+    def mark(self, words: str) -> None:
+        """Show it as the match for these words. With none, it is plain again."""
+        self.marked = bool(words)
+        for block in self.findChildren(TextBlock):
+            block.highlight(words.split())
+        for prose in self.findChildren(MarkdownView):
+            prose.highlight(words.split())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.marked:
+            fill, edge = (theme.wash(self.palette(), "accent", n) for n in (0.08, 0.9))
+            with QPainter(self) as painter:
+                paint_box(painter, self.rect(), fill, edge)
+
+    def _time_label(self) -> Label:
+        moment, locale = QDateTime.fromSecsSinceEpoch(int(self.message.created)), QLocale()
+        if moment.date() == QDate.currentDate():
+            pattern = locale.timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+        else:
+            pattern = self.tr("d MMM", "the date of a message, as a QDate format")
+        label = Label(locale.toString(moment, pattern), "muted")
+        label.setFont(theme.scaled(self.font(), 0.85))
+        label.setToolTip(tooltip(locale.toString(moment, QLocale.FormatType.LongFormat)))
+        return label
+
+
+class MessageRow(Row):
+    """A user's message with its flag, and its reply."""
+
+    def __init__(self, message: Message, intents: Intents) -> None:
+        super().__init__(message, intents)
+        self._busy = False
+        self.flag = FlagButton()
+        self.flag.clicked.connect(self._flag_clicked)
+        self._reply = ReplyView(intents)
+        self._pin = Glyph("pinned", "accent", 14)
+        self._pin.setAccessibleName(self.tr("Pinned"))
+        self._pin.setToolTip(self.tr("Pinned: this checkpoint is kept, and listed in History"))
+        self._more = Button(self.tr("Message menu"), "more", labelled=False)
+        self._more.clicked.connect(
+            lambda: self._open_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))
+        )
+        gutter = QVBoxLayout()
+        gutter.setContentsMargins(0, 2, 0, 0)
+        gutter.addWidget(self.flag, 0, _TOP)
+        body = QVBoxLayout()
+        body.setSpacing(4)
+        body.addWidget(self._card())
+        body.addWidget(self._reply)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addLayout(gutter)
+        layout.addLayout(body, 1)
+        self.show_message(message)
+
+    def show_message(self, message: Message) -> None:
+        super().show_message(message)
+        self._reply.show_message(message)
+        self._pin.setVisible(message.pinned)
+        if message.archived:
+            self.flag.show_state(Flag.ARCHIVED)
+
+    def show_flag(self, state: Flag) -> None:
+        self.flag.show_state(state)
+        gone = state in (Flag.EXPIRED, Flag.NONE)
+        if state != Flag.BUSY:
+            for files in self._reply.findChildren(ChangedFiles):
+                files.bar_review(self.flag.accessibleDescription() if gone else "")
+
+    def show_busy(self, busy: bool) -> None:
+        self._busy = busy
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._open_menu(event.globalPos())
+
+    def _card(self) -> Card:
+        text = TextBlock(self.tr("Message"), self.message.text or self.tr("Checkpoint"))
+        text.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        if self.message.kind == "shell":
+            text.setFont(theme.monospace(self.font()))
+        self._text = text
+        padded = QVBoxLayout()
+        padded.setContentsMargins(0, 6, 6, 3)
+        padded.addWidget(text)
+        time = self._time_label()
+        time.setFixedHeight(self._more.sizeHint().height())
+        card = Card(fill=0.07)
+        layout = QHBoxLayout(card)
+        layout.setContentsMargins(9, 2, 2, 2)
+        layout.setSpacing(2)
+        layout.addLayout(padded, 1)
+        self._pin.setFixedHeight(time.height())
+        layout.addWidget(self._pin, 0, _TOP)
+        layout.addWidget(time, 0, _TOP)
+        layout.addWidget(self._more, 0, _TOP)
+        return card
+
+    def _flag_clicked(self) -> None:
+        if self.flag.overrulable:
+            self._new_menu().popup(self.flag.mapToGlobal(self.flag.rect().bottomLeft()))
+        else:
+            self._restore("both")
+
+    def _new_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setAccessibleName(self.tr("Message menu"))
+        menu.setToolTipsVisible(True)
+        if self.flag.overrulable:
+            intent = self._intents.stop_and_restore
+            action = menu.addAction(
+                self.tr("I stopped it: restore"), lambda: intent.emit(self.message)
+            )
+            action.setToolTip(self.flag.toolTip())
+        return menu
+
+    def _open_menu(self, place: QPoint) -> None:
+        menu = self._new_menu()
+        if self.flag.state not in (Flag.EXPIRED, Flag.NONE):
+            since = Span(self.message.id)
+            menu.addAction(
+                self.tr("Review changes since…"), lambda: self._intents.review.emit(since)
+            )
+            menu.addSeparator()
+        if not self.message.archived:
+            self._add_restore(menu, self.tr("Restore files and conversation"), "both")
+            self._add_restore(menu, self.tr("Restore files only"), "files")
+            self._add_restore(menu, self.tr("Restore conversation only"), "conversation")
+            if self.flag.state == Flag.AVAILABLE:  # for those whom the confirmation no longer asks
+                keeping = self.tr("Restore, keeping my edits…")
+                self._add_unless_busy(menu, keeping, self._intents.restore_keeping_edits)
+            self._add_unless_busy(menu, self.tr("Rewind…"), self._intents.rewind)
+            menu.addSeparator()
+            self._add_unless_busy(menu, self.tr("Fork from here"), self._intents.fork)
+            self._add_pin(menu)
+            menu.addSeparator()
+        copy = QGuiApplication.clipboard().setText
+        if self._text.textCursor().hasSelection():
+            menu.addAction(self.tr("Copy selection"), self._text.copy)
+        menu.addAction(self.tr("Copy message"), lambda: copy(self.message.text))
+        if reply := "\n".join(
+            text for p in self.message.reply for text in (p.title, p.text) if text
+        ):
+            menu.addAction(self.tr("Copy reply"), lambda: copy(reply))
+        if self.message.counts.total:
+            menu.addAction(self.tr("Copy changed paths"), self._copy_paths)
+        menu.addAction(self.tr("Copy ID"), lambda: copy(self.message.id))
+        menu.popup(place)
+
+    def _copy_paths(self) -> None:
+        self._intents.read(ChangesOf(self.message.id), self, lambda all_: copy_paths(all_.changes))
+
+    def _add_unless_busy(self, menu: QMenu, title: str, intent: SignalInstance) -> None:
+        action = menu.addAction(title, lambda: intent.emit(self.message))
+        if self._busy:
+            action.setEnabled(False)
+            action.setToolTip(self.tr("Wait for the running turn or restore to end"))
+
+    def _add_pin(self, menu: QMenu) -> None:
+        title = self.tr("Unpin checkpoint") if self.message.pinned else self.tr("Pin checkpoint")
+        action = menu.addAction(title, lambda: self._intents.pin.emit(self.message))
+        if self.flag.state in (Flag.EXPIRED, Flag.NONE):
+            action.setEnabled(False)
+            action.setToolTip(self.flag.toolTip())
+
+    def _add_restore(self, menu: QMenu, title: str, mode: Mode) -> None:
+        action = menu.addAction(title, lambda: self._restore(mode))
+        if self._busy or self.flag.state == Flag.BUSY:
+            action.setEnabled(False)
+            action.setToolTip(self.tr("Wait for the running turn or restore to end"))
+        elif mode != "conversation" and self.flag.state != Flag.AVAILABLE:
+            action.setEnabled(False)
+            action.setToolTip(self.flag.toolTip())
+
+    def _restore(self, mode: Mode) -> None:
+        self._intents.restore.emit(self.message, mode)
+
+
+class MarkerRow(Row):
+    """What a restore did, with Undo restore."""
+
+    def __init__(self, message: Message, marker: Marker, intents: Intents) -> None:
+        super().__init__(message, intents)
+        self._marker, self._busy = marker, False
+        self._title = Label()
+        self._title.setFont(theme.scaled(self.font(), 0.92, bold=True))
+        self._undo = Button(self.tr("Undo restore"), "undo", tone="accent", icon_tone="accent")
+        self._undo.clicked.connect(lambda: intents.undo.emit(self.message))
+        self._title.setMinimumHeight(self._undo.sizeHint().height())
+        header = QHBoxLayout()
+        header.setContentsMargins(5, 0, 0, 0)
+        header.setSpacing(5)
+        header.addWidget(Glyph("restore"))
+        header.addWidget(self._title, 1)
+        header.addWidget(self._undo)
+        quote = " ".join(message.text[:200].split()) or self.tr("Checkpoint")
+        target = Label(self.tr("to before “{message}”").format(message=quote), "muted")
+        target.setFont(theme.small(self.font()))
+        line = QHBoxLayout()
+        line.setContentsMargins(26, 0, 6, 2)
+        line.setSpacing(8)
+        line.addWidget(target, 1)
+        line.addWidget(self._time_label())
+        self._card = card = Card("accent", fill=0.05, edge=0.3)
+        body = QVBoxLayout(card)
+        body.setContentsMargins(3, 3, 3, 4)
+        body.setSpacing(0)
+        body.addLayout(header)
+        body.addLayout(line)
+        self._mentions = QVBoxLayout()
+        body.addLayout(self._mentions)
+        if message.counts.total:
+            body.addWidget(
+                ChangedFiles(message.counts, message.changes, intents, message.id, folded=True)
+            )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 0, 0)
+        layout.addWidget(card)
+        self._refresh()
+
+    def show_message(self, message: Message) -> None:
+        super().show_message(message)
+        self._marker = message.marker or self._marker
+        self._refresh()
+
+    def show_busy(self, busy: bool) -> None:
+        self._busy = busy
+        self._refresh()
+
+    def _refresh(self) -> None:
+        # They are added after the marker itself, once the editors have reloaded.
+        for mention in self.message.mentions[self._mentions.count() :]:
+            self._mentions.addWidget(make_mention(mention, self.message, self._intents))
+        undo = self._marker.undo
+        titles = {
+            "both": self.tr("Restored"),
+            "files": self.tr("Files restored"),
+            "conversation": self.tr("Conversation restored"),
+        }
+        reasons = {
+            "available": self.tr("Bring back the messages and files as they were before it"),
+            "waiting": self.tr("Undo the newer restore first"),
+            "undone": self.tr("This restore has been undone"),
+            "over": self.tr("A turn has run since, so this restore can no longer be undone"),
+        }
+        if self._busy:
+            reasons["available"] = self.tr("Wait for the running turn or restore to end")
+        undone = undo == "undone"
+        self._title.setText(self.tr("Restore undone") if undone else titles[self._marker.mode])
+        self._undo.setEnabled(undo == "available" and not self._busy)
+        self._undo.explain(reasons[undo])
+        self._undo.setVisible(not undone)
+        self._card.tone = "faint" if undo in ("undone", "over") else "accent"
+        self._card.update()
+
+
+class NoticeRow(Row):
+    def __init__(self, message: Message, intents: Intents) -> None:
+        super().__init__(message, intents)
+        lines = QVBoxLayout()
+        lines.addWidget(Remark("info", message.text, "text"))
+        for mention in message.mentions:
+            lines.addWidget(make_mention(mention, message, intents))
+        card = Card("warning", fill=0.07, edge=0.3)
+        body = QHBoxLayout(card)
+        body.setContentsMargins(3, 6, 9, 6)
+        body.addLayout(lines, 1)
+        body.addWidget(self._time_label(), 0, _TOP)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 0, 0)
+        layout.addWidget(card)
+
+
+def make_row(message: Message, intents: Intents) -> Row:
+    if message.marker:
+        return MarkerRow(message, message.marker, intents)
+    if message.kind == "notice":
+        return NoticeRow(message, intents)
+    return MessageRow(message, intents)

@@ -1,0 +1,185 @@
+"""Widgets that show text as text. Qt's labels guess at markup, and cannot break a long path."""
+
+import math
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QTextCursor,
+    QTextDocument,
+    QTextLayout,
+    QTextOption,
+)
+from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
+
+from flagpost_ui.widgets import theme
+
+_WRAP = QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
+
+
+def wrapped(text: str, font: QFont, width: int, most: int) -> tuple[int, int]:
+    """How many lines the text takes, up to `most`, and their height."""
+    option = QTextOption()
+    option.setWrapMode(_WRAP)
+    # No line holds as many characters as pixels, so the rest need not be shaped.
+    head = text[: most * max(width, 1) // 2]
+    layout = QTextLayout(head.replace("\r\n", "\n").replace("\n", "\u2028"), font)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    lines = height = 0
+    while lines < most and (line := layout.createLine()).isValid():
+        line.setLeadingIncluded(True)
+        line.setLineWidth(width)
+        lines, height = lines + 1, height + math.ceil(line.height())
+    layout.endLayout()
+    return lines, height
+
+
+def matches(
+    document: QTextDocument, words: list[str], palette: QPalette
+) -> list[QTextEdit.ExtraSelection]:
+    """A tint for the first hundred places of each word, in any case."""
+    selections = []
+    for word in words:
+        cursor = QTextCursor(document)
+        for _ in range(100):
+            if (cursor := document.find(word, cursor)).isNull():
+                break
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor = cursor
+            selection.format.setBackground(theme.wash(palette, "warning", 0.35))
+            selections.append(selection)
+    return selections
+
+
+def height_follows_width(widget: QWidget, vertical: QSizePolicy.Policy) -> None:
+    policy = QSizePolicy(QSizePolicy.Policy.Preferred, vertical)
+    policy.setHeightForWidth(True)
+    widget.setSizePolicy(policy)
+
+
+class Label(QLabel):
+    """Plain text in one of the theme's tones: a line that is elided, or else wrapped."""
+
+    _MOST_LINES = 20
+
+    def __init__(self, text: str = "", tone: theme.Tone = "text", *, wrap: bool = False) -> None:
+        super().__init__()
+        self.tone = tone
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        if wrap:
+            self.setAlignment(Qt.AlignmentFlag.AlignLeading | Qt.AlignmentFlag.AlignTop)
+        self.setText(text)
+
+    def heightForWidth(self, width: int) -> int:
+        if not self.wordWrap():
+            return -1
+        return wrapped(self.text(), self.font(), width, self._MOST_LINES)[1]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text, option = self.text(), QTextOption(self.alignment())
+        option.setWrapMode(_WRAP if self.wordWrap() else QTextOption.WrapMode.NoWrap)
+        if not self.wordWrap():
+            text = self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, self.width() + 1
+            )
+        with QPainter(self) as painter:
+            painter.setPen(theme.color(self.palette(), self.tone))
+            painter.drawText(QRectF(self.rect()), text, option)
+
+
+class GrowingText(QPlainTextEdit):
+    """Frameless text that is as tall as it needs to be, and scrolls past `most` lines."""
+
+    def __init__(self, name: str, *, least: int = 1, most: int = 14) -> None:
+        super().__init__()
+        self._least, self._most = least, most
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWordWrapMode(_WRAP)
+        self.setTabChangesFocus(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(0)
+        self.viewport().setAutoFillBackground(False)
+        self.verticalScrollBar().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
+        height_follows_width(self, QSizePolicy.Policy.Preferred)
+        self.textChanged.connect(self._refit)
+
+    def heightForWidth(self, width: int) -> int:
+        height = wrapped(self.toPlainText(), self.font(), width, self._most)[1]
+        # Without spare pixels Qt thinks that the last line is cut, and scrolls.
+        return max(height, self._least * self.fontMetrics().lineSpacing()) + 2
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self._least * self.fontMetrics().lineSpacing() + 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_scroll_bar()
+
+    def _refit(self) -> None:
+        self._fit_scroll_bar()
+        self.updateGeometry()
+
+    def _fit_scroll_bar(self) -> None:
+        # Left to itself, a bar that shows for a moment narrows the text, and so is needed for good.
+        lines = wrapped(self.toPlainText(), self.font(), self.width(), self._most + 1)[0]
+        policies = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policies.ScrollBarAlwaysOn if lines > self._most else policies.ScrollBarAlwaysOff
+        )
+
+
+class TextBlock(GrowingText):
+    """Read-only text that can be selected, and that may keep growing at its end."""
+
+    def __init__(self, name: str, text: str = "", *, most: int = 14) -> None:
+        super().__init__(name, most=most)
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setPlainText(text)
+        self._text = text
+
+    def highlight(self, words: list[str]) -> None:
+        """Tint the words, and scroll to one of them."""
+        selections = matches(self.document(), words, self.palette())
+        self.setExtraSelections(selections)
+        if selections and self.verticalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOn:
+            cursor = QTextCursor(selections[0].cursor)
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
+
+    def grow_to(self, text: str) -> None:
+        """Follows the end, unless the reader has scrolled away from it."""
+        if text == self._text:
+            return
+        bar = self.verticalScrollBar()
+        following, place = bar.value() == bar.maximum(), bar.value()
+        if text.startswith(self._text):
+            cursor = QTextCursor(self.document())
+            cursor.movePosition(QTextCursor.MoveOperation.End)
+            cursor.insertText(text[len(self._text) :])
+        else:
+            self.setPlainText(text)
+        self._text = text
+        bar.setValue(bar.maximum() if following else place)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        bar = self.verticalScrollBar()
+        following = bar.value() == bar.maximum() > 0
+        super().resizeEvent(event)
+        if following:
+            bar.setValue(bar.maximum())
