@@ -23,7 +23,7 @@ class Check:
         task.begin("verifying", sum(row[3] for row in rows))
         mended = []
         for digest, pack, start, length, damaged in rows:
-            if packs.intact_record(digest, pack, start, length) is not None:
+            if packs.verified_record(digest, pack, start, length) is not None:
                 self._good.add(digest)
                 mended += [(digest,)] * damaged
             self.size += length

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from flagpost.base.task import Task
 from flagpost.store import files
@@ -11,13 +12,22 @@ from flagpost.store.store import SPARE, Store
 from flagpost.store.trees import Kind, decode_tree
 
 # A pack is rewritten once this share of it is dead. Less is not worth the copying.
-_WASTE = 0.02
-# Steps are small enough for the spare to hold one, with the catalog's log.
-_STEP_BYTES, _STEP_ROWS = SPARE // 4, 250
+_MAX_WASTE = 0.02
+# Steps are small enough for the reserved space to hold one, with the catalog's log.
+_STEP_BYTES = SPARE // 4
+_STEP_ROWS = 250
+
+
+class _Survivor(NamedTuple):
+    """A live object in a pack that is to be rewritten."""
+
+    start: int
+    length: int
+    digest: bytes
 
 
 def reachable(store: Store, manifests: Iterable[bytes], task: Task) -> set[bytes]:
-    """Every object that these snapshots need. Raises Damaged if that cannot be known."""
+    """Return every object that these snapshots need. Raises Damaged if that cannot be known."""
     live = set(manifests)
     # Kept apart from `live`, because a user's file may have the same bytes as a tree or a list.
     trees = {store.manifest(digest).tree for digest in live}
@@ -38,26 +48,31 @@ def reachable(store: Store, manifests: Iterable[bytes], task: Task) -> set[bytes
 
 
 class Garbage:
-    """What a collection would remove."""
+    """The objects that are not `live`, and the packs worth rewriting without them.
+
+    `size` is how many bytes `collect` would free.
+    """
 
     def __init__(self, store: Store, live: set[bytes]) -> None:
         self._store = store
         self._dead: list[bytes] = []
-        self._used: Counter[int] = Counter()
+        self._live_bytes: Counter[int] = Counter()
         last = b""
         sql = "select digest, pack, length from objects where digest > ? order by digest limit 9999"
         while rows := store.catalog.rows(sql, last):
-            for last, pack, length in rows:
-                if last in live:
-                    self._used[pack] += length
+            for digest, pack, length in rows:
+                if digest in live:
+                    self._live_bytes[pack] += length
                 else:
-                    self._dead.append(last)
+                    self._dead.append(digest)
+            last = rows[-1][0]
         sizes = dict(store.catalog.rows("select id, size from packs"))
-        waste = {pack: size - len(MAGIC) - self._used[pack] for pack, size in sizes.items()}
-        self._packs = {pack for pack in sizes if waste[pack] > sizes[pack] * _WASTE}
-        self.size = sum(waste[pack] for pack in self._packs)
+        waste = {pack: size - len(MAGIC) - self._live_bytes[pack] for pack, size in sizes.items()}
+        self._packs_to_rewrite = {pack for pack in sizes if waste[pack] > sizes[pack] * _MAX_WASTE}
+        self.size = sum(waste[pack] for pack in self._packs_to_rewrite)
 
     def collect(self, packer: Packer, task: Task) -> None:
+        """Delete the dead objects' rows, then rewrite the wasteful packs, emptiest first."""
         catalog = self._store.catalog
         if self._dead:
             self._store.packs.next_generation()
@@ -65,34 +80,40 @@ class Garbage:
             task.check()
             step = self._dead[start : start + _STEP_ROWS]
             catalog.run_many("delete from objects where digest = ?", ((d,) for d in step))
-        packer.seal(self._packs)
-        survivors: dict[int, list[tuple[int, int, bytes]]] = {pack: [] for pack in self._packs}
-        for pack, *place in catalog.rows(
-            "select pack, start, length, digest from objects"
-            " where pack in (select value from json_each(?)) order by start",
-            str(sorted(self._packs)),
-        ):
-            survivors[pack].append((place[0], place[1], place[2]))
-        task.begin("cleaning", len(self._packs))
-        for pack in sorted(self._packs, key=self._used.__getitem__):
-            self._empty(pack, survivors[pack], packer)
+        packer.seal(self._packs_to_rewrite)
+        survivors = self._find_survivors()
+        task.begin("cleaning", len(self._packs_to_rewrite))
+        for pack in sorted(self._packs_to_rewrite, key=self._live_bytes.__getitem__):
+            self._evacuate(pack, survivors[pack], packer)
             task.advance()
         catalog.shrink()
 
-    def _empty(self, pack: int, survivors: list[tuple[int, int, bytes]], packer: Packer) -> None:
+    def _find_survivors(self) -> dict[int, list[_Survivor]]:
+        """Return the objects left in each pack that is to be rewritten, in their order there."""
+        survivors: dict[int, list[_Survivor]] = {pack: [] for pack in self._packs_to_rewrite}
+        for pack, start, length, digest in self._store.catalog.rows(
+            "select pack, start, length, digest from objects"
+            " where pack in (select value from json_each(?)) order by start",
+            str(sorted(self._packs_to_rewrite)),
+        ):
+            survivors[pack].append(_Survivor(start, length, digest))
+        return survivors
+
+    def _evacuate(self, pack: int, survivors: list[_Survivor], packer: Packer) -> None:
         """Move a pack's objects out from its end, cutting it shorter at each step."""
         packs = self._store.packs
         while True:
             moved = rows = 0
             while survivors and moved < _STEP_BYTES and rows < _STEP_ROWS:
                 start, length, digest = survivors.pop()
-                record = packs.intact_record(digest, pack, start, length)
+                record = packs.verified_record(digest, pack, start, length)
                 if record is None:  # what is left of it may still be of use, so the pack stays
                     packer.flush()
                     return
                 packer.append(digest, record)
-                moved, rows = moved + length, rows + 1
-            size = survivors[-1][0] + survivors[-1][1] if survivors else 0
+                moved += length
+                rows += 1
+            size = survivors[-1].start + survivors[-1].length if survivors else 0
             with packer.committing():
                 packs.catalog.run("update packs set size = ? where id = ?", size, pack)
             packer.cut(pack, size)

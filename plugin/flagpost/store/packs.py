@@ -15,23 +15,23 @@ RECORD = struct.Struct("<32sBI")  # digest, flags, length of the payload
 COMPRESSED = 1
 # The largest object is the tree of one folder, and this is a few million names.
 MAX_OBJECT = 256 * 2**20
-_SEAL = 8
+_CHECKSUM_SIZE = 8
 
 
 def digest_of(data: bytes | memoryview) -> bytes:
     return blake3(data).digest()
 
 
-def sealed(data: bytes) -> bytes:
+def add_checksum(data: bytes) -> bytes:
     """For a blob of the catalog whose damage could do harm. SQLite has no checksums."""
-    return digest_of(data)[:_SEAL] + data
+    return digest_of(data)[:_CHECKSUM_SIZE] + data
 
 
-def unsealed(blob: bytes) -> bytes:
+def strip_checksum(blob: bytes) -> bytes:
     """Raises ValueError if the blob is not as it was written."""
-    if not isinstance(blob, bytes) or sealed(blob[_SEAL:]) != blob:
+    if not isinstance(blob, bytes) or add_checksum(blob[_CHECKSUM_SIZE:]) != blob:
         raise ValueError("it does not match its hash")
-    return blob[_SEAL:]
+    return blob[_CHECKSUM_SIZE:]
 
 
 def unpack(record: bytes, digest: bytes) -> bytes:
@@ -88,7 +88,7 @@ class Packs:
             file.seek(start)
             return file.read(min(length, MAX_OBJECT + RECORD.size))
 
-    def intact_record(self, digest: bytes, pack: int, start: int, length: int) -> bytes | None:
+    def verified_record(self, digest: bytes, pack: int, start: int, length: int) -> bytes | None:
         try:
             record = self.record(pack, start, length)
             unpack(record, digest)

@@ -8,6 +8,8 @@ from flagpost.timeline.messages import USERS, Row
 
 
 class Undoable(NamedTuple):
+    """A restore that Undo can still reverse. `messages` is how many of the user's it archived."""
+
     id: str
     conversation: str
     safety: str | None
@@ -16,7 +18,7 @@ class Undoable(NamedTuple):
 
 
 def count_from(catalog: Catalog, target: Row) -> int:
-    """How many of the user's messages going back to this one would archive."""
+    """Return how many of the user's messages going back to this one would archive."""
     sql = (
         "select count(*) from messages where conversation = ? and position >= ?"
         f" and archived_by is null and kind in {USERS}"
@@ -33,31 +35,35 @@ def record_restore(
     safety: str | None,
     steps: bytes,
 ) -> None:
-    """The marker's message is already there. Archives unless the mode is "files"."""
-    archived = target if mode != "files" else None
+    """Record a restore as undoable, and archive the messages from `target` on.
+
+    The marker's message is already there. The mode "files" archives nothing.
+    """
+    first_archived = target if mode != "files" else None
     with catalog.transaction():
         catalog.insert(
             "restores",
             id=marker,
             conversation=conversation,
-            target=target and target.id,
+            target=target.id if target else None,
             mode=mode,
             safety=safety,
-            messages=count_from(catalog, archived) if archived else 0,
+            messages=count_from(catalog, first_archived) if first_archived else 0,
             state="undoable",
             steps=steps,
         )
-        if archived:
+        if first_archived:
             catalog.run(
                 "update messages set archived_by = ?1"
                 " where conversation = ?2 and position >= ?3 and archived_by is null and id != ?1",
                 marker,
                 conversation,
-                archived.position,
+                first_archived.position,
             )
 
 
 def newest_undoable(catalog: Catalog, conversation: str | None) -> Undoable | None:
+    """Return the restore that Undo would reverse next in this conversation, if any."""
     rows = catalog.rows(
         "select r.id, r.conversation, safety, messages, steps"
         " from restores r join messages m using (id)"
@@ -68,6 +74,7 @@ def newest_undoable(catalog: Catalog, conversation: str | None) -> Undoable | No
 
 
 def record_undo(catalog: Catalog, restore: Undoable, now: float) -> None:
+    """Mark a restore as undone, and bring back the messages that it archived."""
     with catalog.transaction():
         catalog.run("update restores set state = 'undone', steps = null where id = ?", restore.id)
         catalog.run(
@@ -79,6 +86,7 @@ def record_undo(catalog: Catalog, restore: Undoable, now: float) -> None:
 
 
 def make_permanent(catalog: Catalog, conversation: str) -> None:
+    """End Undo for all of a conversation's restores, so that what they archived stays so."""
     catalog.run(
         "update restores set state = 'over', steps = null"
         " where conversation = ? and state = 'undoable'",
@@ -87,11 +95,14 @@ def make_permanent(catalog: Catalog, conversation: str) -> None:
 
 
 def marker(catalog: Catalog, row: Row) -> Marker | None:
+    """Return what a marker's restore did and whether it can be undone, or None without a record."""
     sql = "select mode, messages, state, safety from restores where id = ?"
-    for mode, count, state, safety in catalog.rows(sql, row.id):
-        undo: UndoState = state
-        if state == "undoable":
-            newest = newest_undoable(catalog, row.conversation)
-            undo = "available" if newest and newest.id == row.id else "waiting"
-        return Marker(mode, count, undo, safety)
-    return None
+    rows = catalog.rows(sql, row.id)
+    if not rows:
+        return None
+    mode, count, state, safety = rows[0]
+    undo: UndoState = state
+    if state == "undoable":
+        newest = newest_undoable(catalog, row.conversation)
+        undo = "available" if newest and newest.id == row.id else "waiting"
+    return Marker(mode, count, undo, safety)

@@ -17,6 +17,7 @@ from flagpost.workspace.plan import covers, diff
 
 
 def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
+    """Return whether both views have a file at this path and they differ. Sidecars never count."""
     if asset_of(split(path)[1]):  # whether a sidecar may be touched depends on its asset
         return False
     one, other = now.entry(path), then.entry(path)
@@ -32,44 +33,12 @@ def decide(
     look: Callable[[], View],
     unsaved: Callable[[], Sequence[ProjectPath]],
 ) -> dict[str, Flag]:
-    """The disk and the editors are asked at most once, and only if a flag depends on them."""
+    """Return the flag of each of the user's messages among these rows, by its ID.
 
-    # Messages are taken newest first, as a file that differs for one does for most before it.
-    witness: list[ProjectPath] = []
-    decided: dict[bytes, bool] = {}  # by manifest
-
-    @functools.cache
-    def present() -> tuple[View, list[ProjectPath]] | None:
-        try:
-            now = look()
-        except (Cancelled, CatalogDamaged):
-            raise
-        except FlagpostError:
-            return None
-        return now, [path for path in unsaved() if covers(now, path)]
-
-    def differs(snapshot: Snapshot) -> bool:
-        """What cannot be compared counts as different, so that a click explains the cause."""
-        if (state := present()) is None:
-            return True
-        now, documents = state
-        try:
-            then = store.view(snapshot.manifest)
-            if any(covers(then, path) for path in documents) or any(
-                _file_differs(now, then, path) for path in witness
-            ):
-                return True
-            sidecars, new = Sidecars(store, root, snapshot, now), set()
-            for step in diff(now, then):
-                if not sidecars.is_new_beside_unchanged_asset(step.path):
-                    witness[:] = [step.path]
-                    return True
-                new.add(step.path)
-            return sidecars.regenerated(new) != new
-        except CatalogDamaged:
-            raise
-        except FlagpostError:
-            return True
+    `look` scans the disk, and `unsaved` asks the editors for their unsaved documents. Each is
+    called at most once, and only if a flag depends on it.
+    """
+    comparer = _Comparer(store, root, look, unsaved)
 
     def flag(row: Row) -> Flag:
         if row.archived_by:
@@ -80,8 +49,72 @@ def decide(
             return Flag.EXPIRED
         if busy:
             return Flag.BUSY
-        if snapshot.manifest not in decided:
-            decided[snapshot.manifest] = differs(snapshot)
-        return Flag.AVAILABLE if decided[snapshot.manifest] else Flag.UNCHANGED
+        return Flag.AVAILABLE if comparer.differs(snapshot) else Flag.UNCHANGED
 
+    # Messages are taken newest first, as a file that differs for one does for most before it.
     return {row.id: flag(row) for row in sorted(rows, reverse=True) if row.kind in USER_KINDS}
+
+
+class _Comparer:
+    """Compares snapshots with the project as it is now, which it scans on first use."""
+
+    def __init__(
+        self,
+        store: Store,
+        root: Path,
+        scan: Callable[[], View],
+        unsaved: Callable[[], Sequence[ProjectPath]],
+    ) -> None:
+        self._store = store
+        self._root = root
+        self._scan = scan
+        self._unsaved = unsaved
+        self._present = functools.cache(self._read_present)
+        self._results: dict[bytes, bool] = {}  # by manifest
+        self._last_difference: ProjectPath | None = None  # tried before a whole diff
+
+    def differs(self, snapshot: Snapshot) -> bool:
+        """Return whether restoring this snapshot would change anything.
+
+        What cannot be compared counts as different, so that a click explains the cause.
+        """
+        if snapshot.manifest not in self._results:
+            self._results[snapshot.manifest] = self._compare(snapshot)
+        return self._results[snapshot.manifest]
+
+    def _read_present(self) -> tuple[View, list[ProjectPath]] | None:
+        """Return the disk and the unsaved documents that it covers, or None if the scan fails."""
+        try:
+            now = self._scan()
+        except (Cancelled, CatalogDamaged):
+            raise
+        except FlagpostError:  # a click on the flag reports it
+            return None
+        return now, [path for path in self._unsaved() if covers(now, path)]
+
+    def _compare(self, snapshot: Snapshot) -> bool:
+        if (present := self._present()) is None:
+            return True
+        now, unsaved = present
+        try:
+            then = self._store.view(snapshot.manifest)
+            if any(covers(then, path) for path in unsaved):
+                return True
+            if self._last_difference and _file_differs(now, then, self._last_difference):
+                return True
+            return self._has_changes(snapshot, now, then)
+        except CatalogDamaged:
+            raise
+        except FlagpostError:  # a click on the flag reports it
+            return True
+
+    def _has_changes(self, snapshot: Snapshot, now: View, then: View) -> bool:
+        """Return whether the two views differ by more than regenerated sidecars."""
+        sidecars = Sidecars(self._store, self._root, snapshot, now)
+        new_sidecars = set()
+        for step in diff(now, then):
+            if not sidecars.is_new_beside_unchanged_asset(step.path):
+                self._last_difference = step.path
+                return True
+            new_sidecars.add(step.path)
+        return sidecars.regenerated(new_sidecars) != new_sidecars

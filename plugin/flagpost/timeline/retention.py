@@ -1,7 +1,8 @@
-"""Which snapshots the retention preferences let go."""
+"""Which snapshots the retention preferences keep and why, and so which have expired."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 from flagpost.machine.preferences import Retention
 from flagpost.store.catalog import Catalog
@@ -10,40 +11,98 @@ from flagpost.timeline.snapshots import Snapshot
 
 DAY = 86_400
 
+Reason: TypeAlias = Literal[
+    "pinned",
+    "newest",
+    "unfinished restore",
+    "undoable restore",
+    "running turn",
+    "recent restore",
+    "recent checkpoint",
+    "result of a kept checkpoint",
+]
+
 _ALWAYS_KEPT = """
-select id from snapshots where pinned or position = (select max(position) from snapshots)
-union select safety from journal union select source from journal
-union select safety from restores where state = 'undoable'
-union select checkpoint from messages where outcome = 'running'
-    or archived_by in (select id from restores where state = 'undoable')
+select id, 'pinned' from snapshots where pinned
+union all select id, 'newest' from snapshots where position = (select max(position) from snapshots)
+union all select safety, 'unfinished restore' from journal
+union all select source, 'unfinished restore' from journal
+union all select safety, 'undoable restore' from restores where state = 'undoable'
+union all select checkpoint, 'running turn' from messages where outcome = 'running'
+union all select checkpoint, 'undoable restore' from messages
+    where archived_by in (select id from restores where state = 'undoable')
 """
+
+# Archived messages come last, so that they never crowd out one that can still be restored.
+_TURNS = """
+select conversation, checkpoint, result from messages where checkpoint is not null
+order by archived_by is not null, position desc
+"""
+
+
+class Turn(NamedTuple):
+    """The IDs of a message's conversation, its checkpoint, and the snapshot after its turn."""
+
+    conversation: str
+    checkpoint: str
+    result: str | None
 
 
 def expired(
     catalog: Catalog, retention: Retention, now: float, leaving: Container[str] = ()
 ) -> list[Snapshot]:
-    """Age applies to every snapshot, and the count to each conversation's checkpoints.
-
-    Conversations that are `leaving` keep nothing alive.
-    """
+    """Return the snapshots that there is no reason to keep, oldest first."""
     everything = snapshots.select(catalog, "order by position")
-    oldest = now - retention.days * DAY if retention.days else float("-inf")
-    young = {snapshot.id for snapshot in everything if snapshot.created >= oldest}
-    kept = set(catalog.column(_ALWAYS_KEPT))
-    kept.update(s.id for s in everything if s.kind in ("safety", "restored") and s.id in young)
-
-    counts: Counter[str] = Counter()
-    # Archived messages come last, so that they never crowd out one that can still be restored.
-    turns = catalog.rows(
-        "select conversation, checkpoint, result from messages where checkpoint is not null"
-        " order by archived_by is not null, position desc"
-    )
-    for conversation, checkpoint, _ in turns:
-        if checkpoint in young and conversation not in leaving:
-            counts[conversation] += 1
-            if not 0 < retention.max_checkpoints < counts[conversation]:
-                kept.add(checkpoint)
-    kept.update([result for _, checkpoint, result in turns if checkpoint in kept])
-    # A turn's earlier result is what tells its own changes from those that editors saved.
-    kept.update([s.id for s in everything if s.kind == "result" and s.turn in kept])
+    always_kept = catalog.rows(_ALWAYS_KEPT)
+    turns = [Turn(*row) for row in catalog.rows(_TURNS)]
+    kept = reasons_to_keep(everything, always_kept, turns, retention, now, leaving)
     return [snapshot for snapshot in everything if snapshot.id not in kept]
+
+
+def reasons_to_keep(
+    everything: Sequence[Snapshot],
+    always_kept: Iterable[tuple[str | None, Reason]],
+    turns: Sequence[Turn],
+    retention: Retention,
+    now: float,
+    leaving: Container[str] = (),
+) -> dict[str | None, Reason]:
+    """Return the first reason that applies to each kept snapshot, by its ID. It is pure.
+
+    Age applies to every snapshot, and the count to each conversation's checkpoints, of which those
+    that come first in `turns` are kept. Conversations that are `leaving` keep nothing alive.
+    IDs are taken as the rows have them, so a key may be None or name no snapshot.
+    """
+    kept: dict[str | None, Reason] = {}
+
+    def keep(ids: Sequence[str | None], reason: Reason) -> None:
+        for snapshot_id in ids:
+            kept.setdefault(snapshot_id, reason)
+
+    for snapshot_id, reason in always_kept:
+        keep([snapshot_id], reason)
+
+    oldest = now - retention.days * DAY if retention.days else float("-inf")
+    recent = [snapshot for snapshot in everything if snapshot.created >= oldest]
+    keep([s.id for s in recent if s.kind in ("safety", "restored")], "recent restore")
+
+    recent_ids = {snapshot.id for snapshot in recent}
+    candidates = [t for t in turns if t.checkpoint in recent_ids and t.conversation not in leaving]
+    keep(_first_checkpoints(candidates, retention.max_checkpoints), "recent checkpoint")
+
+    keep([turn.result for turn in turns if turn.checkpoint in kept], "result of a kept checkpoint")
+    # A turn's earlier result is what tells its own changes from those that editors saved.
+    earlier_results = [s.id for s in everything if s.kind == "result" and s.turn in kept]
+    keep(earlier_results, "result of a kept checkpoint")
+    return kept
+
+
+def _first_checkpoints(turns: Iterable[Turn], limit: int) -> list[str]:
+    """Return the checkpoints of each conversation's first `limit` turns. 0 is no limit."""
+    counts: Counter[str] = Counter()
+    checkpoints = []
+    for turn in turns:
+        counts[turn.conversation] += 1
+        if not limit or counts[turn.conversation] <= limit:
+            checkpoints.append(turn.checkpoint)
+    return checkpoints

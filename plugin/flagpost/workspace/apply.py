@@ -42,7 +42,11 @@ class ChangedSinceScan(FlagpostError):
 
 
 @contextmanager
-def _naming(path: ProjectPath) -> Iterator[None]:
+def _explain_errors(path: ProjectPath) -> Iterator[None]:
+    """Turn an OSError into an error that names the path and says what to do.
+
+    A name that is unexpectedly taken or missing becomes ChangedSinceScan.
+    """
     try:
         yield
     except OSError as error:
@@ -56,13 +60,18 @@ def _naming(path: ProjectPath) -> Iterator[None]:
 
 
 class PlanApplier:
+    """Carries out a plan's steps: `stage`, then `apply`, and `roll_back` if that stops."""
+
     def __init__(self, staging: Staging, steps: list[Step], packs: Packs) -> None:
         self._staging = staging
         self._steps = steps
         self._packs = packs
 
-    def _location(self, path: ProjectPath) -> str:
-        """Checked on each use, as a folder that has become a link would lead elsewhere."""
+    def _locate(self, path: ProjectPath) -> str:
+        """Return a path's location. Raises NotADirectoryError if a folder above it is a link.
+
+        Checked on each use, as a folder that has become a link would lead elsewhere.
+        """
         root = self._staging.root
         for folder in ancestors(path):
             if stat.S_ISLNK(disk.mode_of(locate(root, folder)) or 0):
@@ -78,23 +87,23 @@ class PlanApplier:
                 task.advance(len(piece))
                 yield piece
 
-        def stage(numbered: tuple[int, Step]) -> None:
+        def stage_step(numbered: tuple[int, Step]) -> None:
             number, step = numbered
             try:
                 if step.before and step.before.kind == Kind.FILE:
-                    for _ in pieces(step.before):
+                    for _ in pieces(step.before):  # reading verifies each piece
                         pass
                 if step.after and step.places:
-                    with _naming(step.path):
+                    with _explain_errors(step.path):
                         write_entry(self._staging.new(number), step.after, pieces(step.after))
             except Damaged:
                 damaged.append(step.path)
 
         sizes = (e.size for step in self._steps for e in (step.before, step.after) if e)
         task.begin("staging", sum(sizes))
-        with _naming(self._steps[0].path):
+        with _explain_errors(self._steps[0].path):
             self._staging.make()
-            for_each(enumerate(self._steps), stage, threads=True)
+            for_each(enumerate(self._steps), stage_step, threads=True)
             self._staging.sync()
         if damaged:
             names = ", ".join(printable(path) for path in sorted(damaged)[:10])
@@ -105,37 +114,44 @@ class PlanApplier:
             )
 
     def apply(self, task: Task) -> None:
-        """Removals go first, so that a name which changes only its case is free in time."""
+        """Move the staged content into the project, verify it, and make that durable.
+
+        Removals go first, so that a name which changes only its case is free in time.
+        """
         task.begin("restoring", 3 * len(self._steps))
-        self._unlock_folders()
-        for action in (self._remove, self._place, self._check):
+        self._make_folders_writable()
+        for action in (self._remove, self._place, self._verify):
             for number, step in enumerate(self._steps):
-                with _naming(step.path):
+                with _explain_errors(step.path):
                     action(number, step)
                 task.advance()
-        with _naming(self._steps[0].path):
-            self._settle([(step.path, step.after) for step in self._steps])
+        with _explain_errors(self._steps[0].path):
+            self._finish_folders([(step.path, step.after) for step in self._steps])
 
     def _remove(self, number: int, step: Step) -> None:
+        """Take away what a step deletes. What a file or link replaces is left to `_place`."""
         if step.was_folder and not step.is_folder:
-            disk.remove_folder(self._location(step.path))
-        elif step.displaces and not step.places and disk.exists(self._location(step.path)):
+            disk.remove_folder(self._locate(step.path))
+        elif step.displaces and not step.places and disk.exists(self._locate(step.path)):
             self._displace(number, step)
 
     def _displace(self, number: int, step: Step) -> None:
-        location = self._location(step.path)
+        """Move a file or link into the staging, provided that it is still as the plan saw it."""
+        location = self._locate(step.path)
         if not (step.before and reading.has_content(location, step.before)):
             raise ChangedSinceScan(step.path)
         disk.move(location, self._staging.old(number))
 
     def _place(self, number: int, step: Step) -> None:
-        location, new = self._location(step.path), self._staging.new(number)
+        """Make a step's folder, or move its staged file or link into place."""
+        location = self._locate(step.path)
+        new = self._staging.new(number)
         if step.is_folder and not disk.is_folder(location):
             disk.make_folder(location, 0o700)
         if not (step.after and step.places):
             return
         if step.after.kind == Kind.FILE:
-            _freshen(new, os.lstat(location).st_mtime_ns if step.displaces else 0)
+            _set_new_mtime(new, os.lstat(location).st_mtime_ns if step.displaces else 0)
         if step.displaces:
             self._displace(number, step)
         try:
@@ -147,47 +163,58 @@ class PlanApplier:
             self._staging.keep_copy(location, step.path)
             disk.replace(new, location)  # with no instant in which it could invent another
 
-    def _check(self, _number: int, step: Step) -> None:
-        if step.after and not reading.has_content(self._location(step.path), step.after):
+    def _verify(self, _number: int, step: Step) -> None:
+        if step.after and not reading.has_content(self._locate(step.path), step.after):
             raise ChangedSinceScan(step.path)
 
-    def _unlock_folders(self) -> None:
-        """A read-only folder that is itself in the plan must not stand in the plan's way."""
+    def _make_folders_writable(self) -> None:
+        """Give the owner full access to the plan's own folders, so that none blocks a step."""
         for step in sorted(self._steps, key=lambda step: step.path):
             if step.was_folder or step.is_folder:
                 with contextlib.suppress(OSError):  # the step that needs it will name the cause
-                    mode = disk.mode_of(location := self._location(step.path)) or 0
+                    location = self._locate(step.path)
+                    mode = disk.mode_of(location) or 0
                     if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
                         disk.set_mode(location, stat.S_IMODE(mode) | stat.S_IRWXU)
 
-    def _settle(self, wanted: list[tuple[ProjectPath, Entry | None]]) -> None:
-        """Give folders their modes, and make every move durable."""
-        folders = {path: e.mode for path, e in wanted if e and e.kind == Kind.FOLDER}
-        for path in sorted({split(path)[0] for path, _ in wanted} | set(folders), reverse=True):
+    def _finish_folders(self, entries: list[tuple[ProjectPath, Entry | None]]) -> None:
+        """Give the folders among these entries their modes, and make every move durable."""
+        modes = {path: e.mode for path, e in entries if e and e.kind == Kind.FOLDER}
+        parents = {split(path)[0] for path, _ in entries}
+        for path in sorted(parents | set(modes), reverse=True):  # innermost first
             try:
-                mode = disk.mode_of(location := self._location(path)) or 0
-            except NotADirectoryError:
+                location = self._locate(path)
+                mode = disk.mode_of(location) or 0
+            except NotADirectoryError:  # a link is above it now, and nothing behind one is touched
                 continue
             if stat.S_ISDIR(mode):
-                if folders.get(path, stat.S_IMODE(mode)) != stat.S_IMODE(mode):
-                    disk.set_mode(location, folders[path])
+                if path in modes and modes[path] != stat.S_IMODE(mode):
+                    disk.set_mode(location, modes[path])
                 disk.sync_folder(location)
         self._staging.sync()
 
     def roll_back(self, *, after_crash: bool) -> list[ProjectPath]:
-        """Can be repeated. Returns the paths that stay as they are, having been edited since."""
+        """Undo whichever steps were carried out. It is safe to repeat.
+
+        Returns the paths that stay as they are, having been edited since.
+        """
         self._staging.make()
-        self._unlock_folders()
+        self._make_folders_writable()
         numbered = list(enumerate(self._steps))[::-1]
         for number, step in numbered:
-            with contextlib.suppress(NotADirectoryError):
-                self._unplace(number, step)
-        edited = [s.path for n, s in numbered if not self._put_back(n, s, after_crash)]
-        self._settle([(step.path, step.before) for step in self._steps])
+            with contextlib.suppress(NotADirectoryError):  # nothing behind a new link is touched
+                self._undo_place(number, step)
+        edited = []
+        for number, step in numbered:
+            if not self._undo_displace(number, step, after_crash):
+                edited.append(step.path)
+        self._finish_folders([(step.path, step.before) for step in self._steps])
         return edited
 
-    def _unplace(self, number: int, step: Step) -> None:
-        location, new = self._location(step.path), self._staging.new(number)
+    def _undo_place(self, number: int, step: Step) -> None:
+        """Take back what a step placed, unless it has been edited or filled since."""
+        location = self._locate(step.path)
+        new = self._staging.new(number)
         if step.is_folder and not step.was_folder and disk.is_folder(location):
             if not os.listdir(location):
                 disk.remove_folder(location)
@@ -198,10 +225,11 @@ class PlanApplier:
             if not reading.has_content(new, step.after):  # written in the instant before the move
                 self._staging.keep(new, step.path)
 
-    def _put_back(self, number: int, step: Step, after_crash: bool) -> bool:
+    def _undo_displace(self, number: int, step: Step, after_crash: bool) -> bool:
+        """Put back what a step took away. Returns False if something else is in its place."""
         old = self._staging.old(number)
         try:
-            location = self._location(step.path)
+            location = self._locate(step.path)
             if step.was_folder:
                 _make_folders(location)
             elif step.before:
@@ -217,16 +245,23 @@ class PlanApplier:
 
 
 def _make_folders(location: str) -> None:
-    """Raises FileExistsError or NotADirectoryError if a file is in the way."""
+    """Make a folder and those above it.
+
+    Raises FileExistsError or NotADirectoryError if a file is in the way.
+    """
     disk.make_folders(Path(location), 0o777)
     if not os.path.isdir(location):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), location)
 
 
-def _freshen(location: str, replaced_ns: int) -> None:
-    """Engines compare whole seconds, so the time must be in another second than the old file's."""
-    second, now = replaced_ns // _SECOND, time.time_ns()
-    fresh = (second + 1) * _SECOND if 0 <= second - now // _SECOND <= 1 else now
-    disk.set_times(location, ns=(now, fresh))
-    if os.lstat(location).st_mtime_ns // _SECOND == second:  # FAT rounds to even seconds
-        disk.set_times(location, ns=(now, (second + 2) * _SECOND))
+def _set_new_mtime(location: str, replaced_ns: int) -> None:
+    """Set a staged file's modification time so that engines notice the change.
+
+    Engines compare whole seconds, so the time must be in another second than the old file's.
+    """
+    old_second = replaced_ns // _SECOND
+    now = time.time_ns()
+    modified = (old_second + 1) * _SECOND if 0 <= old_second - now // _SECOND <= 1 else now
+    disk.set_times(location, ns=(now, modified))
+    if os.lstat(location).st_mtime_ns // _SECOND == old_second:  # FAT rounds to even seconds
+        disk.set_times(location, ns=(now, (old_second + 2) * _SECOND))

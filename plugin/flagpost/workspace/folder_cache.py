@@ -10,7 +10,7 @@ from flagpost.base.paths import ROOT, ProjectPath, join, split
 from flagpost.base.values import Skipped
 from flagpost.disk import Stamp
 from flagpost.store.catalog import Catalog
-from flagpost.store.packs import sealed, unsealed
+from flagpost.store.packs import add_checksum, strip_checksum
 from flagpost.store.trees import Entry, Kind, Layer, Tree
 
 
@@ -120,7 +120,7 @@ class CacheTable:
         decoder = msgspec.msgpack.Decoder(_Row)
         for path, data in self._catalog.rows("select path, known from folders"):
             try:
-                row, folder = decoder.decode(unsealed(data)), os.fsdecode(path)
+                row, folder = decoder.decode(strip_checksum(data)), os.fsdecode(path)
             except (ValueError, TypeError, msgspec.DecodeError):
                 continue
             names = os.fsdecode(row.names).split("\0") if row.entries else []
@@ -172,4 +172,4 @@ def _encoded(known: FolderCache) -> bytes:
         known.generation,
         known.shared,
     )
-    return sealed(msgspec.msgpack.encode(row))
+    return add_checksum(msgspec.msgpack.encode(row))

@@ -9,12 +9,14 @@ from flagpost.base import codec
 from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_of, join, split
 from flagpost.base.values import Change, Skipped
 from flagpost.errors import Damaged
-from flagpost.store.packs import sealed, unsealed
+from flagpost.store.packs import add_checksum, strip_checksum
 from flagpost.store.trees import Entry, Kind, Tree, View
 from flagpost.workspace.rules import Rules
 
 
 class Step(Struct, frozen=True, array_like=True):
+    """The change of one path from one entry to another. None means that nothing is there."""
+
     path: ProjectPath
     before: Entry | None
     after: Entry | None
@@ -29,21 +31,24 @@ class Step(Struct, frozen=True, array_like=True):
 
     @property
     def displaces(self) -> bool:
-        """A file or link has to make way."""
+        """Whether the step takes away a file or link that is there."""
         return self.before is not None and not self.was_folder
 
     @property
     def places(self) -> bool:
+        """Whether the step puts a file or link in place."""
         return self.after is not None and not self.is_folder
 
 
 def encode_steps(steps: list[Step]) -> bytes:
-    return sealed(codec.dumps(steps))
+    """Encode steps for the catalog, with a checksum."""
+    return add_checksum(codec.dumps(steps))
 
 
 def decode_steps(blob: bytes) -> list[Step]:
+    """Decode what `encode_steps` wrote. Raises Damaged if it was altered."""
     try:
-        return codec.loads(unsealed(blob), list[Step])
+        return codec.loads(strip_checksum(blob), list[Step])
     except ValueError as error:
         raise Damaged("The record of that restore is damaged; History has its files.") from error
 
@@ -53,13 +58,20 @@ def _is_folder(entry: Entry | None) -> bool:
 
 
 class Plan(NamedTuple):
-    """A folder is made before its content, and removed after it."""
+    """The steps of a restore in order, and the paths that it leaves alone.
+
+    A folder is made before its content, and removed after it.
+    """
 
     steps: list[Step]
     left_alone: list[Skipped]
 
     def changes(self) -> list[Change]:
-        implied = {split(step.path)[0] for step in self.steps}
+        """Return the steps as a user sees them, sorted by path.
+
+        An added or deleted folder is listed only if no step lies directly inside it.
+        """
+        parents = {split(step.path)[0] for step in self.steps}
         changes = []
         for step in self.steps:
             if step.displaces and step.places:
@@ -68,14 +80,18 @@ class Plan(NamedTuple):
                 changes.append(Change(step.path, "added" if step.places else "deleted"))
             elif step.before and step.after:
                 changes.append(Change(step.path, "modified", folder=True))
-            elif step.path not in implied:
+            elif step.path not in parents:
                 changes.append(Change(step.path, "added" if step.after else "deleted", folder=True))
         return sorted(changes, key=lambda change: change.path)
 
 
 def plan(now: View, then: View, only: Collection[ProjectPath] | None = None) -> Plan:
-    """From `now` to `then`, for the paths that both cover, or for `only` those of them."""
-    steps, left_alone = [], {}
+    """Plan the steps from `now` to `then`, for the paths that both cover.
+
+    `only` limits the plan to those paths, and to the folders that must be made for them.
+    """
+    steps = []
+    left_alone = {}
     planner = _Planner(now, then, only)
     for item in planner.run():
         if isinstance(item, Step):
@@ -96,106 +112,135 @@ def diff(old: View, new: View) -> Iterator[Step]:
 
 
 def covers(view: View, path: ProjectPath) -> bool:
-    """Whether a file at this path is in the view, or would be if it existed."""
-    rules, folder, above = Rules(view.manifest.rules), ROOT, view.entry(ROOT)
+    """Return whether a file at this path is in the view, or would be if it existed."""
+    rules = Rules(view.manifest.rules)
+    folder = ROOT
+    entry = view.entry(ROOT)
     for name in path.split("/"):
-        above = view.children(above).get(name)
-        is_folder = join(folder, name) != path
-        if above is None and rules.scope(folder).why_excluded(folder, name, [name] * is_folder):
+        entry = view.children(entry).get(name)
+        folders = [] if join(folder, name) == path else [name]
+        if entry is None and rules.scope(folder).why_excluded(folder, name, folders):
             return False
-        if above and not above.recorded:
+        if entry and not entry.recorded:
             return False
         folder = join(folder, name)
     return True
 
 
-class _Side:
+class _Coverage:
+    """Which names one of a plan's two views covers. `when` is "now" or "then", for the reasons."""
+
     def __init__(self, view: View, when: str) -> None:
         self.view = view
         self._when = when
         self._rules: Rules | None = None
 
-    def why_uncovered(self, folder: ProjectPath, name: str, own: Tree, other: Tree) -> str | None:
-        entry = own.get(name)
+    def why_uncovered(self, folder: ProjectPath, name: str, tree: Tree, other: Tree) -> str | None:
+        """Return why the view does not cover a name, or None if it does.
+
+        `tree` is the folder in this view, and `other` the same folder in the other view.
+        """
+        entry = tree.get(name)
         if entry and entry.recorded:
             return None
         self._rules = self._rules or Rules(self.view.manifest.rules)
         # What was excluded has no recorded type. Taking it for a folder finds its rule either way.
-        kin = {n: other.get(n) or own.get(n) for n in (name, asset_of(name) or name)}
-        folders = [n for n, e in kin.items() if e and e.kind not in (Kind.FILE, Kind.LINK)]
+        related = {n: other.get(n) or tree.get(n) for n in (name, asset_of(name) or name)}
+        folders = [n for n, e in related.items() if e and e.kind not in (Kind.FILE, Kind.LINK)]
         reason = self._rules.scope(folder).why_excluded(folder, name, folders)
         if reason is None and entry:
             reason = "it is a virtual environment, a special file, or unreadable"
-        return reason and f"not covered {self._when}: {reason}"
+        return f"not covered {self._when}: {reason}" if reason else None
 
 
 class _Planner:
-    def __init__(self, now: View, then: View, only: Collection[ProjectPath] | None) -> None:
-        self._now, self._then = _Side(now, "now"), _Side(then, "then")
-        self._only = None if only is None else set(only)
-        self._above = {folder for path in only or () for folder in ancestors(path)}
+    """Compares two views folder by folder, reading only the trees that differ."""
 
-    def _wants(self, path: ProjectPath) -> bool:
+    def __init__(self, now: View, then: View, only: Collection[ProjectPath] | None) -> None:
+        self._now, self._then = _Coverage(now, "now"), _Coverage(then, "then")
+        self._only = None if only is None else set(only)
+        self._only_ancestors = {folder for path in only or () for folder in ancestors(path)}
+
+    def _is_selected(self, path: ProjectPath) -> bool:
         return self._only is None or path in self._only
 
     def concerns(self, path: ProjectPath) -> bool:
-        return self._wants(path) or path in self._above
+        """Return whether a path is selected, or is a folder above one that is."""
+        return self._is_selected(path) or path in self._only_ancestors
 
     def run(self) -> Iterator[Step | Skipped]:
-        return self._folder(ROOT, self._now.view.entry(ROOT), self._then.view.entry(ROOT))
+        return self._plan_folder(ROOT, self._now.view.entry(ROOT), self._then.view.entry(ROOT))
 
-    def _folder(
+    def _plan_folder(
         self, folder: ProjectPath, before: Entry | None, after: Entry | None
     ) -> Generator[Step | Skipped, None, bool]:
-        """Returns whether every difference inside was planned."""
+        """Yield the steps and skips inside a folder.
+
+        Returns whether none of the names that it holds now was left alone.
+        """
         now, then = self._now.view.children(before), self._then.view.children(after)
         names = [name for name, entry in now.items() if then.get(name) != entry]
         names += then.keys() - now.keys()
-        kept: set[str] = set()
+        left: set[str] = set()  # the names that stay as they are now
         for name in sorted(names):  # an asset sorts before its sidecar
             path, old, new = join(folder, name), now.get(name), then.get(name)
             if not self.concerns(path):
-                kept.add(name)
+                left.add(name)
                 continue
             why_now = self._now.why_uncovered(folder, name, now, then)
             why_then = self._then.why_uncovered(folder, name, then, now)
             reason = why_now or why_then
-            if not reason and (asset := asset_of(name)) and self.concerns(join(folder, asset)):
-                holes = (tree[asset] for tree in (now, then) if asset in tree)
-                if asset in kept or not all(entry.recorded for entry in holes):
-                    reason = "it goes with an asset that is left alone"
+            if not reason and self._is_asset_left_alone(folder, name, now, then, left):
+                reason = "it goes with an asset that is left alone"
             if reason:
-                kept.add(name)
+                left.add(name)
                 # What neither side covers is no news, and nor is a cache that has gone.
                 if not (why_now and why_then) and (old or (new and new.recorded)):
                     yield Skipped(path, reason)
-            elif not (yield from self._path(path, old, new)):
-                kept.add(name)
-        return kept.isdisjoint(now)
+            elif not (yield from self._plan_path(path, old, new)):
+                left.add(name)
+        return left.isdisjoint(now)
 
-    def _path(
+    def _is_asset_left_alone(
+        self, folder: ProjectPath, name: str, now: Tree, then: Tree, left: set[str]
+    ) -> bool:
+        """Return whether this name is the sidecar of an asset that the plan cannot restore."""
+        asset = asset_of(name)
+        if not (asset and self.concerns(join(folder, asset))):
+            return False
+        versions = (tree[asset] for tree in (now, then) if asset in tree)
+        return asset in left or not all(entry.recorded for entry in versions)
+
+    def _plan_path(
         self, path: ProjectPath, old: Entry | None, new: Entry | None
     ) -> Generator[Step | Skipped, None, bool]:
-        step, wanted = Step(path, old, new), self._wants(path)
+        """Yield the steps and skips for one path and all below it.
+
+        Returns False if the path is left alone.
+        """
+        step = Step(path, old, new)
+        selected = self._is_selected(path)
         if old and new and step.was_folder and step.is_folder:
-            if wanted and old.mode != new.mode:
+            if selected and old.mode != new.mode:
                 yield step
             if old.digest != new.digest:
-                yield from self._folder(path, old, new)
+                yield from self._plan_folder(path, old, new)
         elif step.was_folder:
-            emptied = yield from self._folder(path, old, None)
-            if wanted:
+            emptied = yield from self._plan_folder(path, old, None)
+            if selected:
                 yield step if emptied else Skipped(path, "it holds something that is left alone")
-            return wanted and emptied
-        elif step.is_folder and not wanted:
-            inside = list(self._folder(path, None, new))
+            return selected and emptied
+        elif step.is_folder and not selected:
+            inside = list(self._plan_folder(path, None, new))
             if old and inside:
                 yield Skipped(path, "a file is now where this folder was")
             elif inside:
-                yield from [step] * any(isinstance(item, Step) for item in inside) + inside
+                if any(isinstance(item, Step) for item in inside):
+                    yield step  # the folder is made for the selected paths inside it
+                yield from inside
             return old is None
-        elif wanted:
+        elif selected:
             yield step
             if step.is_folder:
-                yield from self._folder(path, None, new)
-        return wanted or step.is_folder
+                yield from self._plan_folder(path, None, new)
+        return selected or step.is_folder
