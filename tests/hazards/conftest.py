@@ -92,5 +92,5 @@ def _import_everything():
     """Python itself may be installed where only root can read."""
     importlib.import_module("send2trash")
     for module in pkgutil.walk_packages(flagpost.__path__, "flagpost."):
-        if not module.name.endswith(("__main__", "_windows")):
+        if not module.name.endswith(("__main__", "_windows", ".windows")):
             importlib.import_module(module.name)
