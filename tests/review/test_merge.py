@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flagpost.formats.text_merge import merge
+from flagpost.formats.format import ConflictReason
+from flagpost.formats.text.merge import merge
 
 BOM = b"\xef\xbb\xbf"
 BASE = [f"line {number}" for number in range(8)]
@@ -26,7 +27,7 @@ def test_merge_never_drops_a_users_line_or_keeps_a_turns(by_turn, by_user, style
     files = [
         (end.join(lines) + end * last_end).encode(encoding) for lines in (after_turn, BASE, now)
     ]
-    if (merged := merge(*files)) is None:
+    if (merged := merge(*files)) == ConflictReason.SAME_LINES:
         assert by_turn and by_user
         return
     text = merged.decode(encoding)
@@ -52,7 +53,7 @@ def test_merge_never_drops_a_users_line_or_keeps_a_turns(by_turn, by_user, style
 def test_users_line_survives_among_repeated_lines(versions, at):
     versions[2].insert(at, "mine\n")
     merged = merge(*("".join(lines).encode() for lines in versions))
-    assert merged is None or merged.splitlines().count(b"mine") == 1
+    assert merged == ConflictReason.SAME_LINES or merged.splitlines().count(b"mine") == 1
 
 
 @pytest.mark.parametrize(
@@ -60,9 +61,9 @@ def test_users_line_survives_among_repeated_lines(versions, at):
     [
         (b"a\nB\n", b"a\r\nb\r\n", b"A\nB\n", b"A\r\nb\r\n"),
         (b"a\r\nB\nc", b"a\r\nb\nc", b"a\r\nB\nC", b"a\r\nb\nC"),
-        (b"a\n", b"b\n", b"c\n", None),
-        (b"\0\n1\n2", b"\0\n3\n2", b"\0\n1\n4", None),
-        ("é\nB\n".encode(), b"\xe9\nb\n", "é\nB\nü\n".encode(), None),
+        (b"a\n", b"b\n", b"c\n", ConflictReason.SAME_LINES),
+        (b"\0\n1\n2", b"\0\n3\n2", b"\0\n1\n4", ConflictReason.NOT_TEXT),
+        ("é\nB\n".encode(), b"\xe9\nb\n", "é\nB\nü\n".encode(), ConflictReason.ENCODING),
         (b"a\nB\n", BOM + b"a\nb\n", b"top\na\nB\n", BOM + b"top\na\nb\n"),
         (BOM + b"A\nb\n", BOM + b"a\nb\n", BOM + b"top\nA\nb\n", BOM + b"top\na\nb\n"),
         (b"a\nB", b"a\nb", b"a\nB\nend", b"a\nb\nend"),

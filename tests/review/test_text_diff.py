@@ -8,7 +8,8 @@ import pytest
 
 from flagpost import api
 from flagpost.base.values import Line
-from flagpost.formats import matching, text_diff
+from flagpost.formats.text import diff as text_diff
+from flagpost.formats.text import matching
 from projects import posix_only, tree
 
 

@@ -13,7 +13,10 @@ class TurnStarted(Event, frozen=True):
 
 
 class ReplyGrew(Event, frozen=True):
-    """Part `index` of a reply now holds its first `offset` characters and then `part.text`."""
+    """A reply has grown.
+
+    Its part `index` now holds its first `offset` characters and then `part.text`.
+    """
 
     id: str
     index: int
@@ -25,12 +28,12 @@ Topic: TypeAlias = Literal["messages", "flags", "status", "preferences"]
 
 
 class Invalidated(Event, frozen=True):
-    """To watchers: what they show of this is out of date, so ask again."""
+    """What watchers show of a topic is out of date, so they should ask again."""
 
     what: Topic
 
 
 class Summoned(Event, frozen=True):
-    """To one window: come to the front and, given a message, ask whether to restore to it."""
+    """A window is to come to the front and, given a message, ask whether to restore to it."""
 
     id: str | None

@@ -10,6 +10,8 @@ from flagpost.base.values import Skipped
 
 
 class SnapshotInfo(Struct, frozen=True, kw_only=True):
+    """A snapshot as History lists it."""
+
     id: str  # for Diff, Export, and Restore in "files" mode
     kind: Literal["safety", "pinned", "newest"]
     label: str
@@ -19,11 +21,13 @@ class SnapshotInfo(Struct, frozen=True, kw_only=True):
 
 
 class SnapshotList(Result, frozen=True):
+    """The snapshots of History."""
+
     snapshots: list[SnapshotInfo]  # the newest first
 
 
 class History(Request[SnapshotList], frozen=True):
-    """Safety snapshots, pinned checkpoints, and the project's newest snapshot."""
+    """List the safety snapshots, pinned checkpoints, and the project's newest snapshot."""
 
 
 class Pin(Request[Done], frozen=True):
@@ -34,6 +38,8 @@ class Pin(Request[Done], frozen=True):
 
 
 class Exported(Result, frozen=True):
+    """What an export wrote."""
+
     files: int
     size: int
     skipped: list[Skipped]  # what the snapshot itself had to skip
@@ -47,12 +53,16 @@ class Export(Request[Exported], frozen=True):
 
 
 class Damage(Struct, frozen=True):
+    """The paths that one snapshot has lost."""
+
     id: str  # of the checkpoint or safety snapshot
     label: str
     paths: list[ProjectPath]
 
 
 class Verified(Result, frozen=True):
+    """What Verify read, and what it found."""
+
     snapshots: int
     size: int
     damage: list[Damage]
@@ -64,6 +74,8 @@ class Verify(Request[Verified], frozen=True):
 
 
 class Cleaned(Result, frozen=True):
+    """How much a cleanup removed, or would remove."""
+
     checkpoints: int
     safety_snapshots: int
     freed: int  # bytes; a dry run estimates

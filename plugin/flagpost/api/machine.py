@@ -8,6 +8,8 @@ from flagpost.base.values import Value
 
 
 class KnownProject(Struct, frozen=True, kw_only=True):
+    """A project that has a history on this machine."""
+
     id: str
     root: str
     missing: bool  # its folder is not there
@@ -17,10 +19,14 @@ class KnownProject(Struct, frozen=True, kw_only=True):
 
 
 class ProjectList(Result, frozen=True):
+    """The machine's projects."""
+
     projects: list[KnownProject]
 
 
 class Projects(Request[ProjectList], frozen=True):
+    """List the machine's projects."""
+
     about_machine = True
 
 
@@ -38,12 +44,14 @@ class Sweep(Request[Done], frozen=True):
 
 
 class Surveyed(Result, frozen=True):
+    """What to ask the user before the first snapshot."""
+
     moved_from: list[KnownProject]  # histories that may be this folder's, the likeliest first
     large: Covered | None  # set when the first snapshot would be above 2 GB
 
 
 class Survey(Request[Surveyed], frozen=True):
-    """What to ask the user before the first snapshot. Quick and empty once there is a history."""
+    """Find what to ask before the first snapshot. It is quick and empty once there is a history."""
 
 
 class Relink(Request[Done], frozen=True):
@@ -53,12 +61,16 @@ class Relink(Request[Done], frozen=True):
 
 
 class PreferenceValues(Result, frozen=True):
+    """The preferences, as they apply and where they are set."""
+
     values: dict[str, Value]  # by key, such as "retention.days"; as they apply to this project
     machine: dict[str, Value]  # without this project's overrides
     overrides: dict[str, Value]
 
 
 class GetPreferences(Request[PreferenceValues], frozen=True):
+    """Read the preferences."""
+
     about_machine = True
 
 

@@ -10,10 +10,12 @@ from flagpost.base.values import Conflict, Flag, Skipped
 
 
 class Prepare(Request[Done], frozen=True):
-    """What opening a project does in the background: its first snapshot, then a Sweep."""
+    """Do what opening a project does in the background: its first snapshot, then a Sweep."""
 
 
 class BigFolder(Struct, frozen=True, kw_only=True):
+    """A folder that holds much of the project, and may be worth excluding."""
+
     path: ProjectPath
     files: int
     size: int
@@ -22,6 +24,8 @@ class BigFolder(Struct, frozen=True, kw_only=True):
 
 
 class Covered(Result, frozen=True, kw_only=True):
+    """What a checkpoint would cover, and what it would leave out."""
+
     files: int
     size: int
     free: int  # on the store's disk
@@ -31,7 +35,7 @@ class Covered(Result, frozen=True, kw_only=True):
 
 
 class Coverage(Request[Covered], frozen=True):
-    """What a checkpoint would cover now. It lists the folders, and reads no content."""
+    """Measure what a checkpoint would cover now. It lists the folders, and reads no content."""
 
 
 class Exclude(Request[Covered], frozen=True):
@@ -42,6 +46,8 @@ class Exclude(Request[Covered], frozen=True):
 
 
 class EditorStatus(Struct, frozen=True):
+    """A connected editor and its documents."""
+
     name: str
     unsaved: list[ProjectPath]
     problem: str | None = None
@@ -63,6 +69,8 @@ class EngineStatus(Struct, frozen=True):
 
 
 class ProjectStatus(Result, frozen=True, kw_only=True):
+    """The project at a glance."""
+
     root: str
     busy: bool
     # The agent whose hook began the running turn. If the user has cancelled it there, send Stop.
@@ -81,10 +89,12 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
 
 
 class Status(Request[ProjectStatus], frozen=True):
-    """Quick: it asks the catalog and the editors, and does not read the project."""
+    """Report the project's status. It asks the catalog and the editors, and reads no file."""
 
 
 class DockRow(Struct, frozen=True, kw_only=True):
+    """One message in an engine's dock."""
+
     id: str
     text: str  # one line
     detail: str
@@ -107,12 +117,14 @@ class DockView(Result, frozen=True, kw_only=True):
 
 
 class Dock(Request[DockView], frozen=True):
-    """The view for the Godot project in this absolute folder, which is the root or inside it."""
+    """Get the dock's view for the Godot project in this absolute folder, at the root or inside."""
 
     folder: str
 
 
 class SetupResult(Result, frozen=True):
+    """What a set-up changed, and what the user does next."""
+
     title: str
     changed: list[str]  # absolute paths; empty when all was as it should be
     next_step: str

@@ -33,6 +33,7 @@ class Restored(Result, frozen=True, kw_only=True):
     merged: list[ProjectPath] = []
 
     def consent(self) -> Consent:
+        """Return the consent of a user who has seen this and agreed."""
         return Consent(self.changes, self.unsaved, self.warnings)
 
 

@@ -1,34 +1,39 @@
 """Requests that show what changed."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
 from flagpost.api.conversations import Text
 from flagpost.api.request import Request, Result
 from flagpost.base.paths import ProjectPath
-from flagpost.base.values import Author, Change, GitState, Line, ObjectChange
+from flagpost.base.values import Author, Change, GitState, Line, ObjectChange, Preview
 
 
 class Changes(Result, frozen=True):
+    """A list of changed paths."""
+
     changes: list[Change]
 
 
 class Diff(Request[Changes], frozen=True):
-    """The changes from one checkpoint to another, or to now."""
+    """List the changes from one checkpoint to another, or to now."""
 
     old: str
     new: str | None = None
 
 
 class ChangesOf(Request[Changes], frozen=True):
-    """All that a message's turn, or a marker's restore, changed. It outlives the checkpoint."""
+    """List all that a turn or a restore changed. The list outlives the checkpoint."""
 
     id: str
 
 
 class Span(Struct, frozen=True):
-    """From one ID to another, where None is now. With `turn`, from a message to its turn's end."""
+    """Two points in time, as IDs, where None is now.
+
+    With `turn`, it is from a message to its turn's end.
+    """
 
     old: str | None
     new: str | None = None
@@ -36,20 +41,26 @@ class Span(Struct, frozen=True):
 
 
 class PointInfo(Struct, frozen=True):
+    """A checkpoint or snapshot that a Span can name."""
+
     id: str
     label: str
     created: float
 
 
 class PointList(Result, frozen=True):
+    """The points that a review can compare."""
+
     points: list[PointInfo]  # the newest first
 
 
 class Points(Request[PointList], frozen=True):
-    """All that a Span can name: each conversation's checkpoints, and History."""
+    """List all that a Span can name: each conversation's checkpoints, and History."""
 
 
 class ReviewItem(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One changed file or folder, with its author and its sidecars."""
+
     path: ProjectPath
     kind: Literal["added", "modified", "deleted", "moved"]
     by: Author
@@ -61,20 +72,23 @@ class ReviewItem(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Reviewed(Result, frozen=True):
+    """The changes of a span."""
+
     items: list[ReviewItem]  # by path
     old_label: str
     revert_to: str | None  # the ID for a Restore with `paths`; None where the view is read-only
 
 
 class Review(Request[Reviewed], frozen=True):
+    """List the changes of a span, as the review window shows them."""
+
     span: Span
 
 
-Showing: TypeAlias = Literal["text", "scene", "image", "other"]
-
-
 class Compared(Result, frozen=True):
-    kind: Showing  # for "image" and "other", Extract gives the files
+    """Two versions of one file, ready to be shown."""
+
+    kind: Preview  # for "image" and "other", Extract gives the files
     what: str  # such as "WAV audio"
     notes: list[str]  # sentences: only line ends changed, too large, not readable as a scene
     old_size: int | None
@@ -84,7 +98,7 @@ class Compared(Result, frozen=True):
 
 
 class Compare(Request[Compared], frozen=True):
-    """One file of a Review. With `as_text`, a scene or an SVG is compared as text."""
+    """Compare one file of a Review. With `as_text`, a scene or an SVG is compared as text."""
 
     span: Span
     path: ProjectPath
@@ -93,23 +107,29 @@ class Compare(Request[Compared], frozen=True):
 
 
 class Extracted(Result, frozen=True):
+    """Where the copy of a file's version is."""
+
     file: str  # a read-only copy outside the project, kept for a day
     may_open: bool  # false for whatever the system might run
 
 
 class Extract(Request[Extracted], frozen=True):
+    """Copy one side's version of a file out of the history."""
+
     span: Span
     side: Literal["old", "new"]
     path: ProjectPath
 
 
 class Patch(Request[Text], frozen=True):
-    """The changes as a unified diff."""
+    """Return the changes of a span as a unified diff."""
 
     span: Span
 
 
 class Drifted(Result, frozen=True):
+    """What has changed behind a conversation's back."""
+
     changes: list[Change] | None  # None when there is no snapshot left to compare with
     git: str | None  # a sentence, if the branch or HEAD has moved
     git_then: GitState | None
@@ -117,6 +137,6 @@ class Drifted(Result, frozen=True):
 
 
 class Drift(Request[Drifted], frozen=True):
-    """What has changed since a conversation's last turn, note or restore. It reads the project."""
+    """Find what has changed since a conversation's last turn, note or restore."""
 
     conversation: str | None = None

@@ -17,6 +17,8 @@ MAX_PROMPT = 1_000_000  # characters
 
 
 class Sent(Result, frozen=True):
+    """The message that a checkpoint or a turn added."""
+
     id: str
     conversation: str
     skipped: list[Skipped]
@@ -34,9 +36,10 @@ class Checkpoint(Request[Sent], frozen=True):
 
 
 class Send(Request[Sent], frozen=True):
-    """A whole turn; with no assistant, a note. Cancelling after TurnStarted stops the turn.
+    """Run a whole turn or, with no assistant, add a note.
 
-    Raises NotSent if saving or the checkpoint fails. With `anyway` it goes on without them.
+    Cancelling after TurnStarted stops the turn. Raises NotSent if saving or the checkpoint fails.
+    With `anyway` it goes on without them.
     """
 
     text: str
@@ -61,6 +64,8 @@ class Answer(Request[Done], frozen=True):
 
 
 class AssistantInfo(Struct, frozen=True, kw_only=True):
+    """One assistant, and whether it is installed."""
+
     name: str  # claude, codex, gemini, opencode or custom
     title: str
     found: bool  # its ACP command is on PATH, so the panel can drive it
@@ -70,6 +75,8 @@ class AssistantInfo(Struct, frozen=True, kw_only=True):
 
 
 class AssistantState(Result, frozen=True, kw_only=True):
+    """The assistants, and which one is chosen in which mode."""
+
     assistants: list[AssistantInfo]
     chosen: str  # `assistant.name`; empty for none
     modes: list[Choice]  # the chosen one's, once it has been started; it may have none
@@ -77,9 +84,10 @@ class AssistantState(Result, frozen=True, kw_only=True):
 
 
 class Assistants(Request[AssistantState], frozen=True):
-    """With `start`, the chosen one is started if its modes are not known yet, which is slow.
+    """List the assistants.
 
-    A watcher gets Invalidated("status") when the mode changes.
+    With `start`, the chosen one is started if its modes are not known yet, which is slow. A watcher
+    gets Invalidated("status") when the mode changes.
     """
 
     start: bool = False
@@ -87,32 +95,37 @@ class Assistants(Request[AssistantState], frozen=True):
 
 
 class SetMode(Request[Done], frozen=True):
-    """The chosen assistant's mode in this project, from now on. It may be sent during a turn."""
+    """Set the chosen assistant's mode in this project. It may be sent during a turn."""
 
     mode: str
 
 
 class Paths(Result, frozen=True):
+    """A list of the project's files."""
+
     paths: list[ProjectPath]
 
 
 class FindFiles(Request[Paths], frozen=True):
-    """Up to 30 files of the newest snapshot whose path holds this text, the best first."""
+    """Find up to 30 files of the newest snapshot whose path holds this text, the best first."""
 
     text: str
 
 
 class Begun(Result, frozen=True):
+    """The message that BeginTurn added."""
+
     id: str
     conversation: str
     briefing: str  # for the assistant; empty unless there was a restore
 
 
 class BeginTurn(Request[Begun], frozen=True):
-    """The checkpoint before a turn that runs outside Flagpost. Raises NotSent as Send does.
+    """Take the checkpoint before a turn that runs outside Flagpost.
 
-    A terminal agent's `session` picks the conversation. A script gives `conversation` and `pid`.
-    `hook` is the process of the hook that asks, which shows whether Flagpost started its agent.
+    Raises NotSent as Send does. A terminal agent's `session` picks the conversation. A script gives
+    `conversation` and `pid`. `hook` is the process of the hook that asks, which shows whether
+    Flagpost started its agent.
     """
 
     text: str
@@ -125,7 +138,7 @@ class BeginTurn(Request[Begun], frozen=True):
 
 
 class EndTurn(Request[Done], frozen=True):
-    """Record what such a turn changed. It is named by its session, or by its `id`."""
+    """Record what a turn that ran outside changed. It is named by its session, or by its `id`."""
 
     assistant: str
     session: str = ""
@@ -135,4 +148,4 @@ class EndTurn(Request[Done], frozen=True):
 
 
 class Typing(Request[Done], frozen=True):
-    """A prompt is being written, so the service uses the time to check on its watcher."""
+    """Say that a prompt is being written, so that the service can check on its watcher."""

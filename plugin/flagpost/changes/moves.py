@@ -13,75 +13,104 @@ from flagpost.base.paths import (
     split,
 )
 from flagpost.errors import FlagpostError
+from flagpost.store.trees import Entry
 from flagpost.workspace.plan import Step
 
 
 def is_within(path: ProjectPath, folders: Collection[ProjectPath]) -> bool:
+    """Return whether a path is one of these, or inside one of them."""
     return any(each in folders for each in (path, *ancestors(path), ROOT))
 
 
-def moves(steps: list[Step]) -> dict[ProjectPath, ProjectPath]:
-    """Old path by new path: the same bytes, a sidecar with the same bytes, or a moved folder."""
-    gone: dict[ProjectPath, bytes] = {}
-    come: dict[ProjectPath, bytes] = {}
-    filled = {split(step.path)[0] for step in steps}
-    for step in steps:
-        for side, entry, is_file, other_is_file in (
-            (gone, step.before, step.displaces, step.places),
-            (come, step.after, step.places, step.displaces),
-        ):
-            bare_folder = not (step.path in filled or (step.before and step.after))
-            if entry and not other_is_file and (is_file or bare_folder):
-                side[step.path] = entry.target or (entry.digest if entry.size else b"")
+def find_moves(steps: list[Step]) -> dict[ProjectPath, ProjectPath]:
+    """Return the old path of each moved file, by its new path.
+
+    A file has moved if it has the same bytes, a sidecar with the same bytes, or a moved folder.
+    """
+    removed, added = _removed_and_added(steps)
     found: dict[ProjectPath, ProjectPath] = {}
     taken: set[ProjectPath] = set()
 
     def pair(new: ProjectPath, old: ProjectPath) -> None:
-        if new in come and old in gone and new not in found and old not in taken:
+        if new in added and old in removed and new not in found and old not in taken:
             found[new] = old
             taken.add(old)
 
     # Among files with the same bytes, one that kept its name is the likelier.
-    for by_name in (True, False):
+    for same_name in (True, False):
         waiting: dict[tuple[bytes, str], list[ProjectPath]] = {}
-        for path, digest in reversed(gone.items()):
-            if digest and path not in taken:
-                waiting.setdefault((digest, split(path)[1] * by_name), []).append(path)
-        for path, digest in come.items():
-            if path not in found and (olds := waiting.get((digest, split(path)[1] * by_name))):
-                pair(path, olds.pop())
+        for path, content in reversed(removed.items()):
+            if content and path not in taken:
+                name = split(path)[1] if same_name else ""
+                waiting.setdefault((content, name), []).append(path)
+        for path, content in added.items():
+            name = split(path)[1] if same_name else ""
+            if path not in found and (candidates := waiting.get((content, name))):
+                pair(path, candidates.pop())
+
+    # An asset and its sidecars move together.
     for new, old in list(found.items()):
         new, old = asset_path(new) or new, asset_path(old) or old
         for ending in ("", *SIDECARS):
             pair(new + ending, old + ending)
+
+    # Where files kept their names, their folder moved, and its other files with it.
     folders: dict[ProjectPath, ProjectPath] = {}
     for new, old in found.items():
         while split(new)[1] == split(old)[1]:
             new, old = split(new)[0], split(old)[0]
             folders.setdefault(new, old)
-    for path in come:
+    for path in added:
         for folder in (*ancestors(path), ROOT):
             if folder in folders:
                 pair(path, join(folders[folder], path.removeprefix(folder).lstrip("/")))
     return found
 
 
+def _removed_and_added(
+    steps: list[Step],
+) -> tuple[dict[ProjectPath, bytes], dict[ProjectPath, bytes]]:
+    """Return the files and empty folders that go, and those that come, with their content's key.
+
+    The key is empty where the content proves nothing.
+    """
+    removed, added = {}, {}
+    has_steps_inside = {split(step.path)[0] for step in steps}
+    for step in steps:
+        bare_folder = not (step.path in has_steps_inside or (step.before and step.after))
+        if step.before and not step.places and (step.displaces or bare_folder):
+            removed[step.path] = _content_key(step.before)
+        if step.after and not step.displaces and (step.places or bare_folder):
+            added[step.path] = _content_key(step.after)
+    return removed, added
+
+
+def _content_key(entry: Entry) -> bytes:
+    return entry.target or (entry.digest if entry.size else b"")
+
+
 def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set[ProjectPath]:
-    """The paths that are asked for, or inside a folder that is, and all that goes with them."""
-    by_path, wanted = {step.path: step for step in steps}, set(asked)
+    """Return the steps' paths that are asked for, with all that has to go with them.
+
+    That is a folder's content, an asset's sidecars, the other half of a move, and the folders that
+    must be made or are left empty.
+    """
+    by_path = {step.path: step for step in steps}
+    wanted = set(asked)
     queue = [path for path in by_path if is_within(path, wanted) or asset_path(path) in wanted]
     reached = {each for path in queue for each in (path, asset_path(path), *ancestors(path), ROOT)}
     if missing := sorted(wanted - reached):
         name = printable(missing[0]) or "The project"
         raise FlagpostError(f"{name} is no different there, or is not covered.")
-    partner = moves(steps)
+    partner = find_moves(steps)
     partner |= {old: new for new, old in partner.items()}
     inside: dict[ProjectPath, set[ProjectPath]] = {}  # steps directly inside, not yet chosen
     for path in by_path:
         inside.setdefault(split(path)[0], set()).add(path)
     chosen: set[ProjectPath] = set()
     while queue:
-        if (path := queue.pop()) in chosen or path not in by_path:
+        path = queue.pop()
+        if path in chosen or path not in by_path:
             continue
         chosen.add(path)
         asset, folder = asset_path(path) or path, split(path)[0]
@@ -91,8 +120,9 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
         if not by_path[path].is_folder:  # a folder that is there now has to be emptied
             queue += inside.get(path, ())
         inside[folder].remove(path)
-        if (above := by_path.get(folder)) and (
-            not above.was_folder or not (above.is_folder or inside[folder])
-        ):
-            queue.append(folder)  # it has to be made, or is left empty
+        if above := by_path.get(folder):
+            must_be_made = not above.was_folder
+            is_left_empty = not above.is_folder and not inside[folder]
+            if must_be_made or is_left_empty:
+                queue.append(folder)
     return chosen

@@ -81,7 +81,7 @@ def parse(data: bytes) -> Settings:
 
 
 def same_project_settings(one: bytes, other: bytes) -> bool:
-    """Whether two project files differ only in layout and in the version that Godot stamps."""
+    """Return whether two project files differ only in layout and in Godot's version stamp."""
 
     def chosen(data: bytes) -> set[tuple[str, str, str]]:
         settings = parse(data)
@@ -92,7 +92,7 @@ def same_project_settings(one: bytes, other: bytes) -> bool:
 
 
 def has_default_import(sidecar: bytes, project: Settings) -> bool | None:
-    """Whether an .import file has the parameters of a first import. None if that is not known."""
+    """Return whether an .import file has a first import's parameters, or None if unknown."""
     settings = parse(sidecar)
     importer = settings.get("remap", {}).get("importer", "").strip('"')
     if importer in ("keep", "skip"):
@@ -114,5 +114,5 @@ def has_default_import(sidecar: bytes, project: Settings) -> bool | None:
 
 
 def is_generated_uid(sidecar: bytes) -> bool:
-    """Whether a .uid file is as Godot writes one: a random 63-bit number in its base 34."""
+    """Return whether a .uid file is as Godot writes one: a 63-bit number in its base 34."""
     return re.fullmatch(rb"uid://([a-y0-8]{10,12}|[b-d][a-y0-8]{12})\r?\n", sidecar) is not None

@@ -1,1 +1,5 @@
-"""One restore for many targets. A target proposes, and `runner` carries the proposal out."""
+"""One restore for many targets.
+
+A target (`targets`) looks at the project as it is and returns a `proposal`. The `runner` takes any
+proposal through consent, the journal and the editors. `records` then writes it in the conversation.
+"""

@@ -3,17 +3,18 @@
 import os
 
 from flagpost.base.paths import ProjectPath, name_list
-from flagpost.runtime.writer import Writer
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import briefing, conversations, ids, messages
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.workspace.plan import Plan
 
 
-def _undone(
+def _undone_paths(
     catalog: Catalog, own: str, source: Snapshot, plan: Plan
 ) -> dict[str, set[ProjectPath]]:
-    paths, found = {step.path for step in plan.steps}, dict[str, set[ProjectPath]]()
+    """Return, by conversation, the paths of the plan that other conversations' turns changed."""
+    paths = {step.path for step in plan.steps}
+    found: dict[str, set[ProjectPath]] = {}
     for conversation, raw in catalog.rows(
         "select conversation, path from messages join changes on message = id"
         " where conversation != ? and moment >= ?"
@@ -29,20 +30,21 @@ def _undone(
 
 
 def warnings(catalog: Catalog, own: str, source: Snapshot, plan: Plan) -> list[str]:
+    """Return a warning for each other conversation whose work the plan would undo."""
     return [
         f"This undoes work from the conversation “{conversations.title(catalog, other)}”: "
         f"{name_list(paths)}."
-        for other, paths in sorted(_undone(catalog, own, source, plan).items())
+        for other, paths in sorted(_undone_paths(catalog, own, source, plan).items())
     ]
 
 
-def notify(writer: Writer, own: str, source: Snapshot, plan: Plan) -> None:
-    catalog = writer.catalog
-    for other, paths in _undone(catalog, own, source, plan).items():
+def notify(catalog: Catalog, own: str, source: Snapshot, plan: Plan, now: float) -> None:
+    """Add a notice and a briefing to each other conversation whose work was undone."""
+    for other, paths in _undone_paths(catalog, own, source, plan).items():
         text = (
             f"A restore in “{conversations.title(catalog, own)}” undid this conversation's changes "
             f"to {name_list(paths, 10)}. History has them, in a safety snapshot."
         )
         undone = f"The user undid your changes to {name_list(paths, 40)}."
         briefing.add(catalog, other, undone)
-        messages.add(catalog, ids.new_id(), other, "notice", text, writer.project.clock())
+        messages.add(catalog, ids.new_id(), other, "notice", text, now)

@@ -1,4 +1,4 @@
-"""Becoming the project's one writer, which first takes up whatever a crash left unfinished."""
+"""Taking the project's locks, each of which first recovers from any crash that it finds."""
 
 import contextlib
 import math
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from flagpost import disk
+from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
 from flagpost.errors import Busy, CatalogDamaged, RollbackIncomplete, StoreError
 from flagpost.runtime import journal, turn_end
@@ -20,7 +21,11 @@ WAIT_FOR_WRITER, WAIT_FOR_ACTIVITY = 30.0, 1.0
 def writing(
     project: OpenProject, activity: str, task: Task, seconds: float | None = None
 ) -> Iterator[Writer]:
-    """This process's own work shows its progress and can be cancelled, so that is waited out."""
+    """Hold the writer lock for the block, and give the Writer.
+
+    By default it waits without limit for this process's own work, which shows its progress and can
+    be cancelled.
+    """
     lock = project.locks().writer
     if seconds is None:
         seconds = math.inf if lock.held_here() else WAIT_FOR_WRITER
@@ -30,17 +35,20 @@ def writing(
             raise StoreError("This project's history was forgotten just now; try again.")
         writer = Writer(project, task.uncancellable())
         try:
-            _take_up(writer)
+            _recover_store(writer)
             writer.task = task
             yield writer
         finally:
             writer.packer.close()
-            with contextlib.suppress(StoreError):
+            with log_and_continue("Damaged objects were not recorded", StoreError):
                 writer.packer.record_damage()
 
 
-def _take_up(writer: Writer) -> None:
-    """Cleanup waits for this too, so on a full disk it may use the spare."""
+def _recover_store(writer: Writer) -> None:
+    """Finish what a crash left in the packs and the journal.
+
+    Cleanup waits for this too, so on a full disk it may use the spare space.
+    """
     disk.remove_drafts(writer.store.folder)
     try:
         writer.packer.reconcile()
@@ -57,7 +65,7 @@ def _take_up(writer: Writer) -> None:
 
 @contextmanager
 def marking_busy(project: OpenProject, activity: str, task: Task) -> Iterator[None]:
-    """Make the project busy, for a turn or a restore."""
+    """Hold the activity lock for the block, which makes the project busy for a turn or restore."""
     with project.locks().activity.held(activity, task, WAIT_FOR_ACTIVITY):
         if turn_end.abandoned(project):
             with writing(project, "recovering", task.uncancellable()) as writer:
@@ -66,13 +74,16 @@ def marking_busy(project: OpenProject, activity: str, task: Task) -> Iterator[No
 
 
 def recover(project: OpenProject, task: Task) -> None:
-    """Before any request. While another process is at work, nothing was left by a crash."""
+    """Recover from a crash, if there was one. This runs before every request."""
     if not project.store.exists:
         return
-    with contextlib.suppress(Busy):
-        if project.store.packs.suspects or journal.unfinished(project):
+    with contextlib.suppress(Busy):  # another process is at work, so no crash left this
+        if project.store.packs.suspects or journal.needs_recovery(project):
             with writing(project, "recovering", task, seconds=0):
-                pass
+                pass  # becoming the writer recovers
         if turn_end.abandoned(project) and not project.is_activity_locked():
-            with contextlib.suppress(StoreError), marking_busy(project, "recovering", task):
-                pass
+            with (
+                log_and_continue("An interrupted turn was not ended", StoreError),
+                marking_busy(project, "recovering", task),
+            ):
+                pass  # entering it ends the turn

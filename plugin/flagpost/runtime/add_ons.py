@@ -15,12 +15,13 @@ _START_MARGIN = 2.0
 
 
 def installed_copies(add_on: AddOn, folders: Iterable[Path]) -> list[Copy]:
+    """Return the copies of an add-on that exist for these engine folders."""
     copies = dict.fromkeys(copy for folder in folders for copy in add_on.copies(folder))
     return [copy for copy in copies if copy.exists()]
 
 
 def state(add_on: AddOn, folders: Iterable[Path], editors: list[Editor]) -> api.AddOnState:
-    """Compares the add-on with the shipped one. `editors` are those of its engine."""
+    """Compare an installed add-on with the shipped one. `editors` are those of its engine."""
     try:
         copies = installed_copies(add_on, folders)
         if differing := [copy for copy in copies if copy.differs()]:
@@ -33,7 +34,7 @@ def state(add_on: AddOn, folders: Iterable[Path], editors: list[Editor]) -> api.
 
 
 def _runs_older(editor: Editor, copy: Copy) -> bool:
-    """Whether the copy was written after this editor had loaded it."""
+    """Return whether the copy was written after this editor had loaded it."""
     if editor.engine == "Blender":  # which announces itself again for each file that it opens
         loaded = editor.started_at() + _START_MARGIN
     elif copy.folder.resolve().is_relative_to(editor.root):

@@ -1,10 +1,10 @@
-"""From a request to its operation."""
+"""Running a request: finding its operation, and recovering around it."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
 from flagpost.api import R, Request
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
@@ -18,12 +18,13 @@ _operations: dict[type, Callable[[Any, OpenProject, Task], Any]] = {}
 
 
 def operation(function: F) -> F:
-    """Makes a function the operation for the type of its `request`."""
+    """Register a function as the operation for the type of its `request`."""
     _operations[get_type_hints(function)["request"]] = function
     return function
 
 
 def perform(request: Request[R], project: OpenProject, task: Task) -> R:
+    """Run a request. If it meets a damaged catalog, rebuild that and run it once more."""
     try:
         try:
             return _attempt(request, project, task)
@@ -36,8 +37,8 @@ def perform(request: Request[R], project: OpenProject, task: Task) -> R:
                 raise StoreError("The catalog was damaged and has been rebuilt.") from error
             return _attempt(request, project, task)
     except Damaged:
-        with contextlib.suppress(FlagpostError, OSError):  # so that the next snapshot stores afresh
-            recover(project, task)
+        with log_and_continue("Damage was not recorded", FlagpostError, OSError):
+            recover(project, task)  # so that the next snapshot stores afresh
         raise
     except OSError as error:
         where = f"{printable(str(error.filename))}: " if error.filename else ""

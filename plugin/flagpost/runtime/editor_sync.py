@@ -1,6 +1,5 @@
-"""Keeping the open editors and the disk in step."""
+"""Having the open editors save and reload, so that they and the disk agree."""
 
-import collections
 import itertools
 import os
 from collections.abc import Collection, Mapping
@@ -42,12 +41,13 @@ def refuse_stale(
 
 
 def save(writer: Writer) -> list[str]:
-    """Have every editor save. Returns sentences about what stays unsaved without blocking."""
-    editors, mentions = open_editors(writer.root), []
+    """Have every editor save. Return sentences about what stays unsaved without blocking."""
+    editors = open_editors(writer.root)
+    mentions = []
     reloads.forget_all_but(writer.catalog, editors)
     for editor in editors:
         writer.task.begin("saving", detail=editor.name)
-        reloaded = _settle(writer, editor)
+        reloaded = _reload_before_saving(writer, editor)
         state = editor.unsaved(writer.task, thorough=True)
         refuse_stale(editor, state.stale, state.unsaved)
         if reloaded:
@@ -61,7 +61,7 @@ def save(writer: Writer) -> list[str]:
         if state.unsaved:
             mentions += save_in(writer, editor, state.unsaved, [])
     for editor in editors:
-        if _settle(writer, editor):
+        if _reload_before_saving(writer, editor):
             mentions += stale_sentences(editor, editor.unsaved(writer.task).stale)
         mentions += reloads.take_new_notes(writer.catalog, editor)
     return list(dict.fromkeys(mentions))
@@ -78,8 +78,8 @@ def save_in(
 
     `ending` is the turn whose end this save is part of. Returns sentences for the user.
     """
-    targets = {path: _target(writer.root, path) for path in paths}
-    scan = stored_for_certain(writer, [file or path for path, file in targets.items()])
+    targets = {path: _real_path(writer.root, path) for path in paths}
+    scan = verified_scan(writer, [file or path for path, file in targets.items()])
     with writer.catalog.transaction():
         safety = writer.record(scan, "safety", f"Before saving {name_list(paths)}")
         if ending:
@@ -90,7 +90,8 @@ def save_in(
     refuse_stale(editor, state.stale, paths)
     skip = [*skip, *(path for path in state.unsaved if path not in paths)]
     uncovered = [p for p, file in targets.items() if not (file and covers(scan.view, file))]
-    saved = {each for p in paths if p not in uncovered for each in (p, targets[p]) if each}
+    saved = {path for path in paths if path not in uncovered}
+    saved |= {file for path, file in targets.items() if file and path in saved}
     picked = reloads.pending(writer.catalog, editor)  # a conflict's side, which is no news
     others = [other for other in open_editors(writer.root) if other.id != editor.id]
     reloads.queue(writer.catalog, others, paths)
@@ -115,7 +116,7 @@ def save_in(
 
 
 def _name_overwritten(paths: list[ProjectPath], how: str, editor: Editor, safety: str) -> list[str]:
-    """A few files get a sentence each, so that each has its own button."""
+    """Name the files that a save overwrote. A few get a sentence, and so a button, each."""
     names = (
         [printable(path) for path in paths]
         if len(paths) <= 3
@@ -124,14 +125,14 @@ def _name_overwritten(paths: list[ProjectPath], how: str, editor: Editor, safety
     return [overwrites.sentence(each, how, editor.name, safety) for each in names]
 
 
-def _target(root: Path, path: ProjectPath) -> ProjectPath | None:
-    """The file that saving would write. None if a link leads out of the project."""
+def _real_path(root: Path, path: ProjectPath) -> ProjectPath | None:
+    """Return the file that saving a path would write, or None if a link leads outside."""
     real = Path(os.path.realpath(root / path))
     return real.relative_to(root).as_posix() if root in real.parents else None
 
 
-def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
-    """A scan in which these files were hashed just now, and their stored copies read back."""
+def verified_scan(writer: Writer, paths: list[ProjectPath]) -> Scan:
+    """Scan the project, hashing these files afresh and reading their stored copies back."""
     for attempt in itertools.count(1):
         for path in paths:
             writer.project.scanner.mark_dirty(path)
@@ -140,7 +141,8 @@ def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
             writer.read_back(scan, paths)
             for entry in map(scan.view.entry, paths):
                 if entry and entry.kind == Kind.FILE:
-                    collections.deque(files.content(writer.store.packs, entry), maxlen=0)
+                    for _ in files.content(writer.store.packs, entry):
+                        pass  # reading checks each piece against its hash
             break
         except Damaged:
             writer.packer.record_damage()
@@ -149,33 +151,38 @@ def stored_for_certain(writer: Writer, paths: list[ProjectPath]) -> Scan:
     return scan
 
 
-def _settle(writer: Writer, editor: Editor) -> bool:
-    """Have an editor reload what it owes, as it must before it saves. Returns whether it did."""
+def _reload_before_saving(writer: Writer, editor: Editor) -> bool:
+    """Run an editor's pending reloads, and return whether it had any. Raises on a conflict."""
     if not reloads.pending(writer.catalog, editor):
         return False
-    if kept := reloads.run_pending(writer.catalog, writer.root, editor, writer.task):
+    if conflicts := reloads.run_pending(writer.catalog, writer.root, editor, writer.task):
         raise EditorConflict(
-            f"{name_list(kept)} changed on disk and has unsaved edits in {editor.name}. "
+            f"{name_list(conflicts)} changed on disk and has unsaved edits in {editor.name}. "
             "Pick a side in the panel, or save or close it there."
         )
     return True
 
 
 def reload_in(writer: Writer, editor: Editor) -> tuple[list[ProjectPath] | None, list[str]]:
-    """Have an editor reload what it owes. Returns its conflicts, or None if it failed, and why."""
+    """Run one editor's pending reloads.
+
+    Return its conflicts, or None if it failed, and sentences for the user.
+    """
     try:
-        kept = reloads.run_pending(writer.catalog, writer.root, editor, writer.task.uncancellable())
+        conflicts = reloads.run_pending(
+            writer.catalog, writer.root, editor, writer.task.uncancellable()
+        )
     except FlagpostError as error:
         return None, [f"{error} Do not save there until it has reloaded."]
-    if kept:
-        return kept, [
-            f"{name_list(kept)} had unsaved edits in {editor.name}, so it was not reloaded."
+    if conflicts:
+        return conflicts, [
+            f"{name_list(conflicts)} had unsaved edits in {editor.name}, so it was not reloaded."
         ]
     return [], []
 
 
 def reload(writer: Writer) -> list[str]:
-    """Have every editor reload what it owes. What fails or stays stale is told in sentences."""
+    """Run every editor's pending reloads. Return sentences on what failed or stays stale."""
     mentions = []
     for editor in open_editors(writer.root):
         conflicts, sentences = reload_in(writer, editor)

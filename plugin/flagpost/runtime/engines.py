@@ -1,13 +1,13 @@
 """The project's engines: which are connected, and keeping their add-ons through a restore."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
 
 from flagpost import api
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import ROOT
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
@@ -24,11 +24,12 @@ from flagpost.workspace.engines import engine_folders
 def _is_installed(target: Target, folder: Path) -> bool:
     try:
         return target.is_installed(folder)
-    except (FlagpostError, OSError):
+    except (FlagpostError, OSError):  # its settings cannot be read, which `setup` will explain
         return False
 
 
 def statuses(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> list[api.EngineStatus]:
+    """Report each engine of the project: whether its add-on is installed, connected and current."""
     found = []
     for name, folders in engine_folders(layers).items():
         key = name.lower() if name.lower() in ADD_ONS else None
@@ -42,10 +43,12 @@ def statuses(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> list
 
 
 def unconnected(root: Path, layers: Iterable[Layer]) -> list[str]:
+    """Return the names of the project's engines that have no editor connected."""
     return sorted(engine_folders(layers).keys() - {editor.engine for editor in open_editors(root)})
 
 
 def reminder(names: list[str]) -> str:
+    """Word the reminder to reload in engines that Flagpost cannot reach."""
     return (
         f"Flagpost is not connected to {' or '.join(names)}. If the project is open there, "
         "reload it without saving, or its next save will undo the restore."
@@ -53,14 +56,14 @@ def reminder(names: list[str]) -> str:
 
 
 def seen_open(root: Path, layers: Iterable[Layer], names: list[str]) -> bool:
-    """Whether one of these engines is known to have the project open. False proves nothing."""
+    """Return whether one of these engines has the project open. False proves nothing."""
     unity = engine_folders(layers).get("Unity", []) if "Unity" in names else []
     if any((root / folder / "Temp/UnityLockfile").exists() for folder in unity):
         return True
     here = root.as_posix().lower()
     for process in psutil.process_iter(["name"]):
         if any(name.lower() in (process.info["name"] or "").lower() for name in names):
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error):  # it has exited, or is another user's
                 words = (
                     word.replace("\\", "/").lower() for word in (process.cwd(), *process.cmdline())
                 )
@@ -69,8 +72,11 @@ def seen_open(root: Path, layers: Iterable[Layer], names: list[str]) -> bool:
     return False
 
 
-def _switching_on(target: Target, folder: Path) -> Files:
-    """Leaves an add-on's own files as they are: its editor is running them, and may be newer."""
+def _files_to_enable(target: Target, folder: Path) -> Files:
+    """Return the files that turn a target on again.
+
+    An add-on's own files stay as they are: its editor is running them, and they may be newer.
+    """
     add_on = ADD_ONS.get(target.title.lower())
     copies = add_ons.installed_copies(add_on, [folder]) if add_on else []
     return {
@@ -80,30 +86,34 @@ def _switching_on(target: Target, folder: Path) -> Files:
     }
 
 
-@contextmanager
-def keeping_set_up(writer: Writer, layers: Iterable[Layer], notes: list[str]) -> Iterator[None]:
-    """Put back each add-on and hook that the block turns off, and say so."""
+def installed_targets(root: Path, layers: Iterable[Layer]) -> list[tuple[Target, Path]]:
+    """Return each add-on and hook that is set up in the project, with its folder."""
     folders = engine_folders(layers)
     places = [
-        (target, writer.root / folder)
+        (target, root / folder)
         for name, target in TARGETS.items()
         if target.needs_project
         for folder in (folders.get(target.title, []) if name in ADD_ONS else [ROOT])
     ]
-    installed = [place for place in places if _is_installed(*place)]
-    yield
+    return [(target, folder) for target, folder in places if _is_installed(target, folder)]
+
+
+def reinstall(writer: Writer, installed: Iterable[tuple[Target, Path]]) -> list[str]:
+    """Set up again those of these that a restore has turned off. Return sentences that say so."""
+    root, notes = writer.root, []
     for target, folder in installed:
-        if folder.is_dir() and not _is_installed(target, folder):
-            try:
-                files.write(wanted := _switching_on(target, folder), writer.root)
-            except (FlagpostError, OSError) as error:
-                notes.append(f"Flagpost is no longer set up for {target.title}: {cause(error)}")
-                continue
-            paths = [
-                f.relative_to(writer.root).as_posix() for f in wanted if writer.root in f.parents
-            ]
-            with contextlib.suppress(FlagpostError):
-                reloads.queue(writer.catalog, open_editors(writer.root), paths)
-            notes.append(
-                f"That was before Flagpost was set up for {target.title}, so it was set up again."
-            )
+        if not folder.is_dir() or _is_installed(target, folder):
+            continue
+        try:
+            wanted = _files_to_enable(target, folder)
+            files.write(wanted, root)
+        except (FlagpostError, OSError) as error:
+            notes.append(f"Flagpost is no longer set up for {target.title}: {cause(error)}")
+            continue
+        paths = [file.relative_to(root).as_posix() for file in wanted if root in file.parents]
+        with log_and_continue("Editors were not asked to reload a set-up file", FlagpostError):
+            reloads.queue(writer.catalog, open_editors(root), paths)
+        notes.append(
+            f"That was before Flagpost was set up for {target.title}, so it was set up again."
+        )
+    return notes

@@ -1,13 +1,14 @@
-"""A restore's files change all or not at all, also across a crash.
+"""The journal, by which a restore's files change all or not at all, also across a crash.
 
-The plan is committed before the first file moves. Until the row is marked committed, recovery
-rolls back; after that it only has the displaced files to dispose of.
+The plan is committed before the first file moves. Until the row is marked committed, recovery rolls
+back; after that it only has the displaced files to dispose of.
 """
 
-import contextlib
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import OWN_FOLDER, printable
 from flagpost.editors import reloads
 from flagpost.editors.client import open_editors
@@ -21,18 +22,27 @@ from flagpost.workspace.staging import Staging
 
 
 class Entry(NamedTuple):
+    """A restore as the journal keeps it."""
+
     conversation: str | None
     safety: str  # the snapshot that holds what is displaced
     source: str  # the snapshot that holds what is placed
     steps: list[Step]
 
 
-def carry_out(writer: Writer, entry: Entry, commit: Callable[[], None]) -> list[str]:
-    """`commit` runs once the files are verified, in the transaction that makes them final.
+@contextmanager
+def applying(writer: Writer, entry: Entry) -> Iterator[list[str]]:
+    """Apply a restore's steps, and run the block in the transaction that makes them final.
 
-    Returns sentences for the user.
+    If a step or the block fails, the files are rolled back. The list that it gives holds sentences
+    for the user, and is complete when the block has ended.
     """
-    catalog, staging = writer.catalog, Staging(writer.root, ids.new_id())
+    catalog = writer.catalog
+    if not entry.steps:
+        with catalog.transaction():
+            yield []
+        return
+    staging = Staging(writer.root, ids.new_id())
     applier = PlanApplier(staging, entry.steps, writer.store.packs)
     try:
         applier.stage(writer.task)
@@ -48,24 +58,23 @@ def carry_out(writer: Writer, entry: Entry, commit: Callable[[], None]) -> list[
             reloads.queue(catalog, open_editors(writer.root), [step.path for step in entry.steps])
         applier.apply(writer.task)
         with catalog.transaction():
-            commit()
+            yield staging.notes
             catalog.run("update journal set committed = 1 where id = ?", staging.id)
     except BaseException as failure:
         # A commit that reported failure may still have landed, so the row decides.
-        state = catalog.value("select committed from journal where id = ?", staging.id)
-        if not state:
-            if state is not None:
+        committed = catalog.value("select committed from journal where id = ?", staging.id)
+        if not committed:
+            if committed is not None:  # with no row, no file has moved
                 _roll_back(writer, staging, entry, failure)
-            with contextlib.suppress(OSError):
-                staging.clear()
+            _clear(staging)
             raise
     _finish(writer, staging, entry)
-    return staging.notes
 
 
 def _roll_back(
     writer: Writer, staging: Staging, entry: Entry, failure: BaseException | None
 ) -> None:
+    """Put the files back as they were, and end the entry. `failure` is None after a crash."""
     applier = PlanApplier(staging, entry.steps, writer.store.packs)
     try:
         edited = applier.roll_back(after_crash=failure is None)
@@ -84,28 +93,38 @@ def _roll_back(
         notes += (f"{printable(path)} was edited since, and stays as it is." for path in edited)
     with writer.catalog.transaction():
         writer.catalog.run("delete from journal where id = ?", staging.id)
-        _notify(writer, entry, notes)
+        _add_notice(writer, entry, notes)
 
 
 def _finish(writer: Writer, staging: Staging, entry: Entry) -> None:
-    """The restore has happened, so a failure here only puts off the tidying to the next use."""
-    with contextlib.suppress(OSError, FlagpostError):
+    """Dispose of the displaced files, and end the entry.
+
+    The restore has happened, so a failure here only puts off the tidying to the next use.
+    """
+    with log_and_continue("A finished restore was not tidied up", OSError, FlagpostError):
         staging.dispose(entry.steps, to_trash=True)
         writer.catalog.run("delete from journal where id = ?", staging.id)
         staging.clear()
 
 
+def _clear(staging: Staging) -> None:
+    with log_and_continue("A restore's staging folder was not removed", OSError):
+        staging.clear()
+
+
 def _give_up(writer: Writer, staging: Staging, entry: Entry) -> None:
+    """End an entry that cannot be rolled back, and point the user to its safety snapshot."""
     note = (
         "A restore was interrupted and cannot be rolled back, so it may be half done. "
         f"Restore the safety snapshot {entry.safety[:8]} from History to go back."
     )
     with writer.catalog.transaction():
         writer.catalog.run("delete from journal where id = ?", staging.id)
-        _notify(writer, entry, [note])
+        _add_notice(writer, entry, [note])
 
 
-def _notify(writer: Writer, entry: Entry, notes: list[str]) -> None:
+def _add_notice(writer: Writer, entry: Entry, notes: list[str]) -> None:
+    """Tell the restore's conversation, if that still exists."""
     catalog = writer.catalog
     known = catalog.value("select id from conversations where id = ?", entry.conversation)
     if notes and known:
@@ -114,11 +133,13 @@ def _notify(writer: Writer, entry: Entry, notes: list[str]) -> None:
         )
 
 
-def unfinished(project: OpenProject) -> bool:
+def needs_recovery(project: OpenProject) -> bool:
+    """Return whether a restore has left a journal entry or a staging folder behind."""
     return bool(project.catalog.rows("select 1 from journal") or Staging.found_in(project.root))
 
 
 def recover(writer: Writer) -> None:
+    """Roll back or finish each restore that a crash cut off."""
     sql = "select id, conversation, safety, source, steps, committed from journal"
     rows = writer.catalog.rows(sql)
     for restore_id, conversation, safety, source, steps, committed in rows:
@@ -128,18 +149,16 @@ def recover(writer: Writer) -> None:
         except Damaged:
             _give_up(writer, staging, Entry(conversation, safety, source, []))
             continue
-        was_here = (snapshot := snapshots.get(writer.catalog, safety)) and snapshot.is_of(
-            writer.root
-        )
+        snapshot = snapshots.get(writer.catalog, safety)
+        was_here = snapshot is not None and snapshot.is_of(writer.root)
         if not (committed or was_here or staging.exists()):
             _give_up(writer, staging, entry)
         elif committed:
             _finish(writer, staging, entry)
-            _notify(writer, entry, staging.notes)
+            _add_notice(writer, entry, staging.notes)
         else:
             _roll_back(writer, staging, entry, None)
     waiting = writer.catalog.column("select id from journal") if rows else []
     for staging in Staging.found_in(writer.root):
         if staging.id not in waiting:
-            with contextlib.suppress(OSError):
-                staging.clear()
+            _clear(staging)

@@ -16,6 +16,8 @@ _POLL = 0.01
 
 
 class Lock:
+    """A named lock between processes, which can say who holds it."""
+
     def __init__(self, name: str) -> None:
         self._file = home.private_folder("locks") / name
         self._holder_file = self._file.with_name(f"{name}.holder")
@@ -23,9 +25,10 @@ class Lock:
 
     @contextmanager
     def held(self, activity: str, task: Task, seconds: float) -> Iterator[None]:
-        """Raises Busy, naming the holder, after waiting this long."""
-        lock, deadline = FileLock(self._file), time.monotonic() + seconds
-        while not _acquired(lock, 0):
+        """Hold the lock for the block. After `seconds` of waiting, raise Busy."""
+        lock = FileLock(self._file)
+        deadline = time.monotonic() + seconds
+        while not _try_acquire(lock, 0):
             if time.monotonic() >= deadline:
                 raise Busy(f"The project is busy: {self._holder()}. Try again when that has ended.")
             task.begin("waiting", detail=self._activity or "")
@@ -43,11 +46,14 @@ class Lock:
         return self._activity is not None
 
     def is_held(self) -> bool:
-        """Asking takes the lock for an instant, so this waits out others who are only asking."""
+        """Return whether any process holds the lock.
+
+        Asking takes it for an instant, so this waits out others who are only asking.
+        """
         if self.held_here():
             return True
         lock = FileLock(self._file)
-        if _acquired(lock, 5 * _POLL):
+        if _try_acquire(lock, 5 * _POLL):
             lock.release()
             return False
         return True
@@ -59,7 +65,7 @@ class Lock:
             return "another Flagpost is working"
 
 
-def _acquired(lock: FileLock, seconds: float) -> bool:
+def _try_acquire(lock: FileLock, seconds: float) -> bool:
     try:
         lock.acquire(seconds, poll_interval=_POLL)
     except Timeout:

@@ -32,11 +32,15 @@ if TYPE_CHECKING:
 
 
 class Turn(NamedTuple):
+    """The turn that this process is running."""
+
     reply: Reply
     stop: threading.Event
 
 
 class Locks(NamedTuple):
+    """A project's two locks."""
+
     writer: Lock  # held for each write to the store or the project
     activity: Lock  # held for the whole of a turn or a restore, and taken before the other
 
@@ -47,7 +51,7 @@ class Locks(NamedTuple):
 
     @staticmethod
     def of(project_id: str) -> "Locks":
-        """The same objects for all in this process, so that each knows of the others' work."""
+        """Return a project's locks: the same objects for all in this process."""
         return Locks._named(home.data_folder(), project_id)
 
 
@@ -56,7 +60,10 @@ def _catalog_of(record: Record | None) -> tuple[str, int] | None:
 
 
 class OpenProject:
-    """Until its first write a project has an empty store, and leaves no trace on the machine."""
+    """A project's store, scanner and running assistant.
+
+    Until its first write a project has an empty store, and leaves no trace on the machine.
+    """
 
     def __init__(self, root: Path, clock: Callable[[], float]) -> None:
         self.root = root
@@ -75,7 +82,7 @@ class OpenProject:
         return self.store.catalog
 
     def attach(self) -> None:
-        """Follow the registry: another process may have made, moved or forgotten the store."""
+        """Open the store that the registry names now. Another process may have made or moved it."""
         with self._guard:
             record = self.record and registry.read(self.record.id)
             if not (record and self.record and record.root == self.record.root):
@@ -93,11 +100,8 @@ class OpenProject:
                 store.close()
                 raise
             self._close_store()
-            self.record, self.store, self.scanner = (
-                record,
-                store,
-                Scanner(self.root, store, self.preferences, self.dirty_paths),
-            )
+            scanner = Scanner(self.root, store, self.preferences, self.dirty_paths)
+            self.record, self.store, self.scanner = record, store, scanner
 
     def close(self) -> None:
         self.end_agent()
@@ -113,7 +117,7 @@ class OpenProject:
             self.store.close()
 
     def locks(self) -> Locks:
-        """Registers the project if it is new."""
+        """Return the project's locks, and register it if it is new."""
         with self._guard:
             record = self.record or registry.add(self.root)
             self.attach()
@@ -123,9 +127,12 @@ class OpenProject:
         return self.record is not None and Locks.of(self.record.id).activity.is_held()
 
     def is_busy(self) -> bool:
+        """Return whether a turn or a restore is running, in any process."""
         return bool(self.live_leases()) or self.is_activity_locked()
 
     def live_leases(self) -> list[leases.Lease]:
+        """Return the leases of the turns that hooks or scripts began, and that may still run."""
+
         def is_live(lease: leases.Lease) -> bool:
             if lease.pid is not None:
                 return is_alive(lease.pid, if_denied=True)
@@ -134,6 +141,7 @@ class OpenProject:
         return list(filter(is_live, leases.held(self.catalog)))
 
     def working_outside(self) -> str | None:
+        """Return the name of an assistant that is working outside Flagpost, if any."""
         names = (lease.assistant for lease in self.live_leases())
         return next((AGENTS[name].title if name in AGENTS else name for name in names), None)
 
@@ -147,7 +155,12 @@ class OpenProject:
     def preferences(self) -> preferences.Preferences:
         return preferences.load(self.root)
 
+    def check_preferences(self) -> None:
+        """Raise if the preferences cannot be read, so that work fails before it has begun."""
+        self.preferences()
+
     def current_view(self, task: Task, *, thorough: bool = False) -> View:
+        """Hash the disk as it is now, and store nothing. `thorough` trusts no watcher."""
         return self.scanner.current_view(task, thorough=thorough)
 
     def sidecars(
@@ -155,14 +168,15 @@ class OpenProject:
     ) -> Sidecars:
         return Sidecars(self.store, self.root, first, last, in_turn=in_turn)
 
-    def documents(self, task: Task, *, thorough: bool = False) -> list[Unsaved]:
-        """What each editor says of its documents. For display, so one that fails is passed over."""
+    def editor_states(self, task: Task, *, thorough: bool = False) -> list[Unsaved]:
+        """Ask each editor about its documents, for display. One that fails is skipped."""
         states = []
         for editor in open_editors(self.root):
-            with contextlib.suppress(EditorError):
+            with contextlib.suppress(EditorError):  # it is busy or closing; `status` says so
                 states.append(editor.unsaved(task, None if thorough else GLANCE, thorough=thorough))
         return states
 
     def unsaved(self, task: Task, *, thorough: bool = False) -> list[ProjectPath]:
-        states = self.documents(task, thorough=thorough)
+        """Return the paths that have unsaved edits in any editor."""
+        states = self.editor_states(task, thorough=thorough)
         return sorted({path for state in states for path in state.unsaved})

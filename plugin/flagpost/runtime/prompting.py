@@ -1,4 +1,4 @@
-"""A prompt for an ACP agent: giving it the right memory first, and telling it what has changed."""
+"""Prompting an ACP agent: giving it the right session first, and telling it what changed."""
 
 import contextlib
 import math
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from flagpost import api
 from flagpost.assistants.presets import Launch
 from flagpost.assistants.reply import Reply
+from flagpost.base.logged import log
 from flagpost.base.task import Task
 from flagpost.base.values import Part
 from flagpost.errors import Cancelled, FlagpostError
@@ -38,7 +39,7 @@ _FROM_NOTHING = "began a new session, and knows nothing of the undone turns."
 def running_agent(
     project: OpenProject, launch: Launch, environment: Mapping[str, str], stop: threading.Event
 ) -> "AcpAgent":
-    """The project keeps one between turns. The caller holds its `agent_lock`."""
+    """Return the project's agent, started anew if need be. The caller holds `agent_lock`."""
     from flagpost.assistants.acp_agent import AcpAgent  # the SDK is slow to import
 
     if not ((agent := project.agent) and agent.launch == launch and agent.is_running()):
@@ -48,12 +49,15 @@ def running_agent(
 
 
 def apply_chosen_mode(project: OpenProject, agent: "AcpAgent", stop: threading.Event) -> None:
+    """Put the agent in the mode that the user chose for this project, if it has that mode."""
     chosen = project.catalog.get(f"mode {agent.launch.name}")
     if any(mode.id == chosen for mode in agent.modes.available):
         agent.set_mode(chosen, stop)
 
 
-class Prompting:
+class AcpAssistant:
+    """The assistant for one prompt that an ACP agent answers."""
+
     def __init__(self, project: OpenProject, launch: Launch, request: api.Send) -> None:
         self._project, self._launch, self._request = project, launch, request
 
@@ -63,33 +67,39 @@ class Prompting:
             if stop.is_set():
                 return
         try:
-            with contextlib.suppress(Cancelled):
+            with contextlib.suppress(Cancelled):  # the turn is then recorded as stopped
                 self._answer(prompt, reply, stop)
         finally:
             lock.release()
 
     def _answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
-        """A prompt that fails may never have been read, so the next one repeats its preamble."""
+        """Send the prompt, after a recap and briefings where they are needed.
+
+        A prompt that fails may never have been read, so the next one repeats its preamble.
+        """
         project, request, name = self._project, self._request, self._launch.name
         agent = running_agent(project, self._launch, request.environment, stop)
         row = messages.get(project.catalog, reply.id)
         assert row, "a busy conversation is never deleted"
         *seen, _ = sessions.prompts(project.catalog, row.conversation)
         remembers, fork = self._enter_session(agent, seen, row, reply, stop)
-        session, recapped = Session(agent.session or "", False), bool(seen) and not remembers
+        session = Session(agent.session or "", is_fork=False)
+        needs_recap = bool(seen) and not remembers
         with self._writing() as catalog:
-            if not recapped:
+            if not needs_recap:
                 sessions.save(catalog, name, [*seen, row], session)
             if fork:
                 sessions.save(catalog, name, seen, Session(fork, True))
             for sentence in self._drift(seen, row):
                 briefing.add(catalog, row.conversation, sentence)
-            told = briefing.pending(catalog, row.conversation)
+            briefings = briefing.pending(catalog, row.conversation)
         if stop.is_set():
             return
-        preamble = [sessions.recap(seen)] * recapped + [briefing.preamble(told)] * bool(
-            seen and told
-        )
+        preamble = []
+        if needs_recap:
+            preamble.append(sessions.recap(seen))
+        if seen and briefings:
+            preamble.append(briefing.preamble(briefings))
         files = [Path(each) for each in request.attachments]
         agent.prompt([*preamble, prompt], files, reply, stop, attended=request.attended)
         with self._writing() as catalog:
@@ -107,12 +117,14 @@ class Prompting:
     def _enter_session(
         self, agent: "AcpAgent", seen: list[Row], row: Row, reply: Reply, stop: threading.Event
     ) -> tuple[bool, str | None]:
-        """Returns whether the session remembers `seen`, and a fork of it."""
+        """Resume or start a session. Return whether it remembers `seen`, and a fork of it."""
         catalog, current = self._project.catalog, agent.session
-        known, fork, notice = sessions.find(catalog, self._launch.name, seen), None, ""
-        if remembers := known is not None and agent.enter(known.id, stop):
+        saved = sessions.find(catalog, self._launch.name, seen)
+        remembers = saved is not None and agent.enter(saved.id, stop)
+        fork, notice = None, ""
+        if remembers:
             fork = agent.fork(stop)
-            notice = _FROM_FORK if known and known.is_fork else ""
+            notice = _FROM_FORK if saved and saved.is_fork else ""
         else:
             agent.new_session(stop)
             if seen:
@@ -126,13 +138,15 @@ class Prompting:
         return remembers, fork
 
     def _drift(self, seen: list[Row], row: Row) -> list[str]:
+        """Return sentences on what has changed since the agent's last turn."""
         catalog = self._project.catalog
         then = snapshots.get(catalog, seen[-1].result) if seen else None
         if not (then and (now := snapshots.get(catalog, row.checkpoint))):
             return []
         try:
             changes = self._project.sidecars(then, now).difference().changes()
-        except FlagpostError:
+        except FlagpostError as error:
+            log.warning("The changes since the last turn were not listed", exc_info=error)
             return []
         moved = git.movement(then.git_state(), now.git_state())
         files = f"Changed since your last turn: {briefing.change_list(changes)}." if changes else ""

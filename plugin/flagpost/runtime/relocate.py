@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from flagpost import disk
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError, cause
@@ -22,6 +23,7 @@ from flagpost.store.copy import copy_store
 
 
 def check_location(location: Path) -> None:
+    """Refuse a folder for the stores that is inside a project or cannot be written."""
     real = location.resolve()
     for record in registry.records():
         if real.is_relative_to(Path(record.store).resolve()) or real.is_relative_to(record.root):
@@ -31,7 +33,8 @@ def check_location(location: Path) -> None:
             )
     try:
         disk.make_folders(location / "stores")
-        disk.write_atomically(probe := location / "stores" / ".probe", b"")
+        probe = location / "stores" / ".probe"
+        disk.write_atomically(probe, b"")
         disk.remove(probe)
     except OSError as error:
         raise FlagpostError(
@@ -40,11 +43,13 @@ def check_location(location: Path) -> None:
 
 
 def move_store(project: OpenProject, stores: Path, task: Task) -> None:
+    """Copy a project's store into `stores`, switch to the copy, and remove the old one."""
     with project.locks().writer.held("the history is being moved", task, WAIT_FOR_WRITER):
         project.attach()
         if (record := project.record) is None:
             return
-        record, target = drop_leftover(record), stores / record.id
+        record = drop_leftover(record)
+        target = stores / record.id
         if os.path.realpath(target) == os.path.realpath(record.store) or record.leftover:
             registry.save(record)  # it may have been found there, after a move by hand
             return
@@ -52,26 +57,31 @@ def move_store(project: OpenProject, stores: Path, task: Task) -> None:
             raise FlagpostError(f"{stores.parent} is not there; is its drive connected?")
         if disk.exists(target):
             raise FlagpostError(f"{target} already exists; move it away first.")
-        registry.save(record := replace(record, leftover=str(target)))
+        record = replace(record, leftover=str(target))
+        registry.save(record)
         try:
             copy_store(project.store, target, task)
         except BaseException:
             drop_leftover(record)
             raise
-        registry.save(record := replace(record, store=str(target), leftover=record.store))
+        record = replace(record, store=str(target), leftover=record.store)
+        registry.save(record)
         project.attach()
         project.store.keep_spare()
         drop_leftover(record)
 
 
 def drop_leftover(record: Record) -> Record:
-    """On Windows it stays for as long as another process has its catalog open."""
+    """Remove a store's unused copy, and return the record as it then is.
+
+    On Windows the copy stays for as long as another process has its catalog open.
+    """
     if record.leftover:
-        with contextlib.suppress(OSError):
+        with log_and_continue("A store's old copy was not removed", OSError):
             if os.path.realpath(record.leftover) != os.path.realpath(record.store):
                 registry.sync()  # or a power cut could bring back a record that names this copy
                 disk.remove_tree(record.leftover)
-                with contextlib.suppress(FileNotFoundError):
+                with contextlib.suppress(FileNotFoundError):  # the whole location has gone
                     disk.sync_folder(Path(record.leftover).parent)
             if not record.root:
                 registry.remove(record)

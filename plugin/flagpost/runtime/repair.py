@@ -19,12 +19,14 @@ from flagpost.timeline import ids, messages, search
 
 
 def repair(project: OpenProject, damage: CatalogDamaged, task: Task) -> None:
+    """Build a new catalog from the damaged one's readable rows, the packs and the ledger."""
     if (record := registry.find(project.root)) is None:
         return
     with Locks.of(record.id).writer.held("the catalog is being rebuilt", task, WAIT_FOR_WRITER):
         record = registry.read(record.id) or record
         folder, edition = Path(record.store), record.catalog + 1
-        if damage.file == (damaged := folder / catalog_name(record.catalog)):  # else it is done
+        damaged = folder / catalog_name(record.catalog)
+        if damage.file == damaged:  # else another process has rebuilt it
             task.begin("verifying")
             for unfinished in folder.glob(f"{catalog_name(edition)}*"):
                 disk.remove(unfinished)
@@ -38,7 +40,10 @@ def repair(project: OpenProject, damage: CatalogDamaged, task: Task) -> None:
 
 
 def _recover_snapshots(store: Store) -> int:
-    """One whose message is lost is pinned, so that it is in History and retention passes it by."""
+    """Add the ledger's snapshots, and return how many had to be pinned.
+
+    One whose message is lost is pinned, so that it is in History and retention passes it by.
+    """
     catalog, pinned = store.catalog, 0
     lines = ledger.read(store.folder)
     with catalog.transaction():
@@ -58,6 +63,7 @@ def _recover_snapshots(store: Store) -> int:
 
 
 def _report(store: Store, damaged: Path, pinned: int, now: float) -> None:
+    """Tell the user of the repair, in `verify` and in the latest conversation."""
     text = f"The catalog was damaged, and has been rebuilt from what could be read of {damaged}."
     if pinned:
         text += f" Checkpoints whose message was lost are pinned in History: {pinned}."

@@ -13,7 +13,7 @@ from flagpost.workspace.plan import Step, diff
 def overwritten(
     store: Store, before: View, after: View, saved: Collection[ProjectPath]
 ) -> list[ProjectPath]:
-    """The other files that were replaced or removed. A new file has cost nothing."""
+    """Return the files, other than `saved`, that were replaced or removed."""
     return [
         step.path
         for step in diff(before, after)
@@ -25,7 +25,7 @@ def overwritten(
 
 
 def _is_reformatted_project_file(store: Store, step: Step) -> bool:
-    """Godot writes its project file, in its own layout, along with a scene."""
+    """Return whether a step is only Godot rewriting its project file in its own layout."""
     versions = [each for each in (step.before, step.after) if each and each.kind == Kind.FILE]
     if split(step.path)[1] != godot_settings.PROJECT_FILE or len(versions) < 2:
         return False

@@ -1,4 +1,4 @@
-"""The two moments that a review compares, and reading a file as either had it."""
+"""Reading the project's files as a snapshot has them, or as the disk has them now."""
 
 import math
 from collections.abc import Iterator
@@ -18,11 +18,14 @@ from flagpost.workspace.roots import locate
 
 
 class TreeReader(NamedTuple):
+    """One end of a comparison: its tree, and the way to its files' bytes."""
+
     project: OpenProject
     snapshot: Snapshot | None  # None is the disk now
     view: View
 
     def pieces(self, path: ProjectPath, entry: Entry) -> Iterator[bytes]:
+        """Yield a file's content."""
         if self.snapshot:
             yield from files.content(self.project.store.packs, entry)
             return
@@ -36,30 +39,34 @@ class TreeReader(NamedTuple):
         return (self.snapshot.label or "Checkpoint") if self.snapshot else "Now"
 
 
-def moments(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeReader, TreeReader]:
-    def at(snapshot: Snapshot | None) -> TreeReader:
+def readers_for(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeReader, TreeReader]:
+    """Return a reader for the old end of a span, and one for the new."""
+
+    def reader(snapshot: Snapshot | None) -> TreeReader:
         view = project.store.view(snapshot.manifest) if snapshot else project.current_view(task)
         return TreeReader(project, snapshot, view)
 
-    old, new = (
-        ids.point(project.catalog, t) if t is not None else None for t in (span.old, span.new)
-    )
-    first, last = old and old.required_snapshot(), new and new.required_snapshot()
+    old = None if span.old is None else ids.point(project.catalog, span.old)
+    new = None if span.new is None else ids.point(project.catalog, span.new)
+    first = old.required_snapshot() if old else None
+    last = new.required_snapshot() if new else None
     if span.turn:
-        row = old and old.message
-        last = snapshots.get(project.catalog, row and row.result)
+        row = old.message if old else None
+        last = snapshots.get(project.catalog, row.result) if row else None
         if not (last or (row and row.outcome == "running")):
             raise FlagpostError("There is no snapshot of what that turn left.")
-    return at(first), at(last)
+    return reader(first), reader(last)
 
 
 def in_order(one: TreeReader, other: TreeReader) -> list[TreeReader]:
+    """Return two readers with the earlier one first."""
     return sorted((one, other), key=lambda m: m.snapshot.position if m.snapshot else math.inf)
 
 
 def difference(old: TreeReader, new: TreeReader) -> Plan:
-    """The steps from one moment to the other, without the sidecars that an engine regenerated."""
-    whole, (first, last) = plan(old.view, new.view), in_order(old, new)
+    """Return the steps from one tree to the other, without regenerated sidecars."""
+    whole = plan(old.view, new.view)
+    first, last = in_order(old, new)
     if first.snapshot is None:
         return whole
     sidecars = first.project.sidecars(first.snapshot, last.snapshot or last.view)

@@ -15,10 +15,12 @@ from flagpost.timeline import archive, leases, messages, snapshots
 from flagpost.timeline.leases import Lease
 from flagpost.timeline.messages import Row
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace.plan import plan
+from flagpost.workspace.plan import Step, plan
 
 
-class Ending(NamedTuple):
+class TurnResult(NamedTuple):
+    """What a turn changed, and what the user is told of its end."""
+
     changes: list[Change]
     skipped: list[Skipped]
     mentions: list[str]
@@ -26,24 +28,31 @@ class Ending(NamedTuple):
 
 def end_turn(
     writer: Writer, row: Row, outcome: Outcome, reply: list[Part], *, late: bool = False
-) -> Ending:
+) -> TurnResult:
     """Record what a turn wrote to disk, and then add what it may have left in editors' memory.
 
     The first record is committed before any editor is called, so that none can cost it.
     `late` says that the turn may have ended long ago.
     """
-    catalog, scan, steps, changes, mentions = writer.catalog, None, None, [], []
-    if checkpoint := snapshots.get(catalog, row.checkpoint):
+    catalog = writer.catalog
+    checkpoint = snapshots.get(catalog, row.checkpoint)
+    scan: Scan | None = None
+    steps: list[Step] | None = None  # None while what the turn wrote is unknown
+    changes: list[Change] = []
+    mentions = []
+    if checkpoint:
         try:
             scan = writer.scan()
             whole = plan(writer.store.view(checkpoint.manifest), scan.view)
             sidecars = writer.project.sidecars(checkpoint, scan.view, in_turn=not late)
-            steps, changes = whole.steps, sidecars.without_regenerated(whole).changes()
+            changes = sidecars.without_regenerated(whole).changes()
+            steps = whole.steps
         except FlagpostError as error:
             mentions.append(f"What this turn changed was not recorded. {error}")
-    editors, written = open_editors(writer.root), {step.path for step in steps or ()}
+    editors = open_editors(writer.root)
+    written = {step.path for step in steps or ()}
     with catalog.transaction():
-        result = scan and writer.record(scan, "result", f"After: {row.text}")
+        result = writer.record(scan, "result", f"After: {row.text}") if scan else None
         if late:
             snapshots.mark_late(catalog, row.id)
         messages.set_changes(catalog, row.id, changes)
@@ -62,11 +71,11 @@ def end_turn(
                 changes = messages.changes(catalog, row.id)
         except (FlagpostError, OSError) as error:
             mentions.append(f"What the editors saved is not in this turn's result. {cause(error)}")
-    elif steps != []:
+    elif steps is None or steps:
         mentions += editor_sync.reload(writer)
     mentions = list(dict.fromkeys(mentions))
     messages.mention(catalog, row.id, mentions)
-    return Ending(changes, scan.view.manifest.skipped if scan else [], mentions)
+    return TurnResult(changes, scan.view.manifest.skipped if scan else [], mentions)
 
 
 def _save_editors(
@@ -103,26 +112,28 @@ def _save_editor(
 ) -> list[str]:
     """Save what is unsaved, unless it is stale, the user's own, or over the turn's work."""
     # An edit that the reload knew of, and that was no conflict, rests on the turn's version.
-    known = editor.unsaved(writer.task).unsaved if written else []
+    known_to_reload = editor.unsaved(writer.task).unsaved if written else []
     state = editor.unsaved(writer.task, thorough=True)
     stale = {path: why for path, why in state.stale.items() if written or path in state.unsaved}
     mentions = editor_sync.stale_sentences(editor, stale)
     if state.user_only:
         return mentions
-    told = {*conflicts, *state.stale}
-    missed = set(state.unsaved).difference(known, told)
-    if over := [path for path in missed if path in written]:
+    already_named = {*conflicts, *state.stale}
+    missed = set(state.unsaved).difference(known_to_reload, already_named)
+    written_by_turn = [path for path in missed if path in written]
+    if written_by_turn:
         mentions.append(
-            f"Not saved in {editor.name}, since this turn changed the file: {name_list(over)}."
+            f"Not saved in {editor.name}, since this turn changed the file: "
+            f"{name_list(written_by_turn)}."
         )
-    skip = told.union(over)
+    skip = already_named.union(written_by_turn)
     if paths := [path for path in state.unsaved if path not in skip]:
         mentions += editor_sync.save_in(writer, editor, paths, sorted(skip), ending=row.id)
     return mentions
 
 
 def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -> bool:
-    """Add what the editors wrote to the turn's result. Returns whether they wrote anything."""
+    """Add what the editors wrote to the turn's result. Return whether they wrote anything."""
     scan, catalog = writer.scan(), writer.catalog
     if scan.manifest == first.manifest:
         return False
@@ -139,6 +150,7 @@ def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -
 
 
 def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]) -> None:
+    """End a turn that a hook or a script began."""
     if row := messages.get(writer.catalog, lease.message):
         # A cancelled turn is heard of only at the next prompt, or when its agent quits.
         seen = outcome == "finished" or (outcome == "failed" and lease.pid is not None)
@@ -146,13 +158,16 @@ def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]
 
 
 def abandoned(project: OpenProject) -> list[Row]:
-    """The running turns with no live lease. Unless the activity lock is held, nobody runs them."""
+    """Return the running turns with no live lease.
+
+    Unless the activity lock is held, nobody is running them.
+    """
     leased = {lease.message for lease in project.live_leases()}
     return [row for row in messages.running(project.catalog) if row.id not in leased]
 
 
 def end_interrupted(writer: Writer) -> None:
-    """The caller holds the activity lock."""
+    """End the turns that a crash cut off. The caller holds the activity lock."""
     outside = {lease.message for lease in leases.held(writer.catalog)}
     for row in abandoned(writer.project):
         if row.id in outside:

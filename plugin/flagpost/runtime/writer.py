@@ -1,4 +1,4 @@
-"""Holding the project's lock is a type: only a Writer can snapshot or change the project."""
+"""The Writer, which stands for holding the project's lock."""
 
 import functools
 from collections.abc import Iterable
@@ -25,6 +25,8 @@ class Scan(NamedTuple):
 
 
 class Writer:
+    """The right to snapshot or change the project. Only `access.writing` makes one."""
+
     def __init__(self, project: OpenProject, task: Task) -> None:
         self.project = project
         self.root = project.root
@@ -38,13 +40,14 @@ class Writer:
         return git.state(self.root)
 
     def scan(self) -> Scan:
+        """Store the project's bytes as they are now."""
         try:
             return Scan(*self.project.scanner.snapshot(self.packer, self.task))
         finally:
             self.packer.close()
 
     def read_back(self, scan: Scan, paths: Iterable[ProjectPath]) -> None:
-        """Stored bytes are of use only if the trees that lead to them read too. Raises Damaged."""
+        """Check that the stored trees which lead to these paths can be read. Raises Damaged."""
         self.store.packs.get(scan.manifest)
         for folder in {ROOT} | {each for path in paths for each in (path, *ancestors(path))}:
             if (entry := scan.view.entry(folder)) and entry.kind == Kind.FOLDER:
@@ -53,17 +56,16 @@ class Writer:
     def record(
         self, scan: Scan, kind: SnapshotKind, label: str, snapshot_id: str | None = None
     ) -> str:
+        """Make a scan a snapshot, in the catalog and the ledger, and return its ID."""
         snapshot_id = snapshot_id or ids.new_id()
         label = messages.summary(codec.storable(label))
-        now, repository = self.project.clock(), self._git
+        now = self.project.clock()
         folder = str(self.root.stat().st_ino)
-        snapshots.add(
-            self.catalog, snapshot_id, kind, scan.manifest, now, label, repository, folder
-        )
+        snapshots.add(self.catalog, snapshot_id, kind, scan.manifest, now, label, self._git, folder)
         ledger.append(self.store.folder, ledger.Line(snapshot_id, kind, scan.manifest, now, label))
         return snapshot_id
 
     def set_baseline(self, conversation: str, snapshot_id: str | None) -> None:
         """Note what a conversation now knows of the project. Drift is measured from here."""
-        known = conversations.Baseline(snapshot_id, self._git)
-        conversations.set_baseline(self.catalog, conversation, known, self.project.clock())
+        baseline = conversations.Baseline(snapshot_id, self._git)
+        conversations.set_baseline(self.catalog, conversation, baseline, self.project.clock())

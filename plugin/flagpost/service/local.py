@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import flagpost.operations  # noqa: F401 (importing it registers each operation)
-from flagpost import operations  # noqa: F401 (importing it registers each verb with `perform`)
 from flagpost.api import R, Request
 from flagpost.base.task import Task
 from flagpost.base.values import Event

@@ -84,7 +84,7 @@ class Monitor:
 
     def _editors(self) -> object:
         names = [editor.id for editor in open_editors(self._project.root)]
-        return names, self._project.documents(Task())
+        return names, self._project.editor_states(Task())
 
     def _follow_project(self) -> None:
         signs = [

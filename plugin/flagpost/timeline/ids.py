@@ -37,6 +37,11 @@ def conversation(catalog: Catalog, typed: str | None) -> str | None:
     return _unique(catalog, sql, typed, "conversation", "conversations")
 
 
+def check_conversation(catalog: Catalog, typed: str | None) -> None:
+    """Raise if the ID names no conversation, so that work fails before it has begun."""
+    conversation(catalog, typed)
+
+
 class Point(NamedTuple):
     """A message, a snapshot that stands on its own, or a message with its checkpoint."""
 

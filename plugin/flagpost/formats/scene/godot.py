@@ -19,6 +19,8 @@ _LONGEST_HEADING = 20_000
 
 @dataclass
 class _Section:
+    """A heading in square brackets, and the properties below it."""
+
     tag: str
     attributes: dict[str, str]
     properties: dict[str, str]
@@ -28,10 +30,13 @@ class _Section:
 
 
 def _end_of_line(text: str, start: int) -> int:
-    """A line goes on for as long as a string or a bracket is open."""
+    """Find where a line ends. It goes on for as long as a string or a bracket is open."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in "[({") - (token[0] in "])}")
+        if token[0] in "[({":
+            depth += 1
+        elif token[0] in "])}":
+            depth -= 1
         if token[0] == '"' or depth < 0:
             raise Unreadable
         if token[0] == "\n" and not depth:
@@ -44,11 +49,14 @@ def _sections(text: str, task: Task) -> Iterator[_Section]:
     while (space := _SPACE.match(text, at)) and (at := space.end()) < len(text):
         task.check()
         if text[at] == "[":
-            heading = text[at + 1 : (at := _end_of_line(text, at))].rstrip().removesuffix("]")
+            end = _end_of_line(text, at)
+            heading = text[at + 1 : end].rstrip().removesuffix("]")
+            at = end
             if len(heading) > _LONGEST_HEADING:
                 raise Unreadable
             tag, _, rest = heading.partition(" ")
-            yield (section := _Section(tag, dict(_ATTRIBUTE.findall(rest)), {}))
+            section = _Section(tag, dict(_ATTRIBUTE.findall(rest)), {})
+            yield section  # its properties are filled in as they are read
         elif section and (start := _PROPERTY.match(text, at)):
             at = _end_of_line(text, start.end())
             section.properties[start[1].strip().strip('"')] = text[start.end() : at].strip()
@@ -57,12 +65,13 @@ def _sections(text: str, task: Task) -> Iterator[_Section]:
 
 
 def read(text: str, task: Task) -> list[SceneObject]:
+    """Read the nodes and resources of a .tscn or .tres file. Raises Unreadable."""
     sections = list(_sections(text + "\n", task))
     if not sections:
         raise Unreadable
     files = {s["id"]: s["path"].removeprefix("res://") for s in sections if s.tag == "ext_resource"}
 
-    def named(match: re.Match[str]) -> str:
+    def resolve(match: re.Match[str]) -> str:
         if match[1] == "Ext":
             return files.get(match[2], "a missing resource")
         return reference(f"sub {match[2]}") if match[1] else match[0]
@@ -73,7 +82,7 @@ def read(text: str, task: Task) -> list[SceneObject]:
         given = {
             k: v for k, v in section.attributes.items() if k not in _PLACE
         } | section.properties
-        fields = {name: _RESOURCE.sub(named, value) for name, value in given.items()}
+        fields = {name: _RESOURCE.sub(resolve, value) for name, value in given.items()}
         kind = section["type"] or fields.get("instance", "")
         match section.tag:
             case "node":
@@ -110,7 +119,7 @@ def read(text: str, task: Task) -> list[SceneObject]:
 
 
 def _nest_resources(objects: list[SceneObject]) -> None:
-    """A built-in resource has only a number, so it goes by the first field that uses it."""
+    """Put each built-in resource under the first field that uses it, as it has no name."""
     free = {
         scene_object.key: scene_object
         for scene_object in objects

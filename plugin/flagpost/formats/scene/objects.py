@@ -1,18 +1,21 @@
-"""A scene as any engine has it: things in a tree, with fields that may refer to other things."""
+"""A scene as any engine has it: objects in a tree, with fields that may refer to others."""
 
 import re
 from dataclasses import dataclass, field
 
 MAX_DEPTH = 100
+MAX_PATH = 300  # characters; a longer path keeps its end
 REFERENCE = re.compile("\0([^\0]*)\0")
 
 
 class Unreadable(Exception):
-    pass
+    """The text is not a scene that Flagpost can read."""
 
 
 @dataclass(eq=False)
 class SceneObject:
+    """A node, resource, game object or component, with its fields as text."""
+
     key: str  # unique within one file
     name: str
     type: str
@@ -23,24 +26,29 @@ class SceneObject:
 
 
 def reference(key: str) -> str:
-    """How a field's text refers to a thing. Text that has a NUL is never parsed."""
+    """Return the text by which a field refers to an object.
+
+    It cannot be confused with a value, as text that has a NUL is never parsed.
+    """
     return f"\0{key}\0"
 
 
 class Scene:
+    """The objects of one file, by key, by parent and by path."""
+
     def __init__(self, objects: list[SceneObject]) -> None:
         self.objects = {scene_object.key: scene_object for scene_object in objects}
         self.children: dict[SceneObject | None, list[SceneObject]] = {}
         for scene_object in self.objects.values():
             self.children.setdefault(self.parent(scene_object), []).append(scene_object)
         self.paths: dict[SceneObject, str] = {}  # each after its parent
-        level = [(scene_object, scene_object.name) for scene_object in self.children.get(None, [])]
+        level = [(root, root.name) for root in self.children.get(None, [])]
         for _ in range(MAX_DEPTH):
             self.paths.update(level)
             level = [
-                (c, f"{path}/{c.name}"[-300:])
-                for t, path in level
-                for c in self.children.get(t, [])
+                (child, f"{path}/{child.name}"[-MAX_PATH:])
+                for parent, path in level
+                for child in self.children.get(parent, [])
             ]
         if len(self.paths) != len(objects):  # too deep, in a circle, or one key for two
             raise Unreadable

@@ -12,7 +12,10 @@ from flagpost.timeline import conversations, retention, snapshots
 
 @operation
 def cleanup(request: api.Cleanup, project: OpenProject, task: Task) -> api.Cleaned:
-    """Nothing is removed unless the preferences, and all that is kept, can be read."""
+    """Expire old snapshots and conversations, and free their space.
+
+    Nothing is removed unless the preferences, and all that is kept, can be read.
+    """
     rules = project.preferences()
     if not project.store.exists:
         return api.Cleaned(0, 0, 0)

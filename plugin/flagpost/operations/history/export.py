@@ -19,7 +19,8 @@ from flagpost.workspace.roots import locate
 from flagpost.workspace.staging import write_entry
 
 
-def _checked(typed: str) -> Path:
+def _empty_folder(typed: str) -> Path:
+    """Resolve the folder that the user named, and refuse one that holds anything."""
     folder = Path(os.path.realpath(typed))
     if VERSION_CONTROL.intersection(folder.parts):
         raise FlagpostError(
@@ -34,12 +35,13 @@ def _checked(typed: str) -> Path:
 
 @operation
 def export(request: api.Export, project: OpenProject, task: Task) -> api.Exported:
-    """If it fails or is cancelled, what it wrote is removed again."""
+    """Write a snapshot into a folder. If that fails or is cancelled, remove what was written."""
     snapshot = ids.point(project.catalog, request.id).required_snapshot()
-    view, folder = project.store.view(snapshot.manifest), _checked(request.folder)
+    view, folder = project.store.view(snapshot.manifest), _empty_folder(request.folder)
     entries = [(path, entry) for path, entry in view.walk() if entry.recorded]
     folders = [(locate(folder, path), e.mode) for path, e in entries if e.kind == Kind.FOLDER]
-    made, written = [] if folder.exists() else [str(folder)], []
+    made = [] if folder.exists() else [str(folder)]
+    written = []
 
     def pieces(entry: Entry) -> Iterator[bytes]:
         for piece in files.content(project.store.packs, entry):
@@ -48,7 +50,8 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
 
     def write(item: tuple[ProjectPath, Entry]) -> None:
         path, entry = item
-        written.append(location := locate(folder, path))
+        location = locate(folder, path)
+        written.append(location)
         try:
             write_entry(location, entry, pieces(entry))
         except FileExistsError:
@@ -66,8 +69,11 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
         for_each([each for each in entries if each[1].kind != Kind.FOLDER], write, threads=True)
     except BaseException:
         for location in (*written, *reversed(made)):
-            with contextlib.suppress(OSError):
-                (disk.remove_folder if disk.is_folder(location) else disk.remove)(location)
+            with contextlib.suppress(OSError):  # never made, or it holds somebody else's file
+                if disk.is_folder(location):
+                    disk.remove_folder(location)
+                else:
+                    disk.remove(location)
         raise
     for location, mode in reversed(folders):
         disk.set_mode(location, mode)

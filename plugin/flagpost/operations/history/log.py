@@ -24,6 +24,7 @@ def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]
 
 @operation
 def log(request: api.Log, project: OpenProject, task: Task) -> api.Page:
+    """Return a page of a conversation, with the running turn's reply so far."""
     catalog, turn = project.catalog, project.turn
     conversation = ids.conversation(catalog, request.conversation)
     window = transcript.window(
@@ -39,10 +40,12 @@ def log(request: api.Log, project: OpenProject, task: Task) -> api.Page:
 
 @operation
 def flag_states(request: api.Flags, project: OpenProject, task: Task) -> api.FlagStates:
+    """Return the flags of some messages, as the disk and the editors are now."""
     rows = [row for each in request.ids if (row := messages.get(project.catalog, each))]
     return api.FlagStates(_flags(rows, project, task))
 
 
 @operation
 def changes_of(request: api.ChangesOf, project: OpenProject, task: Task) -> api.Changes:
+    """Return all that a turn or a restore changed."""
     return api.Changes(messages.changes(project.catalog, request.id))

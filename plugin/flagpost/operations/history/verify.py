@@ -12,6 +12,7 @@ from flagpost.timeline import snapshots
 
 @operation
 def verify(request: api.Verify, project: OpenProject, task: Task) -> api.Verified:
+    """Read back every snapshot, and name the paths that each has lost."""
     if not project.store.exists:
         return api.Verified(0, 0, [], [])
     with writing(project, "the history is being verified", task) as writer:

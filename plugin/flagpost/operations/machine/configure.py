@@ -15,16 +15,23 @@ _LOCATION = "store.location"
 
 
 @operation
-def get(request: api.GetPreferences, project: OpenProject, task: Task) -> api.PreferenceValues:
+def get_preferences(
+    request: api.GetPreferences, project: OpenProject, task: Task
+) -> api.PreferenceValues:
+    """Return the preferences: the machine's, this project's overrides, and what applies."""
     values, machine = project.preferences().as_dict(), preferences.load().as_dict()
     return api.PreferenceValues(values, machine, preferences.overrides(project.root))
 
 
 @operation
-def change(request: api.SetPreferences, project: OpenProject, task: Task) -> api.PreferenceValues:
+def set_preferences(
+    request: api.SetPreferences, project: OpenProject, task: Task
+) -> api.PreferenceValues:
+    """Check and save preferences, and move the stores if their location has changed."""
     preferences.check(request.values)
     preferences.check(request.overrides, override=True)
-    if (location := request.values.get(_LOCATION)) not in (None, preferences.load().store.location):
+    location = request.values.get(_LOCATION)
+    if location not in (None, preferences.load().store.location):
         relocate.check_location(Path(str(location)).expanduser())
     preferences.change(request.values)
     preferences.change(request.overrides, project.root)
@@ -35,4 +42,4 @@ def change(request: api.SetPreferences, project: OpenProject, task: Task) -> api
                 f"The location is set, but {len(problems)} of the histories are not moved yet. "
                 f"{next(iter(problems.values()))}"
             )
-    return get(api.GetPreferences(), project, task)
+    return get_preferences(api.GetPreferences(), project, task)

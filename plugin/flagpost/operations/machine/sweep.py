@@ -16,7 +16,10 @@ from flagpost.runtime.open_project import OpenProject
 
 
 def each_project(own: OpenProject, work: Callable[[OpenProject], None]) -> dict[str, str]:
-    """One project's trouble does not stop the others. Returns each trouble, by project ID."""
+    """Do some work on every project, and return what failed, by project ID.
+
+    One project's failure does not stop the others.
+    """
     problems = {}
     for record in registry.everything():
         if not record.root:
@@ -40,6 +43,8 @@ def each_project(own: OpenProject, work: Callable[[OpenProject], None]) -> dict[
 
 @operation
 def sweep(request: api.Sweep, project: OpenProject, task: Task) -> api.Done:
+    """Clean up every project and finish any move of its store, at most once a day."""
+
     def tidy(each: OpenProject) -> None:
         if each.locks().writer.is_held():  # nobody waits for a sweep, so tomorrow's does it
             return
@@ -51,6 +56,7 @@ def sweep(request: api.Sweep, project: OpenProject, task: Task) -> api.Done:
 
     if not sweeps.is_due(project.clock()):
         return api.Done()
+    # Busy means that another process is sweeping.
     with contextlib.suppress(Busy), Lock("sweep").held("sweeping", task, 0):
         stores = preferences.load().stores()
         if sweeps.is_due(project.clock()):

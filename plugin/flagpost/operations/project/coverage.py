@@ -20,8 +20,9 @@ LARGE = 2 * 2**30
 
 @operation
 def coverage(request: api.Coverage, project: OpenProject, task: Task) -> api.Covered:
+    """Measure what a checkpoint would cover now, and list what it would leave out."""
     walk = project.scanner.list_only(task)
-    measure = CoverageReport(project.root, walk, task)
+    report = CoverageReport(project.root, walk, task)
     store = project.store.folder if project.store.exists else project.preferences().stores()
     skipped = {skip.path: skip for skip in walk.skipped}
     if newest := snapshots.newest(project.catalog):  # only reading a file shows that it is locked
@@ -29,17 +30,18 @@ def coverage(request: api.Coverage, project: OpenProject, task: Task) -> api.Cov
             if disk.exists(locate(project.root, skip.path)):
                 skipped.setdefault(skip.path, skip)
     return api.Covered(
-        files=measure.files,
-        size=measure.size,
+        files=report.files,
+        size=report.size,
         free=shutil.disk_usage(next(filter(os.path.exists, (store, *store.parents)), ".")).free,
-        biggest=[api.BigFolder(**bulk._asdict()) for bulk in measure.biggest()],
-        left_out=measure.left_out,
+        biggest=[api.BigFolder(**folder._asdict()) for folder in report.biggest()],
+        left_out=report.left_out,
         skipped=list(skipped.values()),
     )
 
 
 @operation
 def exclude(request: api.Exclude, project: OpenProject, task: Task) -> api.Covered:
+    """Add a folder to .flagpostignore or take it out, and return the new coverage."""
     path = request.path
     inside = {"", ".", ".."}.isdisjoint(path.split("/"))
     if not (
@@ -52,6 +54,7 @@ def exclude(request: api.Exclude, project: OpenProject, task: Task) -> api.Cover
 
 @operation
 def survey(request: api.Survey, project: OpenProject, task: Task) -> api.Surveyed:
+    """Find what to ask before a first snapshot: whether the folder has moved, or is large."""
     if snapshots.newest(project.catalog):
         return api.Surveyed([], None)
     enabled = project.preferences().checkpoints.enabled

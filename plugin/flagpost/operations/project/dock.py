@@ -39,7 +39,9 @@ _ADD_ON = {
 }
 
 
-class _Standing(NamedTuple):
+class _Headline(NamedTuple):
+    """The dock's first lines: whether the project is covered, and what to do if not."""
+
     tone: Literal["ok", "warning", "error"]
     title: str
     detail: str
@@ -47,8 +49,9 @@ class _Standing(NamedTuple):
 
 @operation
 def dock(request: api.Dock, project: OpenProject, task: Task) -> api.DockView:
-    facts = status(api.Status(), project, task)
-    tone, title, detail = _standing(facts, project, Path(os.path.realpath(request.folder)))
+    """Return all that the dock shows for one Godot project."""
+    state = status(api.Status(), project, task)
+    tone, title, detail = _headline(state, project, Path(os.path.realpath(request.folder)))
     latest = messages.select(
         project.catalog,
         "where conversation = ? and archived_by is null and kind != 'notice'"
@@ -58,64 +61,65 @@ def dock(request: api.Dock, project: OpenProject, task: Task) -> api.DockView:
     )
     flags = flag_states(api.Flags([row.id for row in latest]), project, task).flags
     wait = _WAIT
-    if facts.busy_outside:
-        wait = f"{facts.busy_outside} is working. If you have stopped it, use a flag in Flagpost"
+    if state.busy_outside:
+        wait = f"{state.busy_outside} is working. If you have stopped it, use a flag in Flagpost"
     return api.DockView(
         tone=tone,
         title=title,
         detail=detail,
         rows=[_row(row, flags.get(row.id), wait, project) for row in latest],
         remark="" if latest else "Each prompt and checkpoint gets a flag here, to go back to.",
-        can_checkpoint=not facts.busy,
-        checkpoint_reason=wait if facts.busy else "Save all documents and take a checkpoint",
+        can_checkpoint=not state.busy,
+        checkpoint_reason=wait if state.busy else "Save all documents and take a checkpoint",
     )
 
 
 @operation
 def find_message(request: api.FindMessage, project: OpenProject, task: Task) -> api.Found:
+    """Find one of the user's messages by its ID, in any conversation."""
     if (row := ids.point(project.catalog, request.id).message) is None:
         raise FlagpostError(f"No message has the ID {request.id!r}; `flagpost log` lists them.")
     return api.Found(transcript.message(project.catalog, row))
 
 
-def _standing(facts: api.ProjectStatus, project: OpenProject, folder: Path) -> _Standing:
-    """The first thing that keeps the project from being covered, the gravest first."""
+def _headline(state: api.ProjectStatus, project: OpenProject, folder: Path) -> _Headline:
+    """Name the gravest thing that keeps the project from being covered, or say that it is."""
     if not project.preferences().checkpoints.enabled:
         advice = "Prompts get no flag. Open Flagpost, and turn checkpoints on in Preferences."
-        return _Standing("warning", "Checkpoints are off", advice)
+        return _Headline("warning", "Checkpoints are off", advice)
     if (newest := snapshots.newest(project.catalog)) is None:
-        return _Standing("warning", "Not covered yet", "Take the first checkpoint to begin.")
+        return _Headline("warning", "Not covered yet", "Take the first checkpoint to begin.")
     covered = engine_folders(project.store.manifest(newest.manifest).rules).get("Godot", [])
     if folder not in (project.root / each for each in covered):
         advice = (
             f"This folder is not in the newest snapshot of {printable(project.root.name)}. "
             "Take a checkpoint, or open Flagpost and see Coverage."
         )
-        return _Standing("error", "Not covered", advice)
-    for engine in facts.engines:
+        return _Headline("error", "Not covered", advice)
+    for engine in state.engines:
         if engine.name == "Godot" and engine.add_on != "current":
-            return _Standing("warning", *_ADD_ON[engine.add_on])
+            return _Headline("warning", *_ADD_ON[engine.add_on])
     if not any(e.engine == "Godot" and e.root == folder for e in open_editors(project.root)):
         advice = "Flagpost cannot save or reload here. Close Godot and open it again."
-        return _Standing("error", "Godot is not connected", advice)
-    for editor in facts.editors:
+        return _Headline("error", "Godot is not connected", advice)
+    for editor in state.editors:
         if editor.problem:
             advice = f"{editor.problem} Close any dialog there, or restart it."
-            return _Standing("error", f"{editor.name} does not answer", advice)
-    if facts.conflicts:
-        paths = name_list([conflict.path for conflict in facts.conflicts])
+            return _Headline("error", f"{editor.name} does not answer", advice)
+    if state.conflicts:
+        paths = name_list([conflict.path for conflict in state.conflicts])
         advice = f"{paths} changed on disk and has unsaved edits. Open Flagpost to pick a side."
-        return _Standing("warning", "Two versions of a file", advice)
-    for editor in facts.editors:
+        return _Headline("warning", "Two versions of a file", advice)
+    for editor in state.editors:
         for stale in editor.stale:
             title = f"Out of date in {editor.name}"
-            return _Standing("warning", title, f"{printable(stale.path)}: {stale.reason}")
-    if facts.skipped:
-        paths = name_list([skip.path for skip in facts.skipped])
+            return _Headline("warning", title, f"{printable(stale.path)}: {stale.reason}")
+    if state.skipped:
+        paths = name_list([skip.path for skip in state.skipped])
         advice = f"Could not be read: {paths}. Open Flagpost and see Coverage."
-        return _Standing("warning", "Partly covered", advice)
-    counts = f"{_count(facts.files, 'file')} · {_count(facts.checkpoints, 'checkpoint')}"
-    return _Standing("ok", "Covered", counts)
+        return _Headline("warning", "Partly covered", advice)
+    counts = f"{_count(state.files, 'file')} · {_count(state.checkpoints, 'checkpoint')}"
+    return _Headline("ok", "Covered", counts)
 
 
 def _row(row: Row, flag: Flag | None, wait: str, project: OpenProject) -> api.DockRow:
@@ -123,7 +127,7 @@ def _row(row: Row, flag: Flag | None, wait: str, project: OpenProject) -> api.Do
     text = printable(text[:_EXCERPT]) + ("…" if len(row.text) > _EXCERPT else "")
     if row.kind == "restore":
         text = f"Restored to before “{text}”" if text else "Restored to a checkpoint"
-    details = [_when(row.created, project.clock())]
+    details = [_format_time(row.created, project.clock())]
     if row.outcome and row.outcome != "finished":
         details.append(row.outcome)
     if changed := row.added + row.modified + row.deleted:
@@ -139,7 +143,7 @@ def _row(row: Row, flag: Flag | None, wait: str, project: OpenProject) -> api.Do
     )
 
 
-def _when(moment: float, now: float) -> str:
+def _format_time(moment: float, now: float) -> str:
     then, today = (datetime.fromtimestamp(each, UTC).astimezone() for each in (moment, now))
     return f"{then:%H:%M}" if then.date() == today.date() else f"{then.day} {then:%b %H:%M}"
 

@@ -11,6 +11,7 @@ from flagpost.timeline import snapshots
 
 @operation
 def prepare(request: api.Prepare, project: OpenProject, task: Task) -> api.Done:
+    """Take the first snapshot if there is none, and sweep if that is due."""
     if project.preferences().checkpoints.enabled and not snapshots.newest(project.catalog):
         with writing(project, "the first snapshot is being taken", task) as writer:
             if not snapshots.newest(writer.catalog):
@@ -20,5 +21,5 @@ def prepare(request: api.Prepare, project: OpenProject, task: Task) -> api.Done:
 
 @operation
 def typing(request: api.Typing, project: OpenProject, task: Task) -> api.Done:
-    """Only the service has a watcher to check on, and it has seen this request go by."""
+    """Do nothing. The service acts on seeing this request, by checking on its watcher."""
     return api.Done()

@@ -19,7 +19,8 @@ from flagpost.workspace.engines import engine_folders
 from flagpost.workspace.plan import covers
 
 
-def _wanted(request: api.Setup, project: OpenProject, task: Task) -> Files:
+def _files_to_write(request: api.Setup, project: OpenProject, task: Task) -> Files:
+    """Return the files that the request would change, with their new content."""
     target, folders = TARGETS[request.target], [ROOT]
     if request.target in ADD_ONS and target.title != "Blender":  # that one is the user's own
         folders = engine_folders(project.scanner.list_only(task).layers).get(target.title, [])
@@ -32,6 +33,7 @@ def _wanted(request: api.Setup, project: OpenProject, task: Task) -> Files:
 
 
 def _uncovered(wanted: Files, root: Path, view: View) -> Files:
+    """Return those of the files that no snapshot covers."""
     return {
         file: data
         for file, data in wanted.items()
@@ -41,19 +43,22 @@ def _uncovered(wanted: Files, root: Path, view: View) -> Files:
 
 @operation
 def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetupResult:
+    """Install, update or remove an add-on or hook, after a safety snapshot."""
     if (target := TARGETS.get(request.target)) is None:
         raise FlagpostError(f"{request.target!r} cannot be set up; choose {target_names()}.")
     if not target.needs_project:
         return set_up_without_project(target, remove=request.remove)
-    wanted = _wanted(request, project, task)  # a refusal comes before the project is registered
+    wanted = _files_to_write(
+        request, project, task
+    )  # a refusal comes before the project is registered
     if wanted or not (request.remove or snapshots.newest(project.catalog)):
         with writing(project, f"{target.title} is being set up", task) as writer:
             inside = [file for file in wanted if file.is_relative_to(project.root)]
             paths = [file.relative_to(project.root).as_posix() for file in inside]
-            scan = editor_sync.stored_for_certain(writer, paths)
+            scan = editor_sync.verified_scan(writer, paths)
             verb = "removing Flagpost from" if request.remove else "setting up"
             writer.record(scan, "safety", f"Before {verb} {target.title}")
-            wanted = _wanted(request, project, task)
+            wanted = _files_to_write(request, project, task)
             if request.target in ADD_ONS and not request.remove:
                 # No snapshot covers an add-on's folder, and the user may have edited a file there.
                 files.keep_copies(_uncovered(wanted, project.root, scan.view), request.target)

@@ -14,8 +14,11 @@ from flagpost.timeline import snapshots
 
 @operation
 def status(request: api.Status, project: OpenProject, task: Task) -> api.ProjectStatus:
-    store, editors, conflicts = project.store, [], []
-    for editor in (connected := open_editors(project.root)):
+    """Report the project's editors, engines and store, without reading its files."""
+    store = project.store
+    editors, conflicts = [], []
+    connected = open_editors(project.root)
+    for editor in connected:
         try:
             state = editor.unsaved(task, GLANCE)
         except EditorError as error:
@@ -25,7 +28,7 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         editors.append(api.EditorStatus(editor.name, state.unsaved, stale=stale))
         conflicts += reloads.conflicts(store.catalog, editor, state.unsaved)
     newest = snapshots.newest(store.catalog)
-    manifest = newest and store.manifest(newest.manifest)
+    manifest = store.manifest(newest.manifest) if newest else None
     return api.ProjectStatus(
         root=str(project.root),
         busy=project.is_busy(),

@@ -11,6 +11,8 @@ from flagpost.editors import reloads
 from flagpost.editors.client import open_editors
 from flagpost.errors import FlagpostError
 from flagpost.restore import runner
+from flagpost.restore.job import Job
+from flagpost.restore.targets import OneFile
 from flagpost.runtime import editor_sync
 from flagpost.runtime.access import marking_busy, writing
 from flagpost.runtime.dispatch import operation
@@ -20,8 +22,8 @@ from flagpost.timeline import ids, messages, snapshots
 from flagpost.workspace.plan import covers
 
 
-def _tell(writer: Writer, mentions: list[str]) -> None:
-    """No message stands for this request, so what it has to say becomes a notice."""
+def _add_notice(writer: Writer, mentions: list[str]) -> None:
+    """Add what the save had to say as a notice, since no message stands for this request."""
     if mentions and (conversation := ids.conversation(writer.catalog, None)):
         text, now = "Settling a conflict changed more than that file.", writer.project.clock()
         messages.add(
@@ -31,6 +33,7 @@ def _tell(writer: Writer, mentions: list[str]) -> None:
 
 @operation
 def pick_side(request: api.PickSide, project: OpenProject, task: Task) -> api.Done:
+    """Keep the editor's version of a file in conflict, or the disk's."""
     path, activity = request.path, "a conflict is being settled"
     with marking_busy(project, activity, task), writing(project, activity, task) as writer:
         for editor in open_editors(project.root):
@@ -43,10 +46,12 @@ def pick_side(request: api.PickSide, project: OpenProject, task: Task) -> api.Do
             state = editor.unsaved(task, thorough=True)
             editor_sync.refuse_stale(editor, state.stale, [path])
             others = [other for other in state.unsaved if other != path]
-            _tell(writer, editor_sync.save_in(writer, editor, [path], others))
+            _add_notice(writer, editor_sync.save_in(writer, editor, [path], others))
             if request.keep == "disk" and (source := snapshots.newest(writer.catalog)):
-                back = runner.Rewind(source, f"Your edits to {printable(path)}", [path])
-                runner.restore_files(back, source, None, writer)
+                label = f"Your edits to {printable(path)}"
+                runner.restore_files(
+                    Job(target=OneFile(source, path), safety_label=label), None, writer
+                )
             break
         editor_sync.reload(writer)
     return api.Done()

@@ -1,13 +1,13 @@
-"""The list of changes between two moments, as a person reads it."""
+"""The list of changes between two points in time, as a person reads it."""
 
 from flagpost import api
 from flagpost.base.paths import ProjectPath, asset_path
 from flagpost.base.task import Task
 from flagpost.changes import authors
-from flagpost.changes.moves import moves
+from flagpost.changes.moves import find_moves
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.tree_reader import TreeReader, difference, in_order, moments
+from flagpost.runtime.tree_reader import TreeReader, difference, in_order, readers_for
 from flagpost.timeline import ids, snapshots
 
 
@@ -16,19 +16,22 @@ def _edits(old: TreeReader, new: TreeReader, task: Task) -> dict[ProjectPath, li
     if first.snapshot is None:
         return {}
     store, root = first.project.store, first.project.root
-    return authors.edits(store, root, first.snapshot, last.snapshot or last.view, task)
+    return authors.edits_between(store, root, first.snapshot, last.snapshot or last.view, task)
 
 
 @operation
 def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewed:
-    old, new = moments(request.span, project, task)
+    """List the changes of a span, with their authors, moves and sidecars."""
+    old, new = readers_for(request.span, project, task)
     found = difference(old, new)
     steps = {step.path: step for step in found.steps}
-    moved, edits = moves(found.steps), _edits(old, new, task)
-    left = set(moved.values())
+    edits = _edits(old, new, task)
+    moved = find_moves(found.steps)
+    moved_away = set(moved.values())
     items: dict[ProjectPath, api.ReviewItem] = {}
     for change in found.changes():  # sorted, so an asset comes before its sidecars
-        if (path := change.path) in left:
+        path = change.path
+        if path in moved_away:
             continue
         before, after = steps[moved.get(path, path)].before, steps[path].after
         item = api.ReviewItem(
@@ -44,7 +47,7 @@ def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewe
             asset.sidecars.append(item)
         else:
             items[path] = item
-    point = request.span.old and ids.point(project.catalog, request.span.old)
+    point = ids.point(project.catalog, request.span.old) if request.span.old else None
     archived = bool(point and point.message and point.message.archived_by)
     revert_to = point.id if point and not archived else None
     return api.Reviewed(list(items.values()), old.label(), revert_to)
@@ -52,6 +55,7 @@ def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewe
 
 @operation
 def list_points(request: api.Points, project: OpenProject, task: Task) -> api.PointList:
+    """List the checkpoints and snapshots that a review can compare."""
     rows = project.catalog.rows(
         "select m.id, label, s.created from messages m join snapshots s on s.id = checkpoint"
         f" union select id, label, created from snapshots where {snapshots.IN_HISTORY}"

@@ -1,161 +1,126 @@
-"""One file at two moments: as text, as a scene, or as copies to look at."""
+"""Comparing the two versions of a file, or of every file as a patch."""
 
-import contextlib
 import functools
-import os
-import re
-import stat
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from flagpost import api, disk
-from flagpost.base.paths import ProjectPath, printable, split
+from flagpost import api
+from flagpost.base.logged import log_and_continue
+from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.task import Task
-from flagpost.base.values import Line, ObjectChange
-from flagpost.errors import Damaged, FlagpostError
-from flagpost.formats import kinds, matching, text_diff
-from flagpost.formats.scene import diff as scene_diff
-from flagpost.machine import home
+from flagpost.errors import Damaged
+from flagpost.formats import file_types, text
+from flagpost.formats.format import Comparer, Comparison, FindAsset
+from flagpost.formats.registry import format_of
+from flagpost.formats.scene import unity
+from flagpost.formats.text.diff import MAX_TEXT
+from flagpost.formats.text.patch import unified_diff
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.tree_reader import TreeReader, difference, moments
+from flagpost.runtime.tree_reader import TreeReader, difference, readers_for
 from flagpost.store.trees import Entry, Kind
-from flagpost.timeline import ids
 
-_COPIES_LAST = 86_400
 MAX_PATCH = 32 * 2**20
-
-
-def _file(moment: TreeReader, path: ProjectPath) -> Entry | None:
-    entry = moment.view.entry(path)
-    return entry if entry and entry.kind in (Kind.FILE, Kind.LINK) else None
-
-
-def _bytes(moment: TreeReader, path: ProjectPath, entry: Entry | None) -> bytes:
-    if entry and entry.kind == Kind.LINK:
-        return b"link to " + entry.target + b"\n"
-    return b"".join(moment.pieces(path, entry)) if entry else b""
-
-
-def _unity_assets(sides: tuple[TreeReader, ...], task: Task) -> Callable[[str], str | None]:
-    """Paths by GUID, from as many sidecars as can be read in a moment, and only when asked."""
-
-    @functools.cache
-    def paths() -> dict[str, str]:
-        found: dict[str, str] = {}
-        read, deadline = set(), time.monotonic() + matching.SECONDS
-        for moment in sides:
-            for path, entry in moment.view.walk():
-                if path.endswith(".meta") and entry.kind == Kind.FILE and (path, entry) not in read:
-                    task.check()
-                    if time.monotonic() > deadline:
-                        return found
-                    read.add((path, entry))
-                    with contextlib.suppress(OSError, Damaged):
-                        if guid := re.search(
-                            rb"guid: (\w+)", next(moment.pieces(path, entry), b"")
-                        ):
-                            found.setdefault(guid[1].decode(), path.removesuffix(".meta"))
-        return found
-
-    return lambda guid: paths().get(guid)
+_ASSET_SEARCH_SECONDS = 3.0
 
 
 @operation
 def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compared:
-    (old, new), path = moments(request.span, project, task), request.path
-    old_path = request.moved_from or path
-    before, after = _file(old, old_path), _file(new, path)
+    """Compare one file's two versions in the way that its format has."""
+    old, new = readers_for(request.span, project, task)
+    path, old_path = request.path, request.moved_from or request.path
+    before, after = _file_entry(old, old_path), _file_entry(new, path)
     entries = [entry for entry in (before, after) if entry]
-    sizes = [entry.size if entry else None for entry in (before, after)]
-    notes = []
-    if before and before == after:
-        notes.append("It was moved, and its content is the same.")
-    if before and after and before.mode != after.mode and before.kind == after.kind == Kind.FILE:
-        notes.append(f"Its permissions changed from {before.mode:o} to {after.mode:o}.")
+    comparer = format_of(path).compare
+    has_link = any(entry.kind == Kind.LINK for entry in entries)
+    if request.as_text or (has_link and not isinstance(comparer, Comparer)):
+        comparer = text.FORMAT.compare
 
-    def result(
-        kind: api.Showing, lines: Sequence[Line] = (), objects: Sequence[ObjectChange] = ()
-    ) -> api.Compared:
-        what = kinds.described(path) if entries else "folder"
-        return api.Compared(kind, what, notes, sizes[0], sizes[1], list(lines), list(objects))
+    if not entries:
+        found = Comparison("other")
+    elif not isinstance(comparer, Comparer):
+        found = Comparison(comparer)
+    elif max(entry.size for entry in entries) > comparer.max_size:
+        found = Comparison("other", ["It is too large to compare here."])
+    else:
+        versions = _content(old, old_path, before), _content(new, path, after)
+        found = comparer.run(*versions, _asset_finder([new, old], task), task)
 
-    plain_files = all(entry.kind == Kind.FILE for entry in entries)
-    if not entries or (kinds.is_image(path) and plain_files and not request.as_text):
-        return result("image" if entries else "other")
-    as_scene = kinds.is_scene(path) and not request.as_text
-    largest = max(entry.size for entry in entries)
-    if largest > (scene_diff.MAX_SCENE if as_scene else text_diff.MAX_TEXT):
-        notes.append("It is too large to compare here.")
-        return result("other")
-    first, second = _bytes(old, old_path, before), _bytes(new, path, after)
-    if as_scene:
-        if (
-            objects := scene_diff.compare(first, second, task, _unity_assets((new, old), task))
-        ) is not None:
-            if not objects and first != second:
-                notes.append("No object changed; only ids, order or formatting did.")
-            return result("scene", objects=objects)
-        notes.append("It could not be read as a scene.")
-    if (diff := text_diff.compare(first, second, task)) is None:
-        return result("other")
-    notes += diff.notes
-    return result("text", lines=diff.lines)
+    return api.Compared(
+        kind=found.preview,
+        what=file_types.describe(path) if entries else "folder",
+        notes=[*_entry_notes(before, after), *found.notes],
+        old_size=before.size if before else None,
+        new_size=after.size if after else None,
+        lines=list(found.lines),
+        objects=list(found.objects),
+    )
 
 
 @operation
 def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
-    (old, new), pieces, size = moments(request.span, project, task), [], 0
+    """Return every changed file as one unified diff."""
+    old, new = readers_for(request.span, project, task)
+    pieces, size = [], 0
     for change in difference(old, new).changes():
         task.check()
         path = change.path
-        before, after = _file(old, path), _file(new, path)
+        before, after = _file_entry(old, path), _file_entry(new, path)
         if not (entries := [entry for entry in (before, after) if entry]):
             continue
         is_link = any(entry.kind == Kind.LINK for entry in entries)
-        if is_link or size > MAX_PATCH or max(entry.size for entry in entries) > text_diff.MAX_TEXT:
+        if is_link or size > MAX_PATCH or max(entry.size for entry in entries) > MAX_TEXT:
             why = "not a plain file" if is_link else "too large to show"
             pieces.append(f"Files a/{printable(path)} and b/{printable(path)} differ; {why}\n")
             continue
-        first, second = (
-            _bytes(m, path, e) if e else None for m, e in ((old, before), (new, after))
-        )
-        pieces.append(text_diff.patch(path, first, second, task))
+        first = _content(old, path, before) if before else None
+        second = _content(new, path, after) if after else None
+        pieces.append(unified_diff(path, first, second, task))
         size += len(pieces[-1])
     return api.Text("".join(pieces))
 
 
-@operation
-def extract(request: api.Extract, project: OpenProject, task: Task) -> api.Extracted:
-    moment, path = moments(request.span, project, task)[request.side == "new"], request.path
-    if (entry := moment.view.entry(path)) is None or entry.kind != Kind.FILE:
-        raise FlagpostError(f"There is no file {printable(path)} on that side.")
-    copies = home.private_folder("copies")
-    for folder in copies.iterdir():
-        with contextlib.suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _COPIES_LAST:
-                disk.remove_tree(folder)
-    copy = copies / entry.digest.hex()[:16] / split(path)[1]
-    if not copy.exists():
-        _write_copy(copy, moment, path, entry, task)
-    with copy.open("rb") as file:
-        return api.Extracted(str(copy), kinds.may_open(path, file.read(32)))
+def _file_entry(reader: TreeReader, path: ProjectPath) -> Entry | None:
+    """Return the file or link at a path, and None for a folder or nothing."""
+    entry = reader.view.entry(path)
+    return entry if entry and entry.kind in (Kind.FILE, Kind.LINK) else None
 
 
-def _write_copy(
-    copy: Path, moment: TreeReader, path: ProjectPath, entry: Entry, task: Task
-) -> None:
-    copy.parent.mkdir(exist_ok=True)
-    draft = copy.with_name(ids.new_id())
-    task.begin("copying", entry.size)
-    try:
-        with disk.create(draft) as file:
-            for piece in moment.pieces(path, entry):
-                disk.write(file, piece)
-                task.advance(len(piece))
-        os.chmod(draft, stat.S_IRUSR)
-        with contextlib.suppress(FileExistsError):
-            disk.move(draft, copy)
-    finally:
-        disk.remove_tree(draft)
+def _content(reader: TreeReader, path: ProjectPath, entry: Entry | None) -> bytes:
+    if entry and entry.kind == Kind.LINK:
+        return b"link to " + entry.target + b"\n"
+    return b"".join(reader.pieces(path, entry)) if entry else b""
+
+
+def _entry_notes(before: Entry | None, after: Entry | None) -> list[str]:
+    """Name the changes that the content does not show: a bare move, or new permissions."""
+    if before and before == after:
+        return ["It was moved, and its content is the same."]
+    if before and after and before.mode != after.mode and before.kind == after.kind == Kind.FILE:
+        return [f"Its permissions changed from {before.mode:o} to {after.mode:o}."]
+    return []
+
+
+def _asset_finder(readers: Sequence[TreeReader], task: Task) -> FindAsset:
+    """Return a lookup from Unity's GUIDs to paths, which reads no sidecar until it is asked."""
+    paths_by_guid = functools.cache(lambda: _read_guids(readers, task))
+    return lambda guid: paths_by_guid().get(guid)
+
+
+def _read_guids(readers: Sequence[TreeReader], task: Task) -> dict[str, ProjectPath]:
+    """Read as many .meta files as there is time for."""
+    found: dict[str, ProjectPath] = {}
+    seen = set()
+    deadline = time.monotonic() + _ASSET_SEARCH_SECONDS
+    for reader in readers:
+        for path, entry in reader.view.walk():
+            if not path.endswith(".meta") or entry.kind != Kind.FILE or (path, entry) in seen:
+                continue
+            task.check()
+            if time.monotonic() > deadline:
+                return found
+            seen.add((path, entry))
+            with log_and_continue("A sidecar was not read for its GUID", OSError, Damaged):
+                if guid := unity.guid_in(next(reader.pieces(path, entry), b"")):
+                    found.setdefault(guid, path.removesuffix(".meta"))
+    return found

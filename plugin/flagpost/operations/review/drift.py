@@ -10,14 +10,14 @@ from flagpost.workspace import git
 
 @operation
 def drift(request: api.Drift, project: OpenProject, task: Task) -> api.Drifted:
+    """Compare the project and Git with a conversation's baseline."""
     catalog, now = project.catalog, git.state(project.root)
     conversation = ids.conversation(catalog, request.conversation)
-    if conversation is None or any(
-        r.conversation == conversation for r in messages.running(catalog)
-    ):
+    running = {row.conversation for row in messages.running(catalog)}
+    if conversation is None or conversation in running:
         return api.Drifted([], None, None, now)
-    known = conversations.baseline(catalog, conversation)
+    baseline = conversations.baseline(catalog, conversation)
     changes = None
-    if snapshot := snapshots.get(catalog, known.snapshot):
+    if snapshot := snapshots.get(catalog, baseline.snapshot):
         changes = project.sidecars(snapshot, project.current_view(task)).difference().changes()
-    return api.Drifted(changes, git.movement(known.git, now), known.git, now)
+    return api.Drifted(changes, git.movement(baseline.git, now), baseline.git, now)

@@ -18,13 +18,13 @@ from flagpost.timeline import snapshots
 _FOUND_FILES = 30
 
 
-def _described(
+def _describe(
     name: str, request: api.Assistants, project: OpenProject, custom: str
 ) -> api.AssistantInfo:
     found = hooked = False
-    with contextlib.suppress(FlagpostError):
+    with contextlib.suppress(FlagpostError):  # it is not installed
         found = bool(presets.find(name, custom, request.environment))
-    with contextlib.suppress(FlagpostError, OSError):
+    with contextlib.suppress(FlagpostError, OSError):  # its settings cannot be read
         hooked = name in HOOKS and HOOKS[name].is_installed(project.root)
     return api.AssistantInfo(
         name=name,
@@ -40,6 +40,7 @@ def _described(
 def list_assistants(
     request: api.Assistants, project: OpenProject, task: Task
 ) -> api.AssistantState:
+    """List the assistants and the chosen one's modes, starting it first if asked to."""
     chosen = project.preferences().assistant
     # A turn that holds the lock is starting the agent itself.
     if request.start and chosen.name and project.agent_lock.acquire(blocking=False):
@@ -54,7 +55,7 @@ def list_assistants(
     agent = project.agent if project.agent and project.agent.launch.name == chosen.name else None
     names = [*presets.PRESETS, presets.CUSTOM]
     return api.AssistantState(
-        assistants=[_described(name, request, project, chosen.command) for name in names],
+        assistants=[_describe(name, request, project, chosen.command) for name in names],
         chosen=chosen.name,
         modes=agent.modes.available if agent else [],
         mode=agent.modes.current if agent else None,
@@ -63,6 +64,7 @@ def list_assistants(
 
 @operation
 def set_mode(request: api.SetMode, project: OpenProject, task: Task) -> api.Done:
+    """Set the chosen assistant's mode, now and for this project's later sessions."""
     agent = project.agent
     if not (agent and any(mode.id == request.mode for mode in agent.modes.available)):
         raise FlagpostError(f"The assistant has no mode {request.mode!r}.")
@@ -76,6 +78,7 @@ def set_mode(request: api.SetMode, project: OpenProject, task: Task) -> api.Done
 
 @operation
 def answer(request: api.Answer, project: OpenProject, task: Task) -> api.Done:
+    """Pass the user's choice to the assistant's pending permission request."""
     part = project.turn and project.turn.reply.find(request.id)
     if not (project.agent and part and part.status == "pending"):
         raise FlagpostError("The assistant is no longer waiting for that answer.")
@@ -87,6 +90,7 @@ def answer(request: api.Answer, project: OpenProject, task: Task) -> api.Done:
 
 @operation
 def find_files(request: api.FindFiles, project: OpenProject, task: Task) -> api.Paths:
+    """Find files to mention in a prompt, those whose name begins with the text first."""
     if (newest := snapshots.newest(project.catalog)) is None:
         return api.Paths([])
     text = request.text.casefold()

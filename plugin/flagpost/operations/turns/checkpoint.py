@@ -19,6 +19,7 @@ from flagpost.timeline import ids, messages, snapshots
 
 
 def check_text(text: str) -> str:
+    """Refuse a message that is too long, and return it as it can be stored."""
     if len(text) > MAX_PROMPT:
         raise FlagpostError(
             f"The message is longer than {MAX_PROMPT:,} characters; put the text in a file instead."
@@ -28,7 +29,7 @@ def check_text(text: str) -> str:
 
 @contextmanager
 def failing_as_not_sent() -> Iterator[None]:
-    """A failure in here is one that the user may choose to go past."""
+    """Raise the block's failures as NotSent, which the user may choose to go past."""
     try:
         yield
     except (Cancelled, RollbackIncomplete):
@@ -37,10 +38,13 @@ def failing_as_not_sent() -> Iterator[None]:
         raise NotSent(str(error)) from error
 
 
-def prepare(
+def save_and_scan(
     writer: Writer, *, enabled: bool = True, anyway: bool = False
 ) -> tuple[Scan | None, list[str]]:
-    """Save and scan. For one who goes on `anyway`, the disk alone is still worth a checkpoint."""
+    """Have the editors save, and store the project. Also return sentences for the message.
+
+    With `anyway` nothing is saved, and the disk alone is stored if it can be.
+    """
     if not enabled:
         return None, []
     if not anyway:
@@ -63,6 +67,7 @@ def add_message(
     mentions: list[str],
     pin: bool = False,
 ) -> api.Sent:
+    """Add the user's message, with the scan as its checkpoint."""
     message_id, catalog = ids.new_id(), writer.catalog
     conversation = ids.conversation(catalog, conversation) or ids.new_id()
     skipped = scan.view.manifest.skipped if scan else []
@@ -77,11 +82,11 @@ def add_message(
             kind,
             text,
             writer.project.clock(),
-            checkpoint=scan and writer.record(scan, "checkpoint", text, message_id),
+            checkpoint=writer.record(scan, "checkpoint", text, message_id) if scan else None,
             outcome=None if kind == "note" else "running",
             mentions=mentions,
         )
-        writer.set_baseline(conversation, scan and message_id)
+        writer.set_baseline(conversation, message_id if scan else None)
         if pin:
             snapshots.pin(catalog, message_id, True)
     writer.store.keep_spare()
@@ -90,9 +95,10 @@ def add_message(
 
 @operation
 def checkpoint(request: api.Checkpoint, project: OpenProject, task: Task) -> api.Sent:
+    """Take a checkpoint with a note, and no turn."""
     text = check_text(request.text)
-    project.preferences()
-    ids.conversation(project.catalog, request.conversation)
+    project.check_preferences()
+    ids.check_conversation(project.catalog, request.conversation)
     with writing(project, "a checkpoint is being taken", task) as writer:
-        scan, mentions = prepare(writer)
+        scan, mentions = save_and_scan(writer)
         return add_message(writer, "note", text, request.conversation, scan, mentions, request.pin)

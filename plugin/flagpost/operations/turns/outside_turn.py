@@ -21,27 +21,32 @@ from flagpost.timeline import archive, briefing, ids, leases, messages
 
 
 def _is_driven_by_flagpost(catalog: Catalog, hook: int) -> bool:
-    """Hooks fire under ACP too. An agent may hide its environment from them, so ask the agent."""
+    """Return whether a hook's agent was started by Flagpost, as hooks fire under ACP too.
+
+    An agent may hide its environment from its hooks, so this looks at the hook's ancestors.
+    """
     leased = {lease.message for lease in leases.held(catalog)}
     if all(row.id in leased for row in messages.running(catalog)):
         return False
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(psutil.Error):  # the hook has exited
         for process in psutil.Process(hook).parents():
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error):  # it has exited, or is another user's
                 if INSIDE_TURN in process.environ():
                     return True
     return False
 
 
 @operation
-def begin(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun:
-    terminal, session = request.assistant in AGENTS, codec.storable(request.session)
+def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun:
+    """Take the checkpoint before an outside turn, and lease the project to that turn."""
+    terminal = request.assistant in AGENTS
+    session = codec.storable(request.session)
     # A terminal agent has the whole prompt, so its length need not cost it the checkpoint.
     text = checkpoint.check_text(request.text[: api.MAX_PROMPT] if terminal else request.text)
     if request.hook and _is_driven_by_flagpost(project.catalog, request.hook):
         return api.Begun("", "", "")
     enabled = project.preferences().checkpoints.enabled
-    ids.conversation(project.catalog, request.conversation)
+    ids.check_conversation(project.catalog, request.conversation)
     with (
         checkpoint.failing_as_not_sent(),
         writing(project, "a checkpoint is being taken", task) as writer,
@@ -54,9 +59,9 @@ def begin(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun
         for lease in leases.held(catalog):
             if lease.conversation == conversation:  # its turn was cancelled, or this would not come
                 turn_end.end_leased(writer, lease, "stopped", [])
-        scan, mentions = checkpoint.prepare(writer, enabled=enabled, anyway=request.anyway)
+        scan, mentions = checkpoint.save_and_scan(writer, enabled=enabled, anyway=request.anyway)
         task.check()
-        told = briefing.pending(catalog, conversation)
+        briefings = briefing.pending(catalog, conversation)
         with catalog.transaction():
             sent = checkpoint.add_message(
                 writer, "prompt", text, conversation or "new", scan, mentions
@@ -67,11 +72,13 @@ def begin(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun
             archive.make_permanent(catalog, sent.conversation)
             briefing.clear(catalog, sent.conversation)
     task.emit(api.TurnStarted(sent.id, sent.conversation))
-    return api.Begun(sent.id, sent.conversation, briefing.preamble(told))
+    return api.Begun(sent.id, sent.conversation, briefing.preamble(briefings))
 
 
 @operation
-def end(request: api.EndTurn, project: OpenProject, task: Task) -> api.Done:
+def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Done:
+    """Record what an outside turn changed, and release its lease."""
+
     def own_leases() -> list[leases.Lease]:
         session = codec.storable(request.session)
         conversation = leases.conversation_of(project.catalog, request.assistant, session)
@@ -94,6 +101,7 @@ def end(request: api.EndTurn, project: OpenProject, task: Task) -> api.Done:
 
 @operation
 def stop(request: api.Stop, project: OpenProject, task: Task) -> api.Done:
+    """Stop this process's turn, or else end the turns that hooks began."""
     if turn := project.turn:
         turn.stop.set()
     elif leases.held(project.catalog):

@@ -1,6 +1,5 @@
 """The one turn runner: checkpoint, then the assistant, then a record of what it changed."""
 
-import contextlib
 import math
 import os
 import threading
@@ -15,6 +14,7 @@ from flagpost.assistants import presets
 from flagpost.assistants.reply import Assistant, Reply
 from flagpost.assistants.sample import SampleAssistant
 from flagpost.assistants.shell import Shell
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import name_list, printable
 from flagpost.base.task import Task
 from flagpost.base.values import MessageKind, Outcome, Part
@@ -23,7 +23,7 @@ from flagpost.operations.turns import checkpoint
 from flagpost.runtime.access import marking_busy, writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject, Turn
-from flagpost.runtime.prompting import Prompting
+from flagpost.runtime.prompting import AcpAssistant
 from flagpost.runtime.turn_end import end_turn
 from flagpost.setup import demo
 from flagpost.timeline import ids, messages
@@ -37,11 +37,12 @@ _SAVE_REPLY_EVERY = 1.0
 
 @operation
 def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
+    """Choose who answers the text, take the checkpoint, and run the turn."""
     text = checkpoint.check_text(request.text).strip()
     if not text.removeprefix("!").strip():
         raise FlagpostError("There is nothing to send; type a prompt, or ! and a command.")
     settings = project.preferences()
-    ids.conversation(project.catalog, request.conversation)
+    ids.check_conversation(project.catalog, request.conversation)
     if missing := [each for each in request.attachments if not os.path.exists(each)]:
         raise FlagpostError(f"The attachment {printable(missing[0])} is not there.")
     assistant: Assistant
@@ -52,7 +53,7 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
         kind, assistant = "prompt", SampleAssistant(project.root)
     elif name := request.assistant or settings.assistant.name:
         launch = presets.find(name, settings.assistant.command, request.environment)
-        kind, assistant = "prompt", Prompting(project, launch, request)
+        kind, assistant = "prompt", AcpAssistant(project, launch, request)
     else:
         return _begin(request, "note", text, settings.checkpoints.enabled, project, task)
     with marking_busy(project, "a turn is running", task):
@@ -64,12 +65,14 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
 def _begin(
     request: api.Send, kind: MessageKind, text: str, enabled: bool, project: OpenProject, task: Task
 ) -> api.Sent:
+    """Take the checkpoint, and add the user's message."""
     with (
         checkpoint.failing_as_not_sent(),
         writing(project, "a checkpoint is being taken", task) as writer,
     ):
-        scan, mentions = checkpoint.prepare(writer, enabled=enabled, anyway=request.anyway)
-        mentions += [NO_ASSISTANT] * (kind == "note")
+        scan, mentions = checkpoint.save_and_scan(writer, enabled=enabled, anyway=request.anyway)
+        if kind == "note":
+            mentions.append(NO_ASSISTANT)
         if request.attachments and kind == "prompt":
             names = [os.path.basename(each) for each in request.attachments]
             mentions.append(f"Attached: {name_list(names, 10)}.")
@@ -80,11 +83,14 @@ def _begin(
 def _run(
     assistant: Assistant, text: str, sent: api.Sent, project: OpenProject, task: Task
 ) -> api.Sent:
-    reply, failure = Reply(sent.id, task.emit), None
-    project.turn, task.turn_started = Turn(reply, task.cancel), True
+    """Let the assistant answer, and record the turn however it ends."""
+    reply = Reply(sent.id, task.emit)
+    project.turn = Turn(reply, task.cancel)
+    task.turn_started = True
+    failure = None
     outcome: Outcome = "stopped"
     try:
-        with _saved_as_it_grows(reply, project):
+        with _saving_periodically(reply, project):
             task.emit(api.TurnStarted(sent.id, sent.conversation))
             assistant.answer(text, reply, task.cancel)
         outcome = "stopped" if task.cancel.is_set() else "finished"
@@ -93,24 +99,25 @@ def _run(
     finally:
         try:
             reply.close(failure)
-            with writing(project, "a turn is being recorded", task.uncancellable(), math.inf) as w:
-                row = messages.get(w.catalog, sent.id)
+            activity = "a turn is being recorded"
+            with writing(project, activity, task.uncancellable(), math.inf) as writer:
+                row = messages.get(writer.catalog, sent.id)
                 assert row, "a busy conversation is never deleted"
-                ending = end_turn(w, row, outcome, reply.parts())
+                result = end_turn(writer, row, outcome, reply.parts())
         finally:
             project.turn = None
     return msgspec.structs.replace(
         sent,
         outcome=outcome,
-        changes=ending.changes,
-        skipped=list(dict.fromkeys(sent.skipped + ending.skipped)),
-        mentions=sent.mentions + ending.mentions,
+        changes=result.changes,
+        skipped=list(dict.fromkeys(sent.skipped + result.skipped)),
+        mentions=sent.mentions + result.mentions,
     )
 
 
 @contextmanager
-def _saved_as_it_grows(reply: Reply, project: OpenProject) -> Iterator[None]:
-    """So that a crash keeps the reply so far, and other processes can read it."""
+def _saving_periodically(reply: Reply, project: OpenProject) -> Iterator[None]:
+    """Save the reply each second, so that a crash keeps it and other processes can read it."""
     ended = threading.Event()
 
     def save() -> None:
@@ -118,7 +125,7 @@ def _saved_as_it_grows(reply: Reply, project: OpenProject) -> Iterator[None]:
         while not ended.wait(_SAVE_REPLY_EVERY):
             if (parts := reply.parts()) != saved:
                 with (
-                    contextlib.suppress(FlagpostError, OSError),
+                    log_and_continue("A growing reply was not saved", FlagpostError, OSError),
                     project.locks().writer.held("a reply is being saved", Task(), 0),
                 ):
                     project.attach()

@@ -1,4 +1,4 @@
-"""What a file is, as far as its name and first bytes tell."""
+"""What a file's type is called, and whether the system may be asked to open it."""
 
 import mimetypes
 import posixpath
@@ -6,11 +6,9 @@ import posixpath
 from flagpost.base.paths import ProjectPath
 from flagpost.base.values import IMAGE_ENDINGS
 
-_IMAGES = set(IMAGE_ENDINGS)
-_SCENES = {".tscn", ".tres", ".unity", ".prefab", ".asset", ".mat"}
 # Only these are handed to the system. A list of what runs code could never be complete.
-_SAFE_TO_OPEN = _IMAGES - {".svg"} | {
-    f".{ending}"
+_SAFE_TO_OPEN = set(IMAGE_ENDINGS) - {".svg"} | {
+    f".{suffix}"
     for group in (
         "bmp dds exr gif hdr ico ktx ktx2 psd psb tif tiff xcf kra ase aseprite",
         "aac aif aiff flac it m4a mid mod mp3 ogg opus s3m wav xm",
@@ -18,7 +16,7 @@ _SAFE_TO_OPEN = _IMAGES - {".svg"} | {
         "3ds abc blend dae fbx glb gltf mtl obj ply stl usd usdz vox",
         "json md otf pdf ttf txt woff woff2",
     )
-    for ending in group.split()
+    for suffix in group.split()
 }
 _NAMES = {
     ".blend": "Blender file",
@@ -34,25 +32,21 @@ _NAMES = {
 _PROGRAMS = (b"#!", b"MZ", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"[Desktop Entry]")
 
 
-def _ending(path: ProjectPath) -> str:
+def ending(path: ProjectPath) -> str:
+    """Return a file's ending in lower case, with its dot."""
     return posixpath.splitext(path)[1].lower()
 
 
-def is_image(path: ProjectPath) -> bool:
-    return _ending(path) in _IMAGES
-
-
-def is_scene(path: ProjectPath) -> bool:
-    return _ending(path) in _SCENES
-
-
 def may_open(path: ProjectPath, beginning: bytes) -> bool:
-    return _ending(path) in _SAFE_TO_OPEN and not beginning.startswith(_PROGRAMS)
+    """Return whether a file, by its name and first bytes, is one that cannot run code."""
+    return ending(path) in _SAFE_TO_OPEN and not beginning.startswith(_PROGRAMS)
 
 
-def described(path: ProjectPath) -> str:
-    if (ending := _ending(path)) in _NAMES:
-        return _NAMES[ending]
-    media = mimetypes.types_map.get(ending, "").partition("/")[0]
+def describe(path: ProjectPath) -> str:
+    """Name a file's type, such as "Godot scene" or "WAV audio"."""
+    suffix = ending(path)
+    if suffix in _NAMES:
+        return _NAMES[suffix]
+    media = mimetypes.types_map.get(suffix, "").partition("/")[0]
     noun = media if media in ("audio", "image", "video", "font") else "file"
-    return f"{ending[1:].upper()} {noun}".strip()
+    return f"{suffix[1:].upper()} {noun}".strip()

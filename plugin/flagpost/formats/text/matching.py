@@ -1,4 +1,4 @@
-"""difflib, held to a time limit."""
+"""Finding the hunks between two sequences with difflib, within a time limit."""
 
 import difflib
 import time
@@ -10,7 +10,7 @@ SECONDS = 3.0
 
 
 class Hunk(NamedTuple):
-    """Old items `start` to `end` became new items `new_start` to `new_end`."""
+    """One change: old items `start` to `end` became new items `new_start` to `new_end`."""
 
     start: int
     end: int
@@ -19,6 +19,8 @@ class Hunk(NamedTuple):
 
 
 class _Matcher(difflib.SequenceMatcher[str]):
+    """A matcher that can be cancelled, and finds no more matches after its deadline."""
+
     deadline: float
     check: Callable[[], None]
 
@@ -34,6 +36,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
 def hunks(
     old: Sequence[str], new: Sequence[str], check: Callable[[], None] = lambda: None
 ) -> list[Hunk]:
+    """Return the changes from `old` to `new`. `check` may raise, to cancel."""
     shorter = min(len(old), len(new))
     head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
     tail = next((n for n in range(shorter - head) if old[-1 - n] != new[-1 - n]), shorter - head)

@@ -1,0 +1,90 @@
+"""What the user is shown before a restore, and whether their consent still covers it."""
+
+from collections.abc import Sequence
+
+from flagpost import api
+from flagpost.base.values import Change, Skipped
+from flagpost.restore import other_conversations
+from flagpost.restore.job import Job
+from flagpost.restore.proposal import Present, Proposal
+from flagpost.runtime import engines
+from flagpost.runtime.open_project import OpenProject
+from flagpost.store.trees import Layer
+from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace import git
+
+
+def describe_without_files(job: Job, project: OpenProject) -> api.Restored:
+    """Describe a restore that changes only the conversation."""
+    return api.Restored(
+        done=False,
+        changes=[],
+        left_alone=[],
+        warnings=list(job.reminders),
+        unsaved=[],
+        messages=job.messages,
+        ask=project.preferences().restore.confirm,
+        text=job.text,
+    )
+
+
+def describe(
+    job: Job, source: Snapshot, proposal: Proposal, present: Present, *, dry_run: bool
+) -> api.Restored:
+    """Describe a proposal, with its warnings, and decide whether the user must be asked.
+
+    A warning forces the question. An engine with no add-on gets only a reminder, unless a dry run
+    sees that it has the project open.
+    """
+    project, plan = present.project, proposal.plan
+    layers: Sequence[Layer] = ()
+    warnings: list[str] = []
+    if plan.steps:
+        layers = present.view.manifest.rules + project.store.manifest(source.manifest).rules
+        warnings += other_conversations.warnings(project.catalog, job.conversation, source, plan)
+        warnings += _project_warnings(project, source)
+    warnings += proposal.warnings
+    ask = project.preferences().restore.confirm or bool(warnings) or proposal.undecided
+    if plan.steps and (unconnected := engines.unconnected(project.root, layers)):
+        warnings.append(engines.reminder(unconnected))
+        if dry_run and not ask:
+            ask = engines.seen_open(project.root, layers, unconnected)
+    return api.Restored(
+        done=False,
+        changes=plan.changes(),
+        left_alone=plan.left_alone,
+        warnings=[*warnings, *job.reminders],
+        unsaved=list(present.unsaved),
+        messages=job.messages,
+        ask=ask,
+        conflicts=[Skipped(each.path, each.reason.value) for each in proposal.conflicts],
+        merged=list(proposal.merged),
+        text=job.text,
+    )
+
+
+def _project_warnings(project: OpenProject, source: Snapshot) -> list[str]:
+    """Warn if Git has moved since the snapshot, or the folder is another one."""
+    warnings = []
+    if moved := git.movement(source.git_state(), git.state(project.root)):
+        warnings.append(f"{moved} Only the files go back, and Git stays as it is.")
+    if not source.is_of(project.root):
+        warnings.append(
+            "The project's folder was moved or replaced since then. "
+            "Check that this is the same project."
+        )
+    return warnings
+
+
+def is_covered_by(consent: api.Consent, outcome: api.Restored) -> bool:
+    """Return whether the user has agreed to every change and warning of a restore."""
+    agreed, unsaved = set(consent.changes), set(consent.unsaved)
+    agreed_paths = {change.path for change in agreed}
+
+    def is_agreed(change: Change) -> bool:
+        if change in agreed or change.path in unsaved:
+            return True
+        # A file that was to be overwritten may come back instead, but not the other way round.
+        return change.kind == "added" and change.path in agreed_paths
+
+    return set(outcome.warnings) <= set(consent.warnings) and all(map(is_agreed, outcome.changes))

@@ -1,0 +1,151 @@
+"""The places that a restore can go: all of a snapshot, part of it, or it with the user's edits."""
+
+import io
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from flagpost.base.paths import ProjectPath, name_list
+from flagpost.base.values import Side
+from flagpost.changes import authors
+from flagpost.changes.edit_replay import replay_edits
+from flagpost.changes.moves import is_within, with_related_paths
+from flagpost.restore.proposal import Present, Proposal
+from flagpost.runtime.tree_reader import TreeReader
+from flagpost.store import files
+from flagpost.store.trees import Entry, View
+from flagpost.timeline import snapshots
+from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.plan import Plan, Step, plan
+
+
+@dataclass(frozen=True)
+class WholeProject:
+    """Every covered path goes back to the snapshot."""
+
+    source: Snapshot
+
+    def propose(self, present: Present) -> Proposal:
+        return Proposal(_plan_back(present, self.source))
+
+
+@dataclass(frozen=True)
+class ChosenPaths:
+    """These files and folders go back, with their sidecars and the other half of any move."""
+
+    source: Snapshot
+    paths: Sequence[ProjectPath]
+
+    def propose(self, present: Present) -> Proposal:
+        asked = set(self.paths)
+        whole = _plan_back(present, self.source, asked)
+        chosen = with_related_paths(whole.steps, asked)
+        steps = [step for step in whole.steps if step.path in chosen]
+        left_alone = [each for each in whole.left_alone if is_within(each.path, asked)]
+        return Proposal(Plan(steps, left_alone))
+
+
+@dataclass(frozen=True)
+class OneFile:
+    """This file goes back, and nothing with it."""
+
+    source: Snapshot
+    path: ProjectPath
+
+    def propose(self, present: Present) -> Proposal:
+        return Proposal(plan(present.view, _view_of(present, self.source), [self.path]))
+
+
+@dataclass(frozen=True)
+class KeepMyEdits:
+    """The turns since the snapshot are undone, and the user's own edits stay."""
+
+    source: Snapshot
+    sides: Mapping[ProjectPath, Side]  # the user's picks for conflicts
+
+    def propose(self, present: Present) -> Proposal:
+        project, now = present.project, present.view
+        whole = _plan_back(present, self.source)
+        edits = authors.edits_between(project.store, project.root, self.source, now, present.task)
+        then = _view_of(present, self.source)
+        replayed = replay_edits(now, then, edits, self.sides, _Contents(present, self.source))
+        wanted = project.sidecars(self.source, now).without_regenerated(plan(now, replayed.view))
+        return Proposal(
+            Plan(wanted.steps, whole.left_alone),
+            replayed.merged,
+            replayed.conflicts,
+            undecided=any(each.path not in self.sides for each in replayed.conflicts),
+        )
+
+
+@dataclass(frozen=True)
+class BeforeRestore:
+    """The paths that an earlier restore changed go back to its safety snapshot."""
+
+    source: Snapshot  # that safety snapshot
+    restored: Mapping[ProjectPath, Entry | None]  # what that restore left at each path
+
+    def propose(self, present: Present) -> Proposal:
+        back = plan(present.view, _view_of(present, self.source), self.restored.keys())
+        if not (edited := self._edited_since(present, back)):
+            return Proposal(back)
+        warning = (
+            f"Edited since the restore: {name_list(edited, 10)}. "
+            "Undo replaces those edits, and keeps them in History."
+        )
+        return Proposal(back, warnings=[warning])
+
+    def _edited_since(self, present: Present, back: Plan) -> set[ProjectPath]:
+        """Find the restored files that the user has changed, on disk or in an editor."""
+        project = present.project
+        # What Flagpost set up or the engine made again after the restore is no edit of the user's.
+        clause = "where kind = 'restored' and predecessor = ?"
+        results = snapshots.select(project.catalog, clause, self.source.id)
+        regenerated: set[ProjectPath] = set()
+        for result in results:
+            regenerated |= project.sidecars(result, present.view).regenerated(self.restored)
+        views = [_view_of(present, result) for result in results]
+        edited = {path for path in present.unsaved if path in self.restored}
+        for step in back.steps:
+            if step.path in regenerated or any(v.entry(step.path) == step.before for v in views):
+                continue
+            since = Step(step.path, self.restored.get(step.path), step.before)
+            if (since.displaces or since.places) and since.before != since.after:
+                edited.add(step.path)
+        return edited
+
+
+def _view_of(present: Present, snapshot: Snapshot) -> View:
+    return present.project.store.view(snapshot.manifest)
+
+
+def _plan_back(present: Present, source: Snapshot, asked: Collection[ProjectPath] = ()) -> Plan:
+    """Plan the way back to a snapshot, leaving regenerated sidecars unless they are `asked` for.
+
+    The engine would only make those again, perhaps with other ids.
+    """
+    whole = plan(present.view, _view_of(present, source))
+    return present.project.sidecars(source, present.view).without_regenerated(whole, unless=asked)
+
+
+class _Contents:
+    """Reads file versions for a merge, and takes the merged ones."""
+
+    def __init__(self, present: Present, source: Snapshot) -> None:
+        self._present = present
+        self._source = source
+        self._merged: dict[bytes, bytes] = {}
+
+    def read(self, path: ProjectPath, entry: Entry) -> bytes:
+        project, now = self._present.project, self._present.view
+        self._present.task.check()
+        if entry.digest in self._merged:
+            return self._merged[entry.digest]
+        # A dry run has only hashed the present version.
+        only_on_disk = entry == now.entry(path) and not files.is_stored(project.store.packs, entry)
+        reader = TreeReader(project, None if only_on_disk else self._source, now)
+        return b"".join(reader.pieces(path, entry))
+
+    def add(self, data: bytes, mode: int) -> Entry:
+        entry = files.ingest(io.BytesIO(data), len(data), mode, self._present.put, lambda _: None)
+        self._merged[entry.digest] = data
+        return entry
