@@ -18,11 +18,12 @@ _ENCODINGS = [
     *("cp1252", "latin_1", "cp1251", "gb18030", "cp950", "cp932", "cp949"),
 ]
 # The library's default suits prose, and turns away some source code.
-_MESS_ALLOWED = 0.5
+_CHAOS_THRESHOLD = 0.5
 
 
 # The standard library writes the JSON because msgspec refuses the surrogates of odd file names.
 def dumps(value: object) -> bytes:
+    """Encode a struct or a plain value as compact JSON."""
     return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
 
 
@@ -31,24 +32,27 @@ def loads(data: bytes, shape: type[T]) -> T: ...
 @overload
 def loads(data: bytes, shape: object) -> Any: ...
 def loads(data: bytes, shape: object) -> Any:
-    """Raises ValueError for anything but JSON of this shape."""
+    """Decode JSON of this shape. Raises ValueError for anything else."""
     try:
         return msgspec.convert(json.loads(data), shape)
     except (msgspec.ValidationError, RecursionError) as error:
         raise ValueError(str(error)) from error
 
 
-def loads_or(data: bytes | None, shape: type[T], lost: T) -> T:
-    """For what the catalog holds only to show it, where damage must not stop the work."""
+def loads_or(data: bytes | None, shape: type[T], default: T) -> T:
+    """Decode JSON of this shape, or return `default`.
+
+    It is for what the catalog holds only to show it, where damage must not stop the work.
+    """
     try:
         return loads(data or b"", shape)
     except (ValueError, TypeError):
-        return lost
+        return default
 
 
 @functools.lru_cache(maxsize=8)
 def typed_text(data: bytes, name: str) -> str:
-    """A settings file as people save it: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
+    """Decode a settings file: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
     from charset_normalizer import from_bytes  # slow to import, and these files are optional
 
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=math.inf).best()
@@ -58,21 +62,24 @@ def typed_text(data: bytes, name: str) -> str:
 
 
 class Decoded(NamedTuple):
+    """A file's text, with what is needed to write it back in the same encoding."""
+
     text: str
     encoding: str
     bom: bool
 
     @property
     def label(self) -> str:
-        return self.encoding.replace("_", "-").upper() + " with a byte order mark" * self.bom
+        name = self.encoding.replace("_", "-").upper()
+        return f"{name} with a byte order mark" if self.bom else name
 
 
 def any_text(data: bytes) -> Decoded | None:
-    """A project's file as text, or None for a binary one."""
+    """Decode a project's file in whichever encoding fits, or return None for a binary one."""
     import charset_normalizer
 
     matches = charset_normalizer.from_bytes(
-        data, threshold=_MESS_ALLOWED, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        data, threshold=_CHAOS_THRESHOLD, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     # The library ranks by language, which can put a code page first for source code in UTF-8.
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
@@ -88,5 +95,5 @@ def any_text(data: bytes) -> Decoded | None:
 
 
 def storable(text: str) -> str:
-    """Text that SQLite accepts: lone surrogates become escapes."""
+    """Return text that SQLite accepts: lone surrogates become escapes."""
     return text.encode(errors="backslashreplace").decode()

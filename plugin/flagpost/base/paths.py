@@ -18,34 +18,38 @@ SIDECARS = (".meta", ".import", ".uid")
 
 
 def join(folder: ProjectPath, name: str) -> ProjectPath:
+    """Return the path of a name in a folder, which may be the root."""
     return f"{folder}/{name}" if folder else name
 
 
 def split(path: ProjectPath) -> tuple[ProjectPath, str]:
-    """The folder and the name."""
+    """Return a path's folder and name."""
     folder, _, name = path.rpartition("/")
     return folder, name
 
 
 def ancestors(path: ProjectPath) -> Iterator[ProjectPath]:
-    """The folders above a path, nearest first, without the root."""
+    """Yield the folders above a path, nearest first, without the root."""
     while path := path.rpartition("/")[0]:
         yield path
 
 
 def asset_of(name: str) -> str | None:
-    """The name of the asset that a sidecar file describes, or None for any other name."""
-    return (name.rpartition(".")[0] or None) if name.endswith(SIDECARS) else None
+    """Return the name of the asset that a sidecar describes, or None for any other name."""
+    if not name.endswith(SIDECARS):
+        return None
+    return name.rpartition(".")[0] or None
 
 
 def asset_path(path: ProjectPath) -> ProjectPath | None:
-    """The path of the asset that a sidecar describes, or None for any other path."""
+    """Return the path of the asset that a sidecar describes, or None for any other path."""
     folder, name = split(path)
-    return (asset := asset_of(name)) and join(folder, asset)
+    asset = asset_of(name)
+    return join(folder, asset) if asset else None
 
 
 def printable(text: str) -> str:
-    """A path as one printable line: control characters and undecodable bytes become escapes."""
+    """Return a path as one printable line: control characters and bad bytes become escapes."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -56,9 +60,9 @@ def name_list(names: Collection[str], most: int = 3) -> str:
 
 
 def same_folder(one: str | Path, other: str | Path) -> bool:
-    """Whether two resolved paths name one folder, as they may in another letter case."""
+    """Return whether two resolved paths name one folder, as they may in another letter case."""
     if str(one) == str(other):
         return True
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError):  # one of them is not there
         return str(one).casefold() == str(other).casefold() and os.path.samefile(one, other)
     return False

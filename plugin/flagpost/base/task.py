@@ -12,6 +12,8 @@ _REPORT_EVERY = 0.1
 
 
 class Task:
+    """Reports a running request's events to its client, and tells it when to stop."""
+
     def __init__(
         self,
         on_event: Callable[[Event], None] | None = None,
@@ -27,14 +29,16 @@ class Task:
         self._reported = time.monotonic()
 
     def uncancellable(self) -> "Task":
-        """The same listener, for work that must finish once it has begun."""
+        """Return a task with the same listener, for work that must finish once it has begun."""
         return Task(self.emit)
 
     def check(self) -> None:
+        """Raise Cancelled if the caller has cancelled."""
         if self.cancel.is_set():
             raise Cancelled("Cancelled. Nothing was changed.")
 
     def begin(self, stage: Stage, total: int = 0, detail: str = "") -> None:
+        """Start counting a new stage. `total` is 0 while unknown."""
         self._stage, self._done, self._total, self._detail = stage, 0, total, detail
         self.advance(0)
 

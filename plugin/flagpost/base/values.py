@@ -1,4 +1,4 @@
-"""Plain facts that every layer, the wire and the widgets share."""
+"""Plain values that every layer, the wire and the widgets share."""
 
 from enum import StrEnum
 from typing import Literal, TypeAlias
@@ -30,6 +30,8 @@ USER_KINDS = ("prompt", "shell", "note")
 
 
 class Flag(StrEnum):
+    """Whether the project can be restored to before a message, and if not, why."""
+
     AVAILABLE = "available"
     UNCHANGED = "unchanged"
     BUSY = "busy"
@@ -39,7 +41,10 @@ class Flag(StrEnum):
 
 
 class Change(Struct, frozen=True):
-    """A folder is a change of its own only where nothing inside it is."""
+    """A path that was added, modified or deleted.
+
+    A folder is a change of its own only where nothing inside it is.
+    """
 
     path: ProjectPath
     kind: ChangeKind
@@ -93,6 +98,8 @@ class Line(Struct, frozen=True, array_like=True):
 
 
 class Field(Struct, frozen=True):
+    """A property of a scene object, with its value before and after."""
+
     name: str
     old: str | None  # None where it is not set
     new: str | None
@@ -110,6 +117,8 @@ class ObjectChange(Struct, frozen=True, kw_only=True):
 
 
 class Counts(Struct, frozen=True):
+    """How many paths were added, modified and deleted."""
+
     added: int = 0
     modified: int = 0
     deleted: int = 0
@@ -158,6 +167,8 @@ class Message(Struct, frozen=True, kw_only=True):
 
 
 class Conversation(Struct, frozen=True, kw_only=True):
+    """A conversation as a list shows it, without its messages."""
+
     id: str
     title: str  # the beginning of its first message, until it is renamed
     created: float
@@ -169,6 +180,8 @@ class Conversation(Struct, frozen=True, kw_only=True):
 
 
 class GitState(Struct, frozen=True):
+    """The branch and commit that a repository has checked out."""
+
     branch: str | None  # None when HEAD is detached
     head: str | None  # None before the first commit
 
@@ -198,7 +211,10 @@ Stage: TypeAlias = Literal[
 
 
 class Progress(Event, frozen=True):
-    """`total` is 0 while unknown. "reading", "staging", "verifying", "copying" count bytes."""
+    """How far a request has got in its current stage.
+
+    `total` is 0 while unknown. "reading", "staging", "verifying", "copying" count bytes.
+    """
 
     stage: Stage
     done: int = 0

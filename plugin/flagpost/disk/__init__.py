@@ -12,6 +12,8 @@ from io import FileIO
 from pathlib import Path
 from typing import TypeAlias
 
+from flagpost.base.logged import log_and_continue
+
 if sys.platform == "win32":
     from flagpost.disk import windows as native
 else:
@@ -46,32 +48,36 @@ truncate = os.truncate
 
 
 def create(path: StrPath) -> FileIO:
-    """A new file that only this user can read."""
+    """Create and open a file that only this user can read. It must not exist yet."""
     return FileIO(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600), "wb")
 
 
 def open_to_append(path: StrPath) -> FileIO:
+    """Open a file for unbuffered writing at its end, creating it if need be."""
     return FileIO(path, "ab")
 
 
 def write(file: FileIO, data: bytes | bytearray) -> None:
+    """Write all of the data, however many calls that takes."""
     rest = memoryview(data)
     while rest:
         rest = rest[file.write(rest) :]
 
 
 def trash(paths: list[str]) -> None:
+    """Send files and folders to the system's trash."""
     from send2trash import send2trash  # slow to import, and most commands never need it
 
     send2trash(paths)
 
 
 def exists(path: StrPath) -> bool:
+    """Return whether anything has this name, even a link that leads nowhere."""
     return mode_of(path) is not None
 
 
 def is_folder(path: StrPath) -> bool:
-    """True for a real folder, and not for a link to one."""
+    """Return True for a real folder, and not for a link to one."""
     return stat.S_ISDIR(mode_of(path) or 0)
 
 
@@ -79,7 +85,7 @@ def make_folders(path: Path, mode: int = 0o700) -> None:
     """Make a folder and those above it, durably. They are private unless a mode is given."""
     if not path.is_dir():
         make_folders(path.parent, mode)
-        with contextlib.suppress(FileExistsError):
+        with contextlib.suppress(FileExistsError):  # another process may be making it too
             make_folder(path, mode)
         sync_folder(path.parent)
 
@@ -103,7 +109,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             sync(file)
         replace(draft, path)
     except BaseException:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # it may never have been made; the first error counts
             remove(draft)
         raise
     sync_folder(path.parent)
@@ -112,5 +118,5 @@ def write_atomically(path: Path, data: bytes) -> None:
 def remove_drafts(folder: Path) -> None:
     """Remove what a crash left of `write_atomically`. Nobody else may be writing there."""
     for draft in folder.glob(".*.tmp"):
-        with contextlib.suppress(OSError):
+        with log_and_continue("A leftover draft could not be removed", OSError):
             remove(draft)

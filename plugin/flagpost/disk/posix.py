@@ -22,21 +22,27 @@ replace = os.replace
 
 
 def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
+    """Return each name in a folder with its mode and stamp, following no link."""
     return list_some(path, None, exact=True)
 
 
 def list_some(
     path: str, names: set[str] | None, *, exact: bool
 ) -> list[tuple[str, int, tuple[int, int, int, int]]]:
-    """Those of the names that exist. Unless `exact`, a case-blind disk may spell one otherwise."""
+    """List those of the names that exist, or all for None.
+
+    Unless `exact`, a case-blind disk may spell one otherwise.
+    """
     listing = []
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         found = os.listdir(descriptor) if exact or names is None else names
-        for name in found if names is None else names.intersection(found):
+        if names is not None:
+            found = names.intersection(found)
+        for name in found:
             try:
                 s = os.lstat(name, dir_fd=descriptor)
-            except FileNotFoundError:
+            except FileNotFoundError:  # it has gone, or was only asked about
                 continue
             listing.append((name, s.st_mode, (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)))
     finally:
@@ -45,7 +51,7 @@ def list_some(
 
 
 def mode_of(path: str | Path) -> int | None:
-    """The st_mode of the path itself, or None if nothing is there."""
+    """Return the st_mode of the path itself, or None if nothing is there."""
     try:
         return os.lstat(path).st_mode
     except (FileNotFoundError, NotADirectoryError):
@@ -64,11 +70,12 @@ def open_to_read(path: str | Path) -> FileIO:
 
 
 def read_link(path: str | Path) -> tuple[str, int]:
-    """A link's target, and its type where the system has several."""
+    """Return a link's target, and its type where the system has several."""
     return os.readlink(path), 0
 
 
 def make_link(path: str | Path, target: str, _type: int) -> None:
+    """Make a symbolic link, whether or not its target exists."""
     os.symlink(target, path)
 
 
@@ -76,10 +83,11 @@ def move(source: str | Path, target: str | Path) -> None:
     """Rename, but never over something else: that raises FileExistsError."""
     old, new = os.fsencode(source), os.fsencode(target)
     if sys.platform == "darwin":
-        code = _LIBC.renamex_np(old, new, _RENAME_EXCL) and ctypes.get_errno()
+        failed = _LIBC.renamex_np(old, new, _RENAME_EXCL)
+        code = ctypes.get_errno() if failed else 0
     elif hasattr(_LIBC, "renameat2"):
         failed = _LIBC.renameat2(_AT_FDCWD, old, _AT_FDCWD, new, _RENAME_NOREPLACE)
-        code = failed and ctypes.get_errno()
+        code = ctypes.get_errno() if failed else 0
     else:
         code = errno.ENOSYS
     if code in _UNSUPPORTED:  # some network and FUSE disks: checking first is the best they allow
@@ -92,6 +100,7 @@ def move(source: str | Path, target: str | Path) -> None:
 
 
 def sync(file: FileIO) -> None:
+    """Make a file's content durable."""
     if sys.platform == "darwin":  # there, fsync leaves data in the drive's cache
         fcntl.fcntl(file, fcntl.F_FULLFSYNC)
     else:
@@ -99,6 +108,7 @@ def sync(file: FileIO) -> None:
 
 
 def sync_folder(path: str | Path) -> None:
+    """Make a folder's names durable, where its file system can."""
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
         os.fsync(descriptor)
@@ -110,9 +120,9 @@ def sync_folder(path: str | Path) -> None:
 
 
 def hide(path: str | Path) -> None:
-    """A leading dot already hides it."""
+    """Do nothing, since a leading dot already hides a name."""
 
 
 def extended(path: str | Path) -> str:
-    """The spelling of an absolute path under which long names work."""
+    """Return the spelling of an absolute path under which long names work."""
     return os.fspath(path)

@@ -40,7 +40,7 @@ _LINK_TAGS = (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
 _ONLINE_ONLY = 0x1000 | 0x40000 | 0x400000
 # Virus scanners and importers hold a file for a moment after it changes.
 _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
-# Every scan pays these again for a file that an engine keeps locked.
+# Every scan waits this long again for a file that an engine keeps locked.
 _READ_PAUSES = _PAUSES[:4]
 
 
@@ -52,7 +52,8 @@ def _mode(status: os.stat_result) -> int:
     return stat.S_IFREG | status.st_mode & 0o666
 
 
-def _patiently(action: Callable[[], _T], pauses: tuple[float, ...] = _PAUSES) -> _T:
+def _retry(action: Callable[[], _T], pauses: tuple[float, ...] = _PAUSES) -> _T:
+    """Call `action`, and again after each pause while another program has the file in use."""
     for pause in pauses:
         try:
             return action()
@@ -64,22 +65,22 @@ def _patiently(action: Callable[[], _T], pauses: tuple[float, ...] = _PAUSES) ->
     return action()
 
 
-def _failure(path: str | Path) -> OSError:
+def _last_error(path: str | Path) -> OSError:
     code = ctypes.get_last_error()
     return OSError(None, ctypes.FormatError(code).rstrip(". "), os.fspath(path), code)
 
 
 def _open(path: str | Path, access: int, flags: int = 0) -> int:
-    """A handle that leaves other programs free to write, rename and delete."""
+    """Open a handle that leaves other programs free to write, rename and delete."""
     name = extended(path)
     handle: int = _KERNEL.CreateFileW(name, access, _SHARE_ALL, None, _OPEN_EXISTING, flags, None)
     if handle == _NO_HANDLE:
-        raise _failure(path)
+        raise _last_error(path)
     return handle
 
 
 @contextlib.contextmanager
-def _itself(path: str | Path, access: int) -> Iterator[HANDLE]:
+def _open_no_follow(path: str | Path, access: int) -> Iterator[HANDLE]:
     handle = HANDLE(_open(path, access, _FOLDERS_TOO | _LINK_ITSELF))
     try:
         yield handle
@@ -87,18 +88,19 @@ def _itself(path: str | Path, access: int) -> Iterator[HANDLE]:
         _KERNEL.CloseHandle(handle)
 
 
-def _examine(path: str) -> tuple[int, tuple[int, int, int, int]]:
-    """A file's mode and stamp. Python's own stat has no change time on Windows."""
+def _mode_and_stamp(path: str) -> tuple[int, tuple[int, int, int, int]]:
+    """Return a file's mode and stamp. Python's own stat has no change time on Windows."""
     basic, identity = (ctypes.create_string_buffer(each.size) for each in (_BASIC, _IDENTITY))
-    with _itself(path, _READ_ATTRIBUTES) as handle:
+    with _open_no_follow(path, _READ_ATTRIBUTES) as handle:
         if not (
             _KERNEL.GetFileInformationByHandleEx(handle, _BASIC_INFO, basic, _BASIC.size)
             and _KERNEL.GetFileInformationByHandle(handle, identity)
         ):
-            raise _failure(path)
+            raise _last_error(path)
     written, changed, attributes = _BASIC.unpack(basic)
     size_high, size_low, id_high, id_low = _IDENTITY.unpack(identity)
-    return stat.S_IFREG | (0o444 if attributes & stat.FILE_ATTRIBUTE_READONLY else 0o666), (
+    permissions = 0o444 if attributes & stat.FILE_ATTRIBUTE_READONLY else 0o666
+    return stat.S_IFREG | permissions, (
         size_high << 32 | size_low,
         (written - _TICKS_BEFORE_1970) * 100,
         max(changed - _TICKS_BEFORE_1970, 0) * 100,  # FAT keeps none
@@ -107,18 +109,20 @@ def _examine(path: str) -> tuple[int, tuple[int, int, int, int]]:
 
 
 def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
-    """Each file is asked for its own stamp, though the folder's listing has one too.
+    """Return each name in a folder with its mode and stamp, following no link.
 
-    NTFS lets that copy go stale while a file is open for writing, or is written by another name.
+    Each file is asked for its own stamp, though the folder's listing has one too. NTFS lets that
+    copy go stale while a file is open for writing, or is written by another name.
     """
     listing = []
     with os.scandir(path) as entries:
         for entry in entries:
-            listed = entry.stat(follow_symlinks=False)
-            mode, stamp = _mode(listed), (listed.st_size, listed.st_mtime_ns, _NEVER_TRUSTED, 0)
+            status = entry.stat(follow_symlinks=False)
+            mode = _mode(status)
+            stamp = (status.st_size, status.st_mtime_ns, _NEVER_TRUSTED, 0)
             if stat.S_ISREG(mode):
                 with contextlib.suppress(OSError):  # reading it will name the cause
-                    mode, stamp = _examine(entry.path)
+                    mode, stamp = _mode_and_stamp(entry.path)
             listing.append((entry.name, mode, stamp))
     return listing
 
@@ -126,10 +130,12 @@ def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
 def list_some(
     path: str, names: set[str], *, exact: bool
 ) -> list[tuple[str, int, tuple[int, int, int, int]]]:
-    return [listed for listed in list_folder(path) if listed[0] in names]
+    """List those of the names that exist. The spelling is always exact here."""
+    return [item for item in list_folder(path) if item[0] in names]
 
 
 def mode_of(path: str | Path) -> int | None:
+    """Return the st_mode of the path itself, or None if nothing is there."""
     try:
         return _mode(os.lstat(path))
     except (FileNotFoundError, NotADirectoryError):
@@ -137,16 +143,18 @@ def mode_of(path: str | Path) -> int | None:
 
 
 def open_to_read(path: str | Path) -> FileIO:
+    """Open a regular file. It follows no link, locks nobody out and downloads nothing."""
     status = os.lstat(path)
     if status.st_file_attributes & _ONLINE_ONLY:
         raise OSError(errno.EIO, "it is stored online only")
     if not stat.S_ISREG(_mode(status)):
         raise OSError(errno.EINVAL, "it is no longer a file")
-    handle = _patiently(lambda: _open(path, _READ), _READ_PAUSES)
+    handle = _retry(lambda: _open(path, _READ), _READ_PAUSES)
     return FileIO(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT))
 
 
 def read_link(path: str | Path) -> tuple[str, int]:
+    """Return a link's target, and its type where the system has several."""
     status = os.lstat(path)
     if status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
         return os.readlink(path), _JUNCTION
@@ -155,6 +163,7 @@ def read_link(path: str | Path) -> tuple[str, int]:
 
 
 def make_link(path: str | Path, target: str, link_type: int) -> None:
+    """Make a symbolic link or a junction, of the type that `read_link` gave."""
     if link_type == _JUNCTION:
         _make_junction(path, target)
     else:
@@ -170,58 +179,71 @@ def make_link(path: str | Path, target: str, link_type: int) -> None:
 
 
 def _make_junction(path: str | Path, target: str) -> None:
-    """Python's own CreateJunction needs the target, which may be gone or not restored yet."""
+    """Make a junction, whether or not its target exists.
+
+    Python's own CreateJunction needs the target, which may be gone or not restored yet.
+    """
     plain = target.removeprefix("\\\\?\\")
     real, shown = (name.encode("utf-16-le", "surrogatepass") for name in ("\\??\\" + plain, plain))
     names = struct.pack("<4H", 0, len(real), len(real) + 2, len(shown))
     names += real + b"\0\0" + shown + b"\0\0"
     data = struct.pack("<IH2x", stat.IO_REPARSE_TAG_MOUNT_POINT, len(names)) + names
     os.mkdir(path)
-    with _itself(path, _WRITE) as handle:
+    with _open_no_follow(path, _WRITE) as handle:
         if not _KERNEL.DeviceIoControl(
             handle, _SET_REPARSE_POINT, data, len(data), None, 0, ctypes.byref(DWORD()), None
         ):
-            raise _failure(path)
+            raise _last_error(path)
 
 
 def move(source: str | Path, target: str | Path) -> None:
-    _patiently(lambda: os.rename(source, target))
+    """Rename, but never over something else: that raises FileExistsError."""
+    _retry(lambda: os.rename(source, target))
 
 
 def replace(source: str | Path, target: str | Path) -> None:
-    _patiently(lambda: os.replace(source, target))
+    """Rename, over whatever file has the new name."""
+    _retry(lambda: os.replace(source, target))
 
 
 def _make_removable(path: str | Path) -> None:
-    """Windows removes nothing read-only, and Explorer marks so each folder with its own icon."""
+    """Clear the read-only attribute.
+
+    Windows removes nothing read-only, and Explorer marks so each folder with its own icon.
+    """
     status = os.lstat(path)
     if status.st_file_attributes & stat.FILE_ATTRIBUTE_READONLY and _mode(status) != stat.S_IFLNK:
         os.chmod(path, stat.S_IWRITE)
 
 
 def remove(path: str | Path) -> None:
+    """Remove a file or link, even a read-only one."""
     _make_removable(path)
-    _patiently(lambda: os.unlink(path))
+    _retry(lambda: os.unlink(path))
 
 
 def remove_folder(path: str | Path) -> None:
+    """Remove an empty folder, even a read-only one."""
     _make_removable(path)
-    _patiently(lambda: os.rmdir(path))
+    _retry(lambda: os.rmdir(path))
 
 
 def sync(file: FileIO) -> None:
+    """Make a file's content durable."""
     os.fsync(file)
 
 
 def sync_folder(path: str | Path) -> None:
-    """NTFS journals names itself."""
+    """Do nothing, since NTFS journals names itself."""
 
 
 def hide(path: str | Path) -> None:
+    """Give a file or folder the hidden attribute."""
     _KERNEL.SetFileAttributesW(os.fspath(path), stat.FILE_ATTRIBUTE_HIDDEN)
 
 
 def extended(path: str | Path) -> str:
+    """Return the spelling of an absolute path under which long names work."""
     text = os.fspath(path)
     if text.startswith("\\\\?\\"):
         return text

@@ -11,12 +11,14 @@ def adopt(data: str) -> None:
     _adopted[:] = [data]
 
 
-def moved() -> str | None:
+def from_environment() -> str | None:
+    """Return the folder that FLAGPOST_HOME names, if it is set."""
     folder = os.environ.get("FLAGPOST_HOME")
     return os.path.abspath(os.path.expanduser(folder)) if folder else None
 
 
-def usual() -> str:
+def default_path() -> str:
+    """Return the system's usual place for Flagpost's data."""
     # There platformdirs follows XDG_DATA_HOME, which an editor opened from the Dock does not have.
     if sys.platform == "darwin":
         return os.path.expanduser("~/Library/Application Support/flagpost")
@@ -26,4 +28,7 @@ def usual() -> str:
 
 
 def data_path() -> str:
-    return _adopted[0] if _adopted else moved() or usual()
+    """Return the data folder: the adopted one, else FLAGPOST_HOME, else the default."""
+    if _adopted:
+        return _adopted[0]
+    return from_environment() or default_path()

@@ -29,38 +29,54 @@ else:
 
 
 class Checkpoints(Struct, frozen=True):
+    """Whether messages get checkpoints."""
+
     enabled: bool = True
 
 
 class Restoring(Struct, frozen=True):
+    """Whether a restore asks first."""
+
     confirm: bool = True
 
 
 class Retention(Struct, frozen=True):
+    """How long and how many snapshots are kept, and when size brings a notice. 0 is no limit."""
+
     days: Count = 30
     max_checkpoints: Count = 0
     warn_gb: Count | Annotated[float, Meta(ge=0, le=1_000_000)] = 10
 
 
 class Conversations(Struct, frozen=True):
+    """Whether cleanup deletes idle conversations, and after how long."""
+
     cleanup: bool = False
     days: Count = 30
 
 
 class Coverage(Struct, frozen=True):
+    """Whether snapshots leave out what Git ignores."""
+
     respect_gitignore: bool = False
 
 
 class Assistant(Struct, frozen=True):
+    """Which assistant gets the prompts."""
+
     name: AssistantName = ""
     command: str = ""  # of the "custom" one
 
 
 class Storage(Struct, frozen=True):
+    """The folder that holds the projects' stores."""
+
     location: str = msgspec.field(default_factory=lambda: str(home.data_folder()))
 
 
 class Preferences(Struct, frozen=True):
+    """Every setting, by section. A key is the section's name and the field's, joined by a dot."""
+
     checkpoints: Checkpoints = Checkpoints()
     restore: Restoring = Restoring()
     retention: Retention = Retention()
@@ -73,14 +89,17 @@ class Preferences(Struct, frozen=True):
         return _flatten(msgspec.to_builtins(self))
 
     def stores(self) -> Path:
+        """Return the folder in which each project's store is made."""
         return Path(self.store.location).expanduser() / "stores"
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
-        nested = isinstance(value, dict)
-        flat.update(_flatten(value, f"{prefix}{name}.") if nested else {prefix + name: value})
+        if isinstance(value, dict):
+            flat.update(_flatten(value, f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = value
     return flat
 
 
@@ -105,19 +124,21 @@ _EXPECTED: dict[object, str] = {
 
 
 def check_key(key: str) -> None:
+    """Raise FlagpostError, with a suggestion, unless there is such a preference."""
     if key not in DEFAULTS:
         close = difflib.get_close_matches(key, DEFAULTS, n=1)
         hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(DEFAULTS)}."
         raise FlagpostError(f"There is no preference {key!r}; {hint}")
 
 
-def _checked(key: str, value: object, *, override: bool = False, strict: bool = True) -> Value:
+def _validate(key: str, value: object, *, override: bool = False, strict: bool = True) -> Value:
+    """Return the value as its key's type, or raise FlagpostError. `strict=False` converts text."""
     check_key(key)
     if override and key in MACHINE_WIDE:
         raise FlagpostError(f"{key} is for the whole machine, so a project cannot have its own.")
     try:
         result = msgspec.convert(_nest({key: value}), Preferences, strict=strict).as_dict()[key]
-    except msgspec.ValidationError:
+    except msgspec.ValidationError:  # reported below, in the user's terms
         result = None
     # A control character is what "C:\temp" becomes between TOML's double quotes.
     if isinstance(result, str) and not result.isprintable():
@@ -129,10 +150,11 @@ def _checked(key: str, value: object, *, override: bool = False, strict: bool = 
 
 
 def check(values: Mapping[str, Value | None], *, override: bool = False) -> None:
+    """Raise FlagpostError unless these can all be set, for one project if `override`."""
     for key, value in values.items():
         check_key(key)
         if value is not None:
-            _checked(key, value, override=override)
+            _validate(key, value, override=override)
 
 
 def _is_absolute(folder: str) -> bool:
@@ -140,10 +162,10 @@ def _is_absolute(folder: str) -> bool:
 
 
 def parse(key: str, text: str) -> Value:
-    """A value as typed on a command line."""
+    """Convert and validate a value as typed on a command line."""
     if key == "store.location" and text:
         text = os.path.abspath(os.path.expanduser(text))
-    return _checked(key, text, strict=False)
+    return _validate(key, text, strict=False)
 
 
 def _read() -> str:
@@ -157,19 +179,24 @@ def _read() -> str:
 
 
 class _Settings(NamedTuple):
+    """The values that the file sets, by key: the machine's, and each project's by its root."""
+
     machine: dict[str, Value]
     projects: dict[str, dict[str, Value]]
 
 
-def _parsed(text: str) -> _Settings:
-    """An unknown key is an error: a mistyped `retention.days` must not become the default."""
+def _parse_file(text: str) -> _Settings:
+    """Parse and validate the file's text.
+
+    An unknown key is an error: a mistyped `retention.days` must not become the default.
+    """
     file = home.preferences_file()
 
     def values(table: Mapping[str, Any], prefix: str) -> dict[str, Value]:
         found = {}
         for key, value in _flatten(table).items():
             try:
-                found[key] = _checked(key, value, override=bool(prefix))
+                found[key] = _validate(key, value, override=bool(prefix))
             except FlagpostError as error:
                 line = _line_of(text, prefix + key)
                 raise FlagpostError(f"{file}, line {line}: {error}") from None
@@ -181,41 +208,49 @@ def _parsed(text: str) -> _Settings:
         raise FlagpostError(f"{file} is not valid TOML: {error}; fix or remove it.") from error
     projects = table.pop(_PROJECTS, {})
     if not isinstance(projects, dict) or not all(
-        isinstance(own, dict) and _is_absolute(root) and root.isprintable()
-        for root, own in projects.items()
+        isinstance(project_values, dict) and _is_absolute(root) and root.isprintable()
+        for root, project_values in projects.items()
     ):
         raise FlagpostError(f"{file}: write a project's table as [projects.'FULL PATH'].")
-    overrides = {root: values(own, f"{_PROJECTS}.{root}.") for root, own in projects.items()}
+    overrides = {
+        root: values(project_values, f"{_PROJECTS}.{root}.")
+        for root, project_values in projects.items()
+    }
     return _Settings(values(table, ""), overrides)
 
 
 def _line_of(text: str, key: str) -> int:
-    """TOML parsers keep no positions, so find the shortest beginning that holds the key."""
+    """Return the number of the line that sets a key.
+
+    TOML parsers keep no positions, so find the shortest beginning that holds the key.
+    """
     lines = text.split("\n")
     for count in range(1, len(lines)):
         try:
             if key in _flatten(tomllib.loads("\n".join(lines[:count]) + "\n")):
                 return count
-        except tomllib.TOMLDecodeError:
+        except tomllib.TOMLDecodeError:  # cut inside a value of several lines
             continue
     return len(lines)
 
 
-def _spelling(projects: Mapping[str, object], root: Path) -> str:
-    """The name of a project's table, however its path was typed."""
+def _table_name(projects: Mapping[str, object], root: Path) -> str:
+    """Return the name of a project's table, however its path was typed."""
     real = (name for name in projects if same_folder(Path(name).expanduser().resolve(), root))
     return next(real, str(root))
 
 
 def overrides(root: Path) -> dict[str, Value]:
-    projects = _parsed(_read()).projects
-    return projects.get(_spelling(projects, root), {})
+    """Return the values that are set for this project alone."""
+    projects = _parse_file(_read()).projects
+    return projects.get(_table_name(projects, root), {})
 
 
 def load(root: Path | None = None) -> Preferences:
-    machine, projects = _parsed(_read())
-    own = projects.get(_spelling(projects, root), {}) if root else {}
-    return msgspec.convert(_nest(machine | own), Preferences)
+    """Read the machine's preferences, with a project's overrides if its root is given."""
+    machine, projects = _parse_file(_read())
+    project_values = projects.get(_table_name(projects, root), {}) if root else {}
+    return msgspec.convert(_nest(machine | project_values), Preferences)
 
 
 def change(values: Mapping[str, Value | None], root: Path | None = None) -> None:
@@ -226,7 +261,7 @@ def change(values: Mapping[str, Value | None], root: Path | None = None) -> None
     with _editing() as table:
         if root:
             projects = table.setdefault(_PROJECTS, {})
-            table = projects.setdefault(_spelling(projects, root), {})
+            table = projects.setdefault(_table_name(projects, root), {})
         for key, value in values.items():
             section, name = key.split(".")
             table.pop(key, None)  # as one quoted name, which reads the same
@@ -238,16 +273,19 @@ def change(values: Mapping[str, Value | None], root: Path | None = None) -> None
 
 @contextmanager
 def _editing() -> Iterator[Any]:
-    """The file as a document that keeps its comments."""
+    """Yield the file as a document that keeps its comments, then write it if it is valid."""
     import tomlkit
     from filelock import FileLock
 
     file = home.preferences_file().resolve()
     try:
         with FileLock(home.private_folder("locks") / "preferences", timeout=10):
-            _parsed(text := _read())
-            yield (document := tomlkit.parse(text))
-            _parsed(text := tomlkit.dumps(document))
+            text = _read()
+            _parse_file(text)
+            document = tomlkit.parse(text)
+            yield document
+            text = tomlkit.dumps(document)
+            _parse_file(text)
             disk.make_folders(file.parent)
             disk.write_atomically(file, text.encode())
     except OSError as error:

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from flagpost import disk
 from flagpost.base import codec
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import same_folder
 from flagpost.errors import FlagpostError, StoreError
 from flagpost.machine import home, preferences
@@ -21,6 +22,8 @@ from flagpost.machine.data_path import data_path
 
 
 class Record(Struct, frozen=True):
+    """Where one project and its store are."""
+
     id: str
     root: str  # empty once it is forgotten, until its store is wholly removed
     store: str
@@ -34,7 +37,10 @@ def _file(project_id: str) -> Path:
 
 
 def read(project_id: str) -> Record | None:
-    """The store holds a copy of its record, so that one damaged file does not orphan it."""
+    """Return a project's record, or None if it has none that can be read.
+
+    The store holds a copy of its record, so that one damaged file does not orphan it.
+    """
     try:
         record = _load(_file(project_id))
     except FileNotFoundError:
@@ -42,53 +48,61 @@ def read(project_id: str) -> Record | None:
     except ValueError:
         try:
             record = _load(preferences.load().stores() / project_id / "project.json")
-        except (OSError, ValueError):
+        except (OSError, ValueError):  # both copies are lost, so the project counts as new
             return None
     if record.store and not os.path.isdir(record.store):
         # It was moved by hand, or its drive has another letter, and the preference says where.
-        with contextlib.suppress(FlagpostError):
+        with contextlib.suppress(FlagpostError):  # opening the store reports that it is missing
             if (found := preferences.load().stores() / record.id).is_dir():
                 return replace(record, store=str(found))
     return record
 
 
 def _load(file: Path) -> Record:
-    return _decoded(file.read_bytes(), data_path())
+    return _decode(file.read_bytes(), data_path())
 
 
 @functools.lru_cache(maxsize=8)
-def _decoded(data: bytes, data_folder: str) -> Record:
-    """Every request reads its project's record."""
-    return _with_paths(codec.loads(data, Record), Path(data_folder).joinpath)
+def _decode(data: bytes, data_folder: str) -> Record:
+    """Decode a record and make its paths absolute. Cached, as every request reads one."""
+    return _map_paths(codec.loads(data, Record), Path(data_folder).joinpath)
 
 
-def _with_paths(record: Record, change: Callable[[str], Path]) -> Record:
-    store, leftover = (path and str(change(path)) for path in (record.store, record.leftover))
+def _map_paths(record: Record, change: Callable[[str], Path]) -> Record:
+    store = str(change(record.store)) if record.store else ""
+    leftover = str(change(record.leftover)) if record.leftover else ""
     return replace(record, store=store, leftover=leftover)
 
 
-def _portable(path: str) -> Path:
-    """So that a copy of the data folder uses its own stores, and never the original's."""
+def _make_portable(path: str) -> Path:
+    """Return a store's path from the data folder, if it is in its usual place there.
+
+    So a copy of the data folder uses its own stores, and never the original's.
+    """
     inside = Path(path).parent == home.data_folder() / "stores"
     return Path(path).relative_to(home.data_folder()) if inside else Path(path)
 
 
 def everything() -> list[Record]:
+    """Return every record, including those of forgotten projects whose stores remain."""
     files = sorted(_file("").parent.glob("*.json"))
     return [record for file in files if (record := read(file.stem))]
 
 
 def records() -> list[Record]:
+    """Return the records of the projects that are not forgotten."""
     return [record for record in everything() if record.root]
 
 
 def find(root: Path) -> Record | None:
+    """Return the record of the project with this root, if there is one."""
     return next((record for record in records() if same_folder(record.root, root)), None)
 
 
 def save(record: Record) -> None:
+    """Write a record durably: first the copy in its store, then the registry's own."""
     disk.make_folders(_file(record.id).parent)
-    data = codec.dumps(_with_paths(record, _portable))
+    data = codec.dumps(_map_paths(record, _make_portable))
     if os.path.isdir(record.store):
         disk.write_atomically(Path(record.store, "project.json"), data)
     disk.write_atomically(_file(record.id), data)
@@ -100,19 +114,22 @@ def sync() -> None:
 
 
 def remove(record: Record) -> None:
+    """Delete a record from the registry. Its store is the caller's to remove."""
     disk.remove(_file(record.id))
 
 
 def locked() -> AbstractContextManager[object]:
-    """Held while a folder is given a record, so that none gets two."""
+    """Return the lock that is held while a folder is given a record, so that none gets two."""
     return FileLock(home.private_folder("locks") / "projects", timeout=30)
 
 
 def add(root: Path) -> Record:
+    """Return a folder's record, first making one and an empty store if it has none."""
     with locked():
         if record := find(root):
             return record
-        project_id, stores = secrets.token_hex(8), preferences.load().stores()
+        project_id = secrets.token_hex(8)
+        stores = preferences.load().stores()
         if not stores.parent.is_dir():
             raise StoreError(
                 f"store.location, {stores.parent}, is not there; is its drive connected?"
@@ -122,7 +139,7 @@ def add(root: Path) -> Record:
             disk.make_folders(stores / project_id)
             save(record)
         except OSError:
-            with contextlib.suppress(OSError):
+            with log_and_continue("An unregistered store could not be removed", OSError):
                 if not disk.exists(_file(project_id)):
                     disk.remove_tree(record.store)
             raise

@@ -18,18 +18,20 @@ _SETTINGS = (
     "foreign_keys = on",
     "synchronous = full",
     "fullfsync = on",
-    # A short log lets cleanup work inside the spare megabytes of a full disk.
+    # A short log lets cleanup work inside the space that is reserved for a full disk.
     "wal_autocheckpoint = 256",
     "journal_size_limit = 2097152",
 )
 
 
-def _folded(*texts: str | None) -> str:
-    """For searching: SQLite's own lower() knows only ASCII."""
+def _casefold(*texts: str | None) -> str:
+    """Join texts and fold their case, for searching. SQLite's own lower() knows only ASCII."""
     return "\n".join(filter(None, texts)).casefold()
 
 
 class Catalog:
+    """A store's SQLite database. SQLite's errors leave it as StoreError or CatalogDamaged."""
+
     def __init__(self, file: Path | None) -> None:
         """With no file it is the empty catalog of a project that has no history yet."""
         self.file = file
@@ -44,13 +46,14 @@ class Catalog:
                 self._db = Database(self._connection, execute_plugins=False)
                 for setting in _SETTINGS:
                     self._db.execute(f"pragma {setting}")
-                self._connection.create_function("folded", -1, _folded, deterministic=True)
+                self._connection.create_function("folded", -1, _casefold, deterministic=True)
                 self._check_format()
         except BaseException:
             self.close()
             raise
 
     def _check_format(self) -> None:
+        """Set `needs_migration`, and refuse a catalog of a newer or an unknown format."""
         applied = [migration.name for migration in migrations.applied(self._db)]
         self.needs_migration = applied != schema.NAMES
         if applied[: len(schema.NAMES)] == schema.NAMES and self.needs_migration:
@@ -62,7 +65,7 @@ class Catalog:
             raise CatalogDamaged(self.file)
 
     def recheck_format(self) -> None:
-        """A newer Flagpost may have migrated the catalog since this one opened it."""
+        """Refuse the catalog if a newer Flagpost has migrated it since this one opened it."""
         if self.value(f"select count(*) from {migrations.migrations_table}") > len(schema.NAMES):
             with self._guarded():
                 self._check_format()
@@ -82,13 +85,14 @@ class Catalog:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
+        """Hold the connection's lock, and translate SQLite's errors."""
         with self._lock:
             try:
                 yield
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                raise self._explained(error) from error
+                raise self._explain(error) from error
 
-    def _explained(self, error: Exception) -> StoreError:
+    def _explain(self, error: Exception) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         garbled = "decode to UTF-8" in str(error) or isinstance(error, UnicodeError)
         # Flagpost's own statements meet SQLITE_ERROR only where a table or a column is garbled.
@@ -105,7 +109,7 @@ class Catalog:
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:
-        """All or nothing. An inner one joins the outer.
+        """Commit the block's writes together or not at all. An inner one joins the outer.
 
         One that is not `durable` on return becomes so with the next that is.
         """
@@ -129,13 +133,14 @@ class Catalog:
             try:
                 return self._connection.execute(sql, parameters).fetchall()
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                raise self._explained(error) from error
+                raise self._explain(error) from error
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column of every row."""
         return [row[0] for row in self.rows(sql, *parameters)]
 
     def value(self, sql: str, *parameters: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 
@@ -151,18 +156,20 @@ class Catalog:
         self.run(f"insert into {table} ({', '.join(columns)}) values ({marks})", *columns.values())
 
     def get(self, key: str) -> Any:
+        """Return a value of the `state` table, or None."""
         return self.value("select value from state where key = ?", key)
 
     def set(self, key: str, value: object) -> None:
+        """Set a value of the `state` table."""
         self.run("insert or replace into state values (?, ?)", key, value)
 
     def revision(self) -> tuple[int, int]:
-        """Differs after any write, by this process or another."""
+        """Return a value that differs after any write, by this process or another."""
         with self._guarded():
             return self.value("pragma data_version"), self._connection.total_changes
 
     def check(self) -> None:
-        """Raises CatalogDamaged unless SQLite finds every page and index in order."""
+        """Raise CatalogDamaged unless SQLite finds every page and index in order."""
         if self.column("pragma integrity_check(1)") != ["ok"]:
             raise CatalogDamaged(self.file)
 
@@ -172,6 +179,7 @@ class Catalog:
             self._connection.backup(copy)
 
     def shrink(self) -> None:
+        """Give the free pages and the log's space back to the disk."""
         with self._guarded():
             self._connection.executescript("pragma incremental_vacuum")
             self.rows("pragma wal_checkpoint(truncate)")

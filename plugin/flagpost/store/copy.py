@@ -14,7 +14,10 @@ _PIECE = 2**20
 
 
 def copy_store(store: Store, target: Path, task: Task) -> None:
-    """On return the copy is durable, and each pack has been read back."""
+    """Copy a store's packs, catalog and ledger into `target`.
+
+    On return the copy is durable, and each pack has been read back.
+    """
     disk.make_folders(target / "packs")
     packs = sorted(store.packs.folder.iterdir())
     task.begin("copying", sum(pack.stat().st_size for pack in packs))

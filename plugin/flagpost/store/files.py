@@ -14,7 +14,7 @@ from flagpost.store.trees import Entry, Kind
 
 CHUNK = 64 * 1024
 SMALL = 4 * CHUNK  # also the largest chunk
-_DIGEST = 32
+_DIGEST_SIZE = 32
 # A list ends after a digest that begins with a zero byte, so an edit rewrites only its own list.
 _SHORTEST_LIST, _LONGEST_LIST = 16, 2048
 
@@ -29,7 +29,8 @@ def ingest(
         data = file.read(size + 1)
         advance(len(data))
         return Entry(Kind.FILE, mode, len(data), put(data))
-    whole, read = blake3(), 0
+    whole = blake3()
+    read = 0
 
     def chunks() -> Iterator[bytes]:
         nonlocal read
@@ -41,19 +42,24 @@ def ingest(
             if read > size:  # a file that keeps growing has no end to wait for
                 return
 
-    top = _list(chunks(), 0, put)
+    top = _put_lists(chunks(), 0, put)
     return Entry(Kind.FILE, mode, read, whole.digest(), top)
 
 
-def _list(digests: Iterator[bytes], level: int, put: Put) -> bytes:
-    lists = (put(bytes([level]) + b"".join(group)) for group in _groups(digests))
+def _put_lists(digests: Iterator[bytes], level: int, put: Put) -> bytes:
+    """Store digests as a tree of lists, and return the digest of its top.
+
+    Each list begins with its level. Those of level 0 name chunks.
+    """
+    lists = (put(bytes([level]) + b"".join(group)) for group in _group(digests))
     first, second = next(lists, b""), next(lists, None)
     if second is None:
         return first
-    return _list(itertools.chain((first, second), lists), level + 1, put)
+    return _put_lists(itertools.chain((first, second), lists), level + 1, put)
 
 
-def _groups(digests: Iterator[bytes]) -> Iterator[list[bytes]]:
+def _group(digests: Iterator[bytes]) -> Iterator[list[bytes]]:
+    """Cut digests into lists, at places that the digests themselves decide."""
     group: list[bytes] = []
     for digest in digests:
         group.append(digest)
@@ -64,26 +70,32 @@ def _groups(digests: Iterator[bytes]) -> Iterator[list[bytes]]:
         yield group
 
 
-def _below(packs: Packs, top: bytes) -> Iterator[tuple[bytes, bool]]:
-    """Each digest from a chunk list down, in order, and whether it names content."""
+def _walk_list(packs: Packs, top: bytes) -> Iterator[tuple[bytes, bool]]:
+    """Yield each digest from a chunk list down, in order, and whether it names content."""
     yield top, False
     data = packs.get(top)
-    if len(data) % _DIGEST != 1:
+    if len(data) % _DIGEST_SIZE != 1:
         raise Damaged("A stored list of chunks cannot be read.")
-    for start in range(1, len(data), _DIGEST):
-        digest = data[start : start + _DIGEST]
-        yield from _below(packs, digest) if data[0] else [(digest, True)]
+    level = data[0]
+    for start in range(1, len(data), _DIGEST_SIZE):
+        digest = data[start : start + _DIGEST_SIZE]
+        if level:
+            yield from _walk_list(packs, digest)
+        else:
+            yield digest, True
 
 
-def _objects(packs: Packs, entry: Entry) -> Iterator[tuple[bytes, bool]]:
-    return _below(packs, entry.chunks) if entry.chunks else iter([(entry.digest, True)])
+def _walk_objects(packs: Packs, entry: Entry) -> Iterator[tuple[bytes, bool]]:
+    return _walk_list(packs, entry.chunks) if entry.chunks else iter([(entry.digest, True)])
 
 
 def objects_of(packs: Packs, entry: Entry) -> Iterator[bytes]:
-    return (digest for digest, _ in _objects(packs, entry))
+    """Yield the digest of every object that a file needs, its chunk lists included."""
+    return (digest for digest, _ in _walk_objects(packs, entry))
 
 
 def is_stored(packs: Packs, entry: Entry) -> bool:
+    """Return whether the store has every object of this file, with none marked as damaged."""
     try:
         return all(packs.has(digest) for digest in objects_of(packs, entry))
     except Damaged:
@@ -91,9 +103,12 @@ def is_stored(packs: Packs, entry: Entry) -> bool:
 
 
 def content(packs: Packs, entry: Entry) -> Iterator[bytes]:
-    """A file's bytes, piece by piece. Each piece is verified, and at the end so is the whole."""
+    """Yield a file's bytes piece by piece.
+
+    Each piece is verified, and at the end so is the whole.
+    """
     whole = blake3()
-    for digest, is_content in _objects(packs, entry):
+    for digest, is_content in _walk_objects(packs, entry):
         if is_content:
             piece = packs.get(digest)
             whole.update(piece)
@@ -103,4 +118,5 @@ def content(packs: Packs, entry: Entry) -> Iterator[bytes]:
 
 
 def digest_of_file(file: FileIO) -> bytes:
+    """Hash an open file from its position to its end."""
     return hashlib.file_digest(file, blake3).digest()  # type: ignore[type-var]

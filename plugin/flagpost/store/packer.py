@@ -10,6 +10,7 @@ from io import FileIO
 import zstandard
 
 from flagpost import disk
+from flagpost.base.logged import log_and_continue
 from flagpost.errors import CatalogDamaged, StoreError, cause
 from flagpost.store.packs import COMPRESSED, MAGIC, RECORD, Packs, digest_of
 from flagpost.store.reindex import adopt
@@ -20,21 +21,25 @@ _BUFFER = 2**20
 _thread = threading.local()
 
 
-def _record(digest: bytes, data: bytes | memoryview) -> bytes:
+def _compressed_record(digest: bytes, data: bytes | memoryview) -> bytes:
+    """Return an object's record, compressed if that makes it smaller."""
     if not hasattr(_thread, "compressor"):
         _thread.compressor = zstandard.ZstdCompressor(level=3)
     smaller: bytes = _thread.compressor.compress(data)
     if len(smaller) < len(data):
         return RECORD.pack(digest, COMPRESSED, len(smaller)) + smaller
-    return _plain(digest, data)
+    return _plain_record(digest, data)
 
 
-def _plain(digest: bytes, data: bytes | memoryview) -> bytes:
+def _plain_record(digest: bytes, data: bytes | memoryview) -> bytes:
     return RECORD.pack(digest, 0, len(data)) + data
 
 
 class Packer:
-    """Thread-safe. What `put` takes is durable after `flush`, and dropped by `close` otherwise."""
+    """Appends objects to the newest pack, from any thread.
+
+    Thread-safe. What `put` takes is durable after `flush`, and dropped by `close` otherwise.
+    """
 
     def __init__(self, packs: Packs) -> None:
         self.packs = packs
@@ -43,13 +48,16 @@ class Packer:
         self._file: FileIO | None = None
         self._pack = self._size = self._committed = 0
         self._buffer = bytearray()
-        self._pending: dict[bytes, tuple[int, int]] = {}
-        self._sealed: set[int] = set()
+        self._pending: dict[bytes, tuple[int, int]] = {}  # start and length, until committed
+        self._sealed: set[int] = set()  # packs that must not be appended to
         self._failure: StoreError | None = None
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        """After one failed write the file's end is unknown, so every thread's next write fails."""
+        """Hold the lock for a write, and turn its failure into a StoreError.
+
+        After one failed write the file's end is unknown, so every thread's next write fails.
+        """
         with self._lock:
             if self._failure:
                 raise self._failure
@@ -74,14 +82,7 @@ class Packer:
                 actual = sizes.pop(f"{pack:08}.pack", 0)
                 if actual < size:
                     self._sealed.add(pack)
-                    self.packs.suspects.update(
-                        self._catalog.column(
-                            "select digest from objects"
-                            " where pack = ? and start + length > ? and not damaged",
-                            pack,
-                            actual,
-                        )
-                    )
+                    self._suspect_beyond(pack, actual)
                 elif actual > size or not size:
                     sql = "select 1 from objects where pack = ? and start + length > ?"
                     if self._catalog.rows(f"{sql} limit 1", pack, size):
@@ -92,8 +93,16 @@ class Packer:
                     adopt(self.packs, int(name[:8]), size)
             self.record_damage()
 
+    def _suspect_beyond(self, pack: int, size: int) -> None:
+        """Note as unreadable the objects that end beyond what is left of a pack."""
+        sql = "select digest from objects where pack = ? and start + length > ? and not damaged"
+        self.packs.suspects.update(self._catalog.column(sql, pack, size))
+
     def record_damage(self) -> None:
-        """Rows are marked and not dropped, because a pack that is missing may come back."""
+        """Mark the objects that failed to read as damaged, so that they are stored afresh.
+
+        Rows are marked and not dropped, because a pack that is missing may come back.
+        """
         if suspects := list(self.packs.suspects):
             with self._catalog.transaction():
                 sql = "update objects set damaged = 1 where digest = ?"
@@ -107,13 +116,13 @@ class Packer:
             if self.packs.path(pack).stat().st_size > size:
                 disk.truncate(self.packs.path(pack), size)
             return
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError):  # a crash may leave a row without its file
             disk.remove(self.packs.path(pack))
         disk.sync_folder(self.packs.folder)
         self._catalog.run("delete from packs where id = ?", pack)
 
     def seal(self, packs: set[int]) -> None:
-        """Append to none of these."""
+        """Close the open pack, and append to none of these from now on."""
         self.close()
         self._sealed |= packs
 
@@ -121,12 +130,17 @@ class Packer:
         return digest in self._pending or self.packs.has(digest)
 
     def put(self, data: bytes | memoryview, *, compress: bool = True) -> bytes:
+        """Store an object unless the store has it, and return its digest."""
         digest = digest_of(data)
         if not self.has(digest):
-            self.append(digest, _record(digest, data) if compress else _plain(digest, data))
+            self.append(
+                digest,
+                _compressed_record(digest, data) if compress else _plain_record(digest, data),
+            )
         return digest
 
     def append(self, digest: bytes, record: bytes) -> None:
+        """Add a finished record, even if another pack holds the same object."""
         with self._writing():
             if digest in self._pending:
                 return
@@ -138,25 +152,29 @@ class Packer:
                 self.flush(durable=False)
                 self.close()
             elif len(self._buffer) >= _BUFFER:
-                self._drain(file)
+                self._write_buffer(file)
 
     def _open(self) -> FileIO:
+        """Open the newest pack for appending, or start one if it is full or sealed."""
         newest = self._catalog.rows("select id, size from packs order by id desc limit 1")
         pack, size = newest[0] if newest else (0, 0)
         if 0 < size < MAX_PACK and pack not in self._sealed:
-            self._pack, self._committed, self._size = pack, size, size
+            self._pack = pack
+            self._committed = self._size = size
             self._file = disk.open_to_append(self.packs.path(pack))
             return self._file
         pack += 1
         # The row comes first, so a pack without one is never a leftover, and is never removed.
         self._catalog.insert("packs", id=pack, size=0)
-        self._pack, self._committed, self._size = pack, 0, len(MAGIC)
+        self._pack = pack
+        self._committed = 0
+        self._size = len(MAGIC)
         self._file = disk.create(self.packs.path(pack))
         self._buffer += MAGIC
         disk.sync_folder(self.packs.folder)
         return self._file
 
-    def _drain(self, file: FileIO) -> None:
+    def _write_buffer(self, file: FileIO) -> None:
         disk.write(file, self._buffer)
         self._buffer = bytearray()
 
@@ -169,13 +187,13 @@ class Packer:
         """Sync the data, then name it in one transaction with whatever the block writes."""
         with self._writing():
             if self._file and self._pending:
-                self._drain(self._file)
+                self._write_buffer(self._file)
                 disk.sync(self._file)
             with self._catalog.transaction(durable=durable):
                 if self._pending:
                     self._catalog.run_many(
                         "insert or replace into objects values (?, ?, ?, ?, 0)",
-                        ((digest, self._pack, *at) for digest, at in self._pending.items()),
+                        ((digest, self._pack, *place) for digest, place in self._pending.items()),
                     )
                     sql = "update packs set size = ? where id = ?"
                     self._catalog.run(sql, self._size, self._pack)
@@ -186,12 +204,16 @@ class Packer:
     def close(self) -> None:
         """Drop what was not flushed, giving its space back. The Packer can be used again."""
         with self._lock:
-            file, self._file = self._file, None
-            self._pending, self._buffer, self._failure = {}, bytearray(), None
+            file = self._file
+            self._file = None
+            self._pending = {}
+            self._buffer = bytearray()
+            self._failure = None
             if file is None:
                 return
             self._sealed.add(self._pack)
-            with contextlib.suppress(OSError, StoreError):  # the next reconcile tries again
+            # The next reconcile tries again.
+            with log_and_continue("A pack could not be closed and cut back", OSError, StoreError):
                 file.close()
                 if self._size != self._committed:
                     # A commit that reported failure may still have landed, so the row decides.

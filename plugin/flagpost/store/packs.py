@@ -19,23 +19,27 @@ _CHECKSUM_SIZE = 8
 
 
 def digest_of(data: bytes | memoryview) -> bytes:
+    """Return the hash that names these bytes in the store."""
     return blake3(data).digest()
 
 
 def add_checksum(data: bytes) -> bytes:
-    """For a blob of the catalog whose damage could do harm. SQLite has no checksums."""
+    """Prefix a checksum, for a blob of the catalog whose damage could do harm.
+
+    SQLite has no checksums.
+    """
     return digest_of(data)[:_CHECKSUM_SIZE] + data
 
 
 def strip_checksum(blob: bytes) -> bytes:
-    """Raises ValueError if the blob is not as it was written."""
+    """Return what `add_checksum` was given. Raises ValueError if the blob has been altered."""
     if not isinstance(blob, bytes) or add_checksum(blob[_CHECKSUM_SIZE:]) != blob:
         raise ValueError("it does not match its hash")
     return blob[_CHECKSUM_SIZE:]
 
 
 def unpack(record: bytes, digest: bytes) -> bytes:
-    """The object in a record. Raises ValueError unless it has this digest."""
+    """Return the object in a record. Raises ValueError unless it has this digest."""
     try:
         _, flags, _ = RECORD.unpack_from(record)
         data = record[RECORD.size :]
@@ -51,6 +55,8 @@ def unpack(record: bytes, digest: bytes) -> bytes:
 
 
 class Packs:
+    """Reads a store's objects, which the catalog locates. It needs no lock."""
+
     def __init__(self, folder: Path, catalog: Catalog) -> None:
         self.folder = folder
         self.catalog = catalog
@@ -65,12 +71,14 @@ class Packs:
         return bool(self.catalog.rows(sql, digest))
 
     def get(self, digest: bytes) -> bytes:
-        tried, reason = None, "it is missing"
+        """Return an object, verified. Raises Damaged if it is missing or altered."""
+        tried = None
+        reason = "it is missing"
         # A cleanup in another process may move the object between the look-up and the read.
-        while (place := self._place(digest)) and place != tried:
+        while (place := self._locate(digest)) and place != tried:
             tried = place
             try:
-                return unpack(self.record(*place), digest)
+                return unpack(self._read_record(*place), digest)
             except (OSError, ValueError, OverflowError) as error:
                 reason = f"{self.path(place[0]).name}: {cause(error)}"
         self.suspects.add(digest)
@@ -79,18 +87,20 @@ class Packs:
             "`flagpost verify` names what is affected."
         )
 
-    def _place(self, digest: bytes) -> tuple[int, int, int] | None:
+    def _locate(self, digest: bytes) -> tuple[int, int, int] | None:
+        """Return an object's pack, start and length."""
         rows = self.catalog.rows("select pack, start, length from objects where digest = ?", digest)
         return rows[0] if rows else None
 
-    def record(self, pack: int, start: int, length: int) -> bytes:
+    def _read_record(self, pack: int, start: int, length: int) -> bytes:
         with disk.open_to_read(self.path(pack)) as file:
             file.seek(start)
             return file.read(min(length, MAX_OBJECT + RECORD.size))
 
     def verified_record(self, digest: bytes, pack: int, start: int, length: int) -> bytes | None:
+        """Return an object's record as stored, or None if it is damaged, which is noted."""
         try:
-            record = self.record(pack, start, length)
+            record = self._read_record(pack, start, length)
             unpack(record, digest)
         except (OSError, ValueError):
             self.suspects.add(digest)
@@ -98,7 +108,10 @@ class Packs:
         return record
 
     def generation(self) -> int:
-        """Grows whenever objects are lost or removed, which voids what was known to be stored."""
+        """Return a number that grows whenever objects are lost or removed.
+
+        That voids what was known to be stored.
+        """
         return int(self.catalog.get("generation") or 0)
 
     def next_generation(self) -> None:

@@ -8,8 +8,11 @@ from flagpost import disk
 from flagpost.store.packs import COMPRESSED, MAGIC, RECORD, Packs, unpack
 
 
-def _records(path: Path) -> Iterator[tuple[bytes, int, int]]:
-    """After a damaged stretch it goes on from the next place where a record proves itself."""
+def _find_records(path: Path) -> Iterator[tuple[bytes, int, int]]:
+    """Yield the digest, start and length of each sound record in a pack.
+
+    After a damaged stretch it goes on from the next place where a record proves itself.
+    """
     with (
         disk.open_to_read(path) as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
@@ -22,7 +25,7 @@ def _records(path: Path) -> Iterator[tuple[bytes, int, int]]:
                 if flags > COMPRESSED or start + length > len(data) or not any(digest):
                     raise ValueError
                 unpack(data[start : start + length], digest)
-            except ValueError:
+            except ValueError:  # no record starts here
                 start += 1
                 continue
             yield digest, start, length
@@ -30,7 +33,8 @@ def _records(path: Path) -> Iterator[tuple[bytes, int, int]]:
 
 
 def adopt(packs: Packs, pack: int, size: int) -> None:
-    found = list(_records(packs.path(pack))) if size else []
+    """Enter a pack, and every sound object in it, in the catalog."""
+    found = list(_find_records(packs.path(pack))) if size else []
     with packs.catalog.transaction():
         packs.catalog.run("insert or replace into packs values (?, ?)", pack, size)
         packs.catalog.run_many(

@@ -162,6 +162,7 @@ begin select raise(abort, 'archived messages are read-only'); end;
 
 @migrations()
 def format_1(db: Database) -> None:
+    """Create the tables of the store's first format."""
     db.executescript(_FORMAT_1)
 
 

@@ -8,22 +8,29 @@ from pathlib import Path
 
 from flagpost import disk
 from flagpost.base import codec
+from flagpost.base.logged import log_and_continue
 from flagpost.errors import CatalogDamaged, Damaged, StoreError, cause
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import Packs
 from flagpost.store.trees import Manifest, Tree, View, decode_tree
 
+# The size of the file `spare`, which reserves the room that cleanup needs on a full disk.
 SPARE = 4 * 2**20
 _OLDEST_SQLITE = (3, 34)  # for the trigram index; an older one would report a damaged catalog
 _CACHED_ENTRIES = 400_000  # about 100 MB
 
 
 def catalog_name(edition: int) -> str:
-    """A rebuilt catalog gets a new name, as other processes may have the old one open."""
+    """Return the file name of a catalog that has been rebuilt this many times.
+
+    A rebuilt catalog gets a new name, as other processes may have the old one open.
+    """
     return f"catalog-{edition}.sqlite" if edition else "catalog.sqlite"
 
 
 class Store:
+    """A project's history on disk, with a cache of the trees and manifests read from it."""
+
     def __init__(self, folder: Path | None, edition: int = 0) -> None:
         """With no folder it is the empty store of a project that has no history yet."""
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
@@ -37,8 +44,8 @@ class Store:
         self.catalog = self._open_catalog() if folder else Catalog(None)
         self.packs = Packs(self.folder / "packs", self.catalog)
         self._trees: dict[bytes, Tree] = {}
-        self._entries = 0
-        self.manifest = functools.lru_cache(maxsize=8192)(self._manifest)
+        self._cached_entries = 0
+        self.manifest = functools.lru_cache(maxsize=8192)(self._read_manifest)
         if not folder:
             self.catalog.migrate()
 
@@ -62,7 +69,10 @@ class Store:
             return Catalog(self.catalog_file)
 
     def migrate(self) -> None:
-        """Needs the project's lock. Packs beside a blank catalog mean that the real one is lost."""
+        """Bring the catalog to the current format. Needs the project's lock.
+
+        Packs beside a blank catalog mean that the real one is lost.
+        """
         if not self.catalog.has_tables() and any(self.packs.folder.iterdir()):
             raise CatalogDamaged(self.catalog_file)
         self.catalog.migrate()
@@ -72,16 +82,18 @@ class Store:
 
     def tree(self, digest: bytes) -> Tree:
         if (tree := self._trees.get(digest)) is None:
-            self.remember(digest, tree := decode_tree(self.packs.get(digest)))
+            tree = decode_tree(self.packs.get(digest))
+            self.cache_tree(digest, tree)
         return tree
 
-    def remember(self, digest: bytes, tree: Tree) -> None:
-        if self._entries > _CACHED_ENTRIES:
-            self._trees, self._entries = {}, 0
+    def cache_tree(self, digest: bytes, tree: Tree) -> None:
+        if self._cached_entries > _CACHED_ENTRIES:
+            self._trees = {}
+            self._cached_entries = 0
         self._trees[digest] = tree
-        self._entries += len(tree) + 1
+        self._cached_entries += len(tree) + 1
 
-    def _manifest(self, digest: bytes) -> Manifest:
+    def _read_manifest(self, digest: bytes) -> Manifest:
         try:
             return codec.loads(self.packs.get(digest), Manifest)
         except ValueError as error:
@@ -91,26 +103,29 @@ class Store:
         return View(self.manifest(manifest), self.tree)
 
     def size(self) -> int:
-        """What the history takes on disk, without the spare."""
+        """Return what the history takes on disk, without the reserved space."""
         packs = self.catalog.value("select coalesce(sum(size), 0) from packs")
         return int(packs + self.catalog_file.stat().st_size) if self.exists else 0
 
     def keep_spare(self) -> None:
         """Reserve the room that cleanup needs on a full disk, if there is any to reserve."""
         spare = self.folder / "spare"
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # there is none yet
             if spare.stat().st_size >= SPARE:
                 return
             self.release_spare()  # its write was cut off
         try:
             with disk.create(spare) as file:
                 disk.write(file, os.urandom(SPARE))  # random, for disks that compress
-        except OSError:
+        except OSError:  # the disk is nearly full; the next checkpoint tries again
             self.release_spare()
 
     def release_spare(self) -> bool:
-        """Returns whether there was one."""
-        with contextlib.suppress(OSError):
+        """Give the reserved space back to the disk. Returns whether there was any."""
+        with (
+            log_and_continue("The reserved space could not be released", OSError),
+            contextlib.suppress(FileNotFoundError),  # none is reserved
+        ):
             disk.remove(self.folder / "spare")
             return True
         return False

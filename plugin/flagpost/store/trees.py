@@ -15,6 +15,8 @@ from flagpost.errors import Damaged
 
 
 class Kind(IntEnum):
+    """What a name in a folder is. The numbers are stored."""
+
     FILE = 0
     FOLDER = 1
     LINK = 2
@@ -24,6 +26,8 @@ class Kind(IntEnum):
 
 
 class Entry(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """What a tree holds for one name. The fields' order is the stored format."""
+
     kind: Kind
     mode: Annotated[int, Meta(ge=0, le=0o7777)] = 0  # permission bits; for a link, its type
     size: int = 0
@@ -33,6 +37,7 @@ class Entry(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 
     @property
     def recorded(self) -> bool:
+        """Whether it is a file, folder or link, and not the mere sign that something was there."""
         return self.kind < Kind.EXCLUDED
 
 
@@ -48,6 +53,8 @@ class Layer(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True):
+    """A snapshot's root tree, the rules that it was taken under, and its totals."""
+
     tree: bytes
     rules: list[Layer]
     skipped: list[Skipped]
@@ -68,14 +75,15 @@ class View(NamedTuple):
         return entry
 
     def children(self, entry: Entry | None) -> Tree:
+        """Return a folder's tree. Any other entry has an empty one."""
         return self.read(entry.digest) if entry and entry.kind == Kind.FOLDER else {}
 
     def walk(self, folder: ProjectPath = ROOT) -> Iterator[tuple[ProjectPath, Entry]]:
-        """Everything below a folder, each folder before its content."""
+        """Yield everything below a folder, each folder before its content."""
         stack = [(folder, self.entry(folder))]
         while stack:
-            folder, above = stack.pop()
-            for name, entry in self.children(above).items():
+            folder, parent = stack.pop()
+            for name, entry in self.children(parent).items():
                 path = join(folder, name)
                 yield path, entry
                 if entry.kind == Kind.FOLDER:
@@ -88,7 +96,10 @@ _SEPARATORS = frozenset("/\0\\:" if sys.platform == "win32" else "/\0")
 
 
 def encode_tree(tree: Tree) -> bytes:
-    """Takes the names sorted. They are strings, or all bytes where one is not valid Unicode."""
+    """Encode a tree whose names are already sorted.
+
+    They are written as strings, or all as bytes where one is not valid Unicode.
+    """
     try:
         return _encoder.encode(tree)
     except UnicodeEncodeError:
@@ -96,7 +107,10 @@ def encode_tree(tree: Tree) -> bytes:
 
 
 def decode_tree(data: bytes) -> Tree:
-    """No name that this returns leads out of its folder, or into version control."""
+    """Decode a stored tree. Raises Damaged if it cannot be read.
+
+    No name that this returns leads out of its folder, or into version control.
+    """
     try:
         tree = {os.fsdecode(name): entry for name, entry in _decoder.decode(data).items()}
     except (msgspec.DecodeError, UnicodeError, TypeError, RecursionError) as error:

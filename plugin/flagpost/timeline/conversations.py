@@ -22,6 +22,7 @@ class Baseline(NamedTuple):
 
 
 def list_all(catalog: Catalog) -> list[Conversation]:
+    """Return every conversation, the most recently updated first."""
     rows = catalog.rows(
         "select id, title, created, updated,"
         f" (select count(*) from messages where conversation = c.id and kind in {USERS}),"
@@ -44,34 +45,42 @@ def list_all(catalog: Catalog) -> list[Conversation]:
 
 
 def title(catalog: Catalog, conversation: str | None) -> str:
+    """Return a conversation's title, or "Untitled"."""
     found = catalog.value("select title from conversations where id = ?", conversation)
     return str(found or "Untitled")
 
 
 def rename(catalog: Catalog, conversation: str, new_title: str, now: float) -> None:
+    """Set a conversation's title, shortened to one line."""
     sql = "update conversations set title = ?, written = ? where id = ?"
     catalog.run(sql, messages.summary(codec.storable(new_title)), now, conversation)
 
 
 def delete(catalog: Catalog, conversations: list[str]) -> None:
+    """Delete these conversations with their messages. Their snapshots are left to retention."""
     catalog.run_many("delete from conversations where id = ?", ((each,) for each in conversations))
 
 
 def baseline(catalog: Catalog, conversation: str | None) -> Baseline:
+    """Return the snapshot and Git state that a conversation last knew."""
     rows = catalog.rows("select baseline, git from conversations where id = ?", conversation)
     snapshot, git = rows[0] if rows else (None, None)
     return Baseline(snapshot, snapshots.decode_git(git))
 
 
 def set_baseline(catalog: Catalog, conversation: str, known: Baseline, now: float) -> None:
+    """Record the snapshot and Git state that a conversation now knows."""
     sql = "update conversations set baseline = ?, git = ?, written = ? where id = ?"
     catalog.run(sql, known.snapshot, codec.dumps(known.git), now, conversation)
 
 
 def fork(catalog: Catalog, at: Row, now: float) -> str:
-    """The copies get new IDs, and share their originals' snapshots."""
+    """Start a conversation with the user's live messages before `at`, and return its ID.
+
+    The copies get new IDs, and share their originals' snapshots.
+    """
     conversation = ids.new_id()
-    shared = ", ".join(Row._fields[3:])  # all but position, id and conversation
+    columns = ", ".join(Row._fields[3:])  # all but position, id and conversation
     inherited = messages.select(
         catalog,
         f"where conversation = ? and position < ? and archived_by is null and kind in {USERS}"
@@ -94,8 +103,8 @@ def fork(catalog: Catalog, at: Row, now: float) -> str:
         for row in inherited:
             copy = ids.new_id()
             catalog.run(
-                f"insert into messages (id, conversation, {shared})"
-                f" select ?, ?, {shared} from messages where id = ?",
+                f"insert into messages (id, conversation, {columns})"
+                f" select ?, ?, {columns} from messages where id = ?",
                 copy,
                 conversation,
                 row.id,
@@ -107,7 +116,10 @@ def fork(catalog: Catalog, at: Row, now: float) -> str:
 
 
 def stale(catalog: Catalog, rules: Conversations, now: float) -> list[str]:
-    """Those that cleanup deletes: idle for long, but not busy, just written or recently forked."""
+    """Return the conversations that cleanup deletes.
+
+    They have been idle for long, and are not busy, just written or recently forked.
+    """
     if not (rules.cleanup and rules.days):
         return []
     return catalog.column(

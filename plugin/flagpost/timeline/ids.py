@@ -9,32 +9,39 @@ from flagpost.timeline import messages, snapshots
 from flagpost.timeline.messages import Row
 from flagpost.timeline.snapshots import Snapshot
 
-_BEGINS = "id >= ?1 and id < ?1 || '~'"
+_HAS_PREFIX = "id >= ?1 and id < ?1 || '~'"
 
 
 def new_id() -> str:
+    """Return a random ID for a conversation, message or snapshot."""
     return str(uuid.uuid4())
 
 
-def _unique(catalog: Catalog, sql: str, typed: str, noun: str, lister: str) -> str:
+def _find_by_prefix(catalog: Catalog, sql: str, typed: str, noun: str, list_command: str) -> str:
+    """Return the one ID that begins as typed. Raises FlagpostError for none or several."""
     prefix = typed.strip().lower()
     found = catalog.column(f"{sql} limit 2", prefix) if prefix and prefix.isascii() else []
     if not found:
-        raise FlagpostError(f"No {noun} has the ID {typed!r}; `flagpost {lister}` lists them.")
+        raise FlagpostError(
+            f"No {noun} has the ID {typed!r}; `flagpost {list_command}` lists them."
+        )
     if len(found) > 1:
         raise FlagpostError(f"The ID {typed!r} is ambiguous; type more of it.")
     return str(found[0])
 
 
 def conversation(catalog: Catalog, typed: str | None) -> str | None:
-    """None stands for a conversation that does not exist yet."""
+    """Return the ID of the conversation that was typed, or of the latest if none was.
+
+    Returns None for one that does not exist yet: "new", or the project's first.
+    """
     if typed == "new":
         return None
     if typed is None:
         sql = "select id from conversations order by updated desc, rowid desc limit 1"
         return next(iter(catalog.column(sql)), None)
-    sql = f"select id from conversations where {_BEGINS}"
-    return _unique(catalog, sql, typed, "conversation", "conversations")
+    sql = f"select id from conversations where {_HAS_PREFIX}"
+    return _find_by_prefix(catalog, sql, typed, "conversation", "conversations")
 
 
 def check_conversation(catalog: Catalog, typed: str | None) -> None:
@@ -50,6 +57,7 @@ class Point(NamedTuple):
     snapshot: Snapshot | None
 
     def required_snapshot(self) -> Snapshot:
+        """Return the snapshot, or raise FlagpostError with the reason why there is none."""
         if self.snapshot:
             return self.snapshot
         if self.message and self.message.checkpoint:
@@ -60,10 +68,11 @@ class Point(NamedTuple):
 
 
 def point(catalog: Catalog, typed: str) -> Point:
+    """Return the user's message, or the snapshot of History, whose ID begins as typed."""
     sql = (
-        f"select id from messages where {_BEGINS} and kind in {messages.USERS}"
-        f" union select id from snapshots where {_BEGINS} and {snapshots.IN_HISTORY}"
+        f"select id from messages where {_HAS_PREFIX} and kind in {messages.USERS}"
+        f" union select id from snapshots where {_HAS_PREFIX} and {snapshots.IN_HISTORY}"
     )
-    found = _unique(catalog, sql, typed, "message or snapshot", "log")
+    found = _find_by_prefix(catalog, sql, typed, "message or snapshot", "log")
     message = messages.get(catalog, found)
     return Point(found, message, snapshots.get(catalog, message.checkpoint if message else found))

@@ -11,6 +11,8 @@ LEASE_SECONDS = 2 * 3600
 
 
 class Lease(NamedTuple):
+    """The record that a message's turn is running outside Flagpost."""
+
     message: str
     conversation: str
     assistant: str
@@ -19,26 +21,30 @@ class Lease(NamedTuple):
 
 
 def conversation_of(catalog: Catalog, assistant: str, session: str) -> str | None:
+    """Return the conversation that a terminal agent's session feeds, if any."""
     sql = "select id from conversations where terminal = ? and session = ?"
     return next(iter(catalog.column(sql, assistant, session)), None)
 
 
 def terminal_of(catalog: Catalog, conversation: str) -> str | None:
-    return next(
-        iter(catalog.column("select terminal from conversations where id = ?", conversation)), None
-    )
+    """Return the terminal agent whose hooks feed a conversation, if any."""
+    sql = "select terminal from conversations where id = ?"
+    return next(iter(catalog.column(sql, conversation)), None)
 
 
 def bind(catalog: Catalog, conversation: str, assistant: str, session: str) -> None:
+    """Record that this session of a terminal agent feeds the conversation."""
     sql = "update conversations set terminal = ?, session = ? where id = ?"
     catalog.run(sql, assistant, session, conversation)
 
 
 def grant(catalog: Catalog, message: str, assistant: str, pid: int | None) -> None:
+    """Give a message's turn a lease."""
     catalog.insert("leases", message=message, assistant=assistant, pid=pid)
 
 
 def held(catalog: Catalog) -> list[Lease]:
+    """Return every lease, whether or not it has run out."""
     sql = (
         "select message, conversation, assistant, created, pid"
         " from leases cross join messages on id = message"
@@ -47,4 +53,5 @@ def held(catalog: Catalog) -> list[Lease]:
 
 
 def release(catalog: Catalog, message: str) -> None:
+    """End a message's lease, if it has one."""
     catalog.run("delete from leases where message = ?", message)

@@ -15,6 +15,8 @@ _TITLE_LENGTH = 80
 
 
 class Row(NamedTuple):
+    """A message as the catalog holds it. The schema describes its columns."""
+
     position: int
     id: str
     conversation: str
@@ -33,26 +35,32 @@ class Row(NamedTuple):
     archived_by: str | None
 
     def parts(self) -> list[Part]:
+        """Decode the reply."""
         return codec.loads_or(self.reply, list[Part], [Part("error", "This reply is damaged.")])
 
     def sentences(self) -> list[str]:
+        """Decode the mentions."""
         return codec.loads_or(self.mentions, list[str], [])
 
 
 def select(catalog: Catalog, clause: str, *parameters: object) -> list[Row]:
+    """Return the messages that an SQL clause picks."""
     sql = f"select {', '.join(Row._fields)} from messages {clause}"
     return [Row(*row) for row in catalog.rows(sql, *parameters)]
 
 
 def get(catalog: Catalog, message_id: str) -> Row | None:
+    """Return the message with exactly this ID, if there is one."""
     return next(iter(select(catalog, "where id = ?", message_id)), None)
 
 
 def running(catalog: Catalog) -> list[Row]:
+    """Return the messages whose turns have not ended."""
     return select(catalog, "where outcome = 'running'")
 
 
 def summary(text: str) -> str:
+    """Shorten a text to one line, for a title."""
     return " ".join(text[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
 
 
@@ -68,7 +76,10 @@ def add(
     outcome: Outcome | None = None,
     mentions: Sequence[str] = (),
 ) -> None:
-    """Starts the conversation if it is new. A notice does not make it the latest."""
+    """Add a message, and start its conversation if that is new.
+
+    A notice does not make the conversation the latest.
+    """
     with catalog.transaction():
         if kind == "notice":
             catalog.run("update conversations set written = ? where id = ?", now, conversation)
@@ -97,10 +108,12 @@ def add(
 
 
 def set_reply(catalog: Catalog, message_id: str, reply: Sequence[Part]) -> None:
+    """Replace a message's reply. It is indexed for search only when its turn ends."""
     catalog.run("update messages set reply = ? where id = ?", codec.dumps(reply), message_id)
 
 
 def mention(catalog: Catalog, message_id: str, sentences: Sequence[str]) -> None:
+    """Add the sentences that a message does not mention yet, unless it is archived."""
     if sentences and (row := get(catalog, message_id)) and not row.archived_by:
         mentions = list(dict.fromkeys([*row.sentences(), *sentences]))
         sql = "update messages set mentions = ? where id = ?"
@@ -110,6 +123,7 @@ def mention(catalog: Catalog, message_id: str, sentences: Sequence[str]) -> None
 def end_turn(
     catalog: Catalog, message_id: str, outcome: Outcome, reply: Sequence[Part], result: str | None
 ) -> None:
+    """Record a turn's outcome, its final reply, and the snapshot that followed it."""
     with catalog.transaction():
         sql = "update messages set outcome = ?, result = ? where id = ?"
         catalog.run(sql, outcome, result, message_id)
@@ -118,10 +132,12 @@ def end_turn(
 
 
 def set_result(catalog: Catalog, message_id: str, result: str) -> None:
+    """Record which snapshot follows a message's turn."""
     catalog.run("update messages set result = ? where id = ?", result, message_id)
 
 
 def set_changes(catalog: Catalog, message_id: str, changes: Sequence[Change]) -> None:
+    """Replace the list and the counts of what a message's turn or restore changed."""
     counts = Counter(change.kind for change in changes)
     with catalog.transaction():
         catalog.run(
@@ -138,6 +154,7 @@ def set_changes(catalog: Catalog, message_id: str, changes: Sequence[Change]) ->
 
 
 def changes(catalog: Catalog, message_id: str, limit: int = -1) -> list[Change]:
+    """Return what a message's turn or restore changed, by path. A limit of -1 is none."""
     sql = "select path, kind, folder from changes where message = ? order by path limit ?"
     rows = catalog.rows(sql, message_id, limit)
     return [Change(os.fsdecode(path), kind, bool(folder)) for path, kind, folder in rows]

@@ -14,11 +14,12 @@ _SENTENCE = re.compile(r"(.+?) was changed .+\. The earlier version is in snapsh
 
 
 def sentence(names: str, how: str, editor: str, safety: str) -> str:
+    """Return the mention of an overwrite. `how` is UNLISTED or CHANGED_ON_DISK."""
     return f"{names} {how.format(editor=editor)}. The earlier version is in snapshot {safety[:8]}."
 
 
 def earlier_versions(catalog: Catalog, mentions: Iterable[str]) -> list[EarlierVersion]:
-    """What these mentions lead to, as far as the snapshots have not expired."""
+    """Return the versions that these mentions lead to, where the snapshots have not expired."""
     sql = "select id from snapshots where id >= ?1 and id < ?1 || '~' and kind = 'safety'"
     return [
         EarlierVersion(mention, safety, match[1])

@@ -21,6 +21,7 @@ def index(catalog: Catalog, message_id: str, column: str, texts: Iterable[str]) 
 
 
 def copy(catalog: Catalog, position: int, message_id: str) -> None:
+    """Index a copy of a message under the texts of the original, which is at `position`."""
     catalog.run(
         "insert into search (rowid, text, reply, paths)"
         f" select {_POSITION}, text, reply, paths from search where rowid = ?",
@@ -30,7 +31,10 @@ def copy(catalog: Catalog, position: int, message_id: str) -> None:
 
 
 def condition(query: str) -> tuple[str, list[str]]:
-    """SQL that keeps the messages holding every word, and its parameters. No word is syntax."""
+    """Return SQL that keeps the messages holding every word, and its parameters.
+
+    No word is syntax.
+    """
     if len(query) > MAX_QUERY:
         raise FlagpostError(f"A search can be at most {MAX_QUERY:,} characters long.")
     words = list(dict.fromkeys(codec.storable(query).replace("\0", " ").split()))
@@ -46,7 +50,10 @@ def condition(query: str) -> tuple[str, list[str]]:
 
 
 def rebuild(catalog: Catalog) -> None:
-    """From a salvaged catalog's rows. Replies are indexed as the JSON that they are stored in."""
+    """Index every message of a salvaged catalog.
+
+    Replies are indexed as the JSON that they are stored in.
+    """
     catalog.run(
         "insert into search (rowid, text, reply, paths) select position, text, cast(reply as text),"
         " (select group_concat(cast(path as text), ' ') from changes where message = id)"

@@ -13,42 +13,56 @@ from flagpost.store.packs import digest_of
 from flagpost.timeline import messages
 from flagpost.timeline.messages import Row
 
-_RECAP, _EACH = 60_000, 4000  # characters
+# In characters: of a whole recap, and of each prompt and reply in it.
+_MAX_RECAP = 60_000
+_MAX_TEXT = 4000
 
 
 class Session(NamedTuple):
+    """One of an assistant's sessions, by the assistant's own ID for it."""
+
     id: str
     is_fork: bool  # set aside before a later prompt
 
 
 def prompts(catalog: Catalog, conversation: str) -> list[Row]:
+    """Return a conversation's prompts that are not archived, in order."""
     clause = "where conversation = ? and kind = 'prompt' and archived_by is null order by position"
     return messages.select(catalog, clause, conversation)
 
 
 def _key(seen: Sequence[Row]) -> bytes:
-    """A fork's copy of a message has a new ID, and the original's checkpoint."""
+    """Return a digest of these prompts that is the same for a fork's copies of them.
+
+    A fork's copy of a message has a new ID, and the original's checkpoint.
+    """
     return digest_of(" ".join(row.checkpoint or row.id for row in seen).encode())
 
 
 def find(catalog: Catalog, assistant: str, seen: Sequence[Row]) -> Session | None:
+    """Return the assistant's session that has seen exactly these prompts, if any."""
     sql = "select id, is_fork from sessions where assistant = ? and seen = ?"
     return next((Session(*row) for row in catalog.rows(sql, assistant, _key(seen))), None)
 
 
 def save(catalog: Catalog, assistant: str, seen: Sequence[Row], session: Session) -> None:
-    """It replaces whatever this session was filed under before."""
+    """File a session under the prompts that it has seen, in place of any earlier ones."""
     catalog.run(
         "insert or replace into sessions values (?, ?, ?, ?)", assistant, _key(seen), *session
     )
 
 
 def recap(seen: Sequence[Row]) -> str:
-    """The newest turns that fit. Tool results are not in it, nor half of a character."""
-    turns, room = list[str](), _RECAP
+    """Return the newest turns that fit, as text for a session that has not seen them.
+
+    Tool results are not in it, nor half of a character.
+    """
+    turns: list[str] = []
+    length = 0
     for row in reversed(seen):
-        said = "\n".join(part.text for part in row.parts() if part.kind == "text")
-        turns.append(f"User: {row.text[:_EACH]}\nYou: {codec.storable(said[-_EACH:])}")
-        if (room := room - len(turns[-1])) < 0:
+        reply = "\n".join(part.text for part in row.parts() if part.kind == "text")
+        turns.append(f"User: {row.text[:_MAX_TEXT]}\nYou: {codec.storable(reply[-_MAX_TEXT:])}")
+        length += len(turns[-1])
+        if length > _MAX_RECAP:
             break
     return "\n\n".join(["[From Flagpost: this conversation so far]", *reversed(turns)])

@@ -21,7 +21,7 @@ from flagpost.workspace.engines import engine_folders
 from flagpost.workspace.plan import Plan, diff, plan
 from flagpost.workspace.roots import locate
 
-_MAKERS = {"uid": "Godot", "import": "Godot", "meta": "Unity"}
+_ENGINE_BY_ENDING = {"uid": "Godot", "import": "Godot", "meta": "Unity"}
 
 
 class Sidecars:
@@ -39,54 +39,65 @@ class Sidecars:
         *,
         in_turn: bool = False,
     ) -> None:
-        self._store, self._root, self._in_turn = store, root, in_turn
+        self._store = store
+        self._root = root
+        self._in_turn = in_turn
         self._first, self._last = first, last
         self._then, self._now = self._view(first), self._view(last)
         self._engines = engine_folders(self._now.manifest.rules)
-        self._projects: dict[ProjectPath, godot_settings.Settings] = {}
+        self._godot_settings: dict[ProjectPath, godot_settings.Settings] = {}
 
     def difference(self) -> Plan:
-        """The steps from the earlier moment to the later, without regenerated sidecars."""
+        """Return the steps from the earlier moment to the later, without regenerated sidecars."""
         return self.without_regenerated(plan(self._then, self._now))
 
     def without_regenerated(self, whole: Plan, unless: Collection[ProjectPath] = ()) -> Plan:
-        """Take them out of a plan between the two moments, in either direction."""
-        noise = self.regenerated(step.path for step in whole.steps if step.path not in unless)
-        return Plan([step for step in whole.steps if step.path not in noise], whole.left_alone)
+        """Take regenerated sidecars out of a plan between the two moments, in either direction.
+
+        The paths in `unless` stay in it.
+        """
+        regenerated = self.regenerated(step.path for step in whole.steps if step.path not in unless)
+        return Plan(
+            [step for step in whole.steps if step.path not in regenerated], whole.left_alone
+        )
 
     def is_new_beside_unchanged_asset(self, path: ProjectPath) -> bool:
-        """The quick half of the test, which reads no file and no history."""
+        """Return whether a path passes the half of the test that reads no file and no history."""
         if not (asset := asset_path(path)) or self._engine_folder(path) is None:
             return False
-        sidecar, old, new = self._now.entry(path), self._then.entry(asset), self._now.entry(asset)
+        sidecar = self._now.entry(path)
+        old, new = self._then.entry(asset), self._now.entry(asset)
         if self._then.entry(path) or not (sidecar and sidecar.kind == Kind.FILE and old and new):
             return False
         return old == new or old.kind == new.kind == Kind.FOLDER
 
     def regenerated(self, paths: Iterable[ProjectPath]) -> set[ProjectPath]:
-        """Those of these paths that are regenerated sidecars. What cannot be read is a change."""
+        """Return those of these paths that are regenerated. What cannot be read is a change."""
         if not (candidates := set(filter(self.is_new_beside_unchanged_asset, paths))):
             return set()
         try:
-            origins = self._origins(candidates)
+            origins = self._find_origins(candidates)
             return {
                 path
                 for path in candidates
                 if (entry := self._now.entry(path))
-                and self._is_engines(path, entry, origins.get((path, entry)))
+                and self._is_made_by_engine(path, entry, origins.get((path, entry)))
             }
-        except (Damaged, OSError):
+        except (Damaged, OSError):  # a file may be gone by now, and this runs for every flag
             return set()
 
-    def _is_engines(self, path: ProjectPath, entry: Entry, origin: str | None) -> bool:
-        """The content decides where it can, since a turn may run the engine or write by hand."""
+    def _is_made_by_engine(self, path: ProjectPath, entry: Entry, origin: str | None) -> bool:
+        """Return whether the engine wrote this version by itself.
+
+        The content decides where it can, since a turn may run the engine or write by hand.
+        """
         if origin == "edited":
             return False
         is_default = self._is_default(path, entry)
         return origin == "appeared" if is_default is None else is_default
 
-    def _origins(self, paths: set[ProjectPath]) -> dict[tuple[ProjectPath, Entry], str]:
-        """How each version came to be: "appeared", "written" by a turn or restore, or "edited"."""
+    def _find_origins(self, paths: set[ProjectPath]) -> dict[tuple[ProjectPath, Entry], str]:
+        """Return each version's origin: "appeared", "written" by a turn or restore, or "edited"."""
         origins: dict[tuple[ProjectPath, Entry], str] = {}
         chain = snapshots.between(self._store.catalog, self._first, self._last)
         for earlier, later in itertools.pairwise(chain):
@@ -108,27 +119,29 @@ class Sidecars:
         return origins
 
     def _is_default(self, path: ProjectPath, entry: Entry) -> bool | None:
-        """Whether this is what the engine writes unasked. None if the content does not tell."""
+        """Return whether the engine writes this unasked, or None if the content does not tell."""
         if entry.size > files.SMALL or path.endswith(".meta"):
             return None
         if path.endswith(".uid"):
             return True if godot_settings.is_generated_uid(self._read(path, entry)) else None
         file = join(self._engine_folder(path) or ROOT, godot_settings.PROJECT_FILE)
-        if file not in self._projects:
+        if file not in self._godot_settings:
             stored = self._now.entry(file)
             data = self._read(file, stored) if stored and stored.kind == Kind.FILE else b""
-            self._projects[file] = godot_settings.parse(data)
-        return godot_settings.has_default_import(self._read(path, entry), self._projects[file])
+            self._godot_settings[file] = godot_settings.parse(data)
+        return godot_settings.has_default_import(
+            self._read(path, entry), self._godot_settings[file]
+        )
 
     def _engine_folder(self, sidecar: ProjectPath) -> ProjectPath | None:
-        """The nearest project, above this sidecar, of the engine that makes its kind."""
-        folders = self._engines.get(_MAKERS[sidecar.rpartition(".")[2]], [])
+        """Return the nearest project, above this sidecar, of the engine that makes its kind."""
+        folders = self._engines.get(_ENGINE_BY_ENDING[sidecar.rpartition(".")[2]], [])
         return next((each for each in (*ancestors(sidecar), ROOT) if each in folders), None)
 
     def _read(self, path: ProjectPath, entry: Entry) -> bytes:
         if isinstance(self._last, Snapshot):
             return b"".join(files.content(self._store.packs, entry))
-        with disk.open_to_read(locate(self._root, path)) as file:  # a look stores nothing
+        with disk.open_to_read(locate(self._root, path)) as file:  # the current view is not stored
             return file.read(entry.size)
 
     def _view(self, moment: Snapshot | View) -> View:

@@ -15,11 +15,15 @@ IN_HISTORY = "(kind = 'safety' or pinned or position = (select max(position) fro
 
 
 def decode_git(blob: bytes | None) -> GitState | None:
+    """Decode a stored Git state. Returns None if there is none, or it is damaged."""
     unknown = GitState(None, None)
-    return None if (state := codec.loads_or(blob, GitState, unknown)) == unknown else state
+    state = codec.loads_or(blob, GitState, unknown)
+    return None if state == unknown else state
 
 
 class Snapshot(NamedTuple):
+    """A snapshot as the catalog holds it."""
+
     position: int
     id: str
     kind: SnapshotKind
@@ -34,6 +38,7 @@ class Snapshot(NamedTuple):
     late: bool  # it was taken after its turn's end, so it may also hold the user's work
 
     def is_of(self, root: Path) -> bool:
+        """Return whether it was taken of this very folder, and not another of the same name."""
         return self.folder in (None, str(root.stat().st_ino))
 
     def git_state(self) -> GitState | None:
@@ -41,16 +46,18 @@ class Snapshot(NamedTuple):
 
 
 def select(catalog: Catalog, clause: str, *parameters: object) -> list[Snapshot]:
+    """Return the snapshots that an SQL clause picks."""
     sql = f"select {', '.join(Snapshot._fields)} from snapshots {clause}"
     return [Snapshot(*row) for row in catalog.rows(sql, *parameters)]
 
 
 def get(catalog: Catalog, snapshot_id: str | None) -> Snapshot | None:
+    """Return the snapshot with exactly this ID, or None if it has expired or never was."""
     return next(iter(select(catalog, "where id = ?", snapshot_id)), None)
 
 
 def between(catalog: Catalog, first: Snapshot, last: Snapshot | View) -> list[Snapshot | View]:
-    """These two and every snapshot between them, in order. A View is the disk now."""
+    """Return these two and every snapshot between them, in order. A View is the disk now."""
     if isinstance(last, Snapshot):
         clause = "where position between ? and ? order by position"
         return [*select(catalog, clause, first.position, last.position)]
@@ -58,6 +65,7 @@ def between(catalog: Catalog, first: Snapshot, last: Snapshot | View) -> list[Sn
 
 
 def newest(catalog: Catalog) -> Snapshot | None:
+    """Return the project's last snapshot, if it has any."""
     return next(iter(select(catalog, "order by position desc limit 1")), None)
 
 
@@ -71,6 +79,7 @@ def add(
     git: GitState | None,
     folder: str,
 ) -> None:
+    """Record a snapshot as the newest, with the turn that is running, if any."""
     catalog.insert(
         "snapshots",
         id=snapshot_id,
@@ -79,13 +88,14 @@ def add(
         created=now,
         label=label,
         folder=folder,
-        git=git and codec.dumps(git),
+        git=codec.dumps(git) if git else None,
         turn=catalog.value("select id from messages where outcome = 'running'"),
         predecessor=catalog.value("select id from snapshots order by position desc limit 1"),
     )
 
 
 def mark_late(catalog: Catalog, turn: str) -> None:
+    """Record that this turn's snapshots may also hold the user's work after its end."""
     catalog.run("update snapshots set late = 1 where turn = ?", turn)
 
 
@@ -95,4 +105,5 @@ def mark_unknown(catalog: Catalog, snapshot_id: str, turn: str) -> None:
 
 
 def pin(catalog: Catalog, snapshot_id: str, pinned: bool) -> None:
+    """Set whether a snapshot is kept whatever retention says."""
     catalog.run("update snapshots set pinned = ? where id = ?", pinned, snapshot_id)

@@ -9,10 +9,12 @@ from flagpost.timeline.messages import Row
 
 # A row shows this many of its changed files. The counts cover the rest.
 SHOWN_CHANGES = 50
-_LAST = 2**63 - 1
+_MAX_POSITION = 2**63 - 1
 
 
 class Window(NamedTuple):
+    """A page of messages in order, and whether there are more before and after it."""
+
     rows: list[Row]
     earlier: bool
     later: bool
@@ -26,6 +28,10 @@ def window(
     limit: int | None,
     query: str = "",
 ) -> Window:
+    """Return up to `limit` matching messages between two positions.
+
+    They are the last of that range, or the first if only `after` is given.
+    """
     order = "asc" if after is not None and before is None else "desc"
     matches, words = search.condition(query)
     rows = messages.select(
@@ -34,13 +40,16 @@ def window(
         f" order by position {order} limit ?",
         conversation,
         after or 0,
-        _LAST if before is None else before,
+        _MAX_POSITION if before is None else before,
         *words,
         -1 if limit is None else limit,
     )
     rows.sort()
-    low = rows[0].position if rows else before or (after or 0) + 1
-    high = rows[-1].position if rows else low - 1
+    if rows:
+        low, high = rows[0].position, rows[-1].position
+    else:  # an empty range at the place that was asked for
+        low = before or (after or 0) + 1
+        high = low - 1
 
     def any_row(side: str, position: int) -> bool:
         sql = f"select 1 from messages where conversation = ? and position {side} ? and {matches}"
@@ -50,6 +59,7 @@ def window(
 
 
 def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
+    """Return a row as clients get it, with its changes, marker and pin."""
     counts = Counts(row.added, row.modified, row.deleted)
     mentions = row.sentences()
     return Message(

@@ -13,17 +13,20 @@ from flagpost.workspace.folder_cache import FolderCache
 from flagpost.workspace.roots import locate
 
 
-def differences(root: Path, top: FolderCache, task: Task) -> Iterator[ProjectPath]:
-    """What is not as it was known. It takes no lock, so a checkpoint never waits for it."""
-    for folder, known in top.below():
+def differences(root: Path, root_cache: FolderCache, task: Task) -> Iterator[ProjectPath]:
+    """Yield the paths that are not as the cache has them.
+
+    It takes no lock, so a checkpoint never waits for it.
+    """
+    for folder, cache in root_cache.walk():
         task.check()
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # the folder has just gone, or a scan will report it
             listing = disk.list_folder(locate(root, folder))
-            names = known.entries.keys() ^ {name for name, _, _ in listing}
+            names = cache.entries.keys() ^ {name for name, _, _ in listing}
             for name, mode, stamp in listing:
-                entry = known.entries.get(name)
+                entry = cache.entries.get(name)
                 if not (entry and entry.kind == Kind.FILE):
                     continue
-                if known.stamps.get(name) != stamp or stat.S_IMODE(mode) != entry.mode:
+                if cache.stamps.get(name) != stamp or stat.S_IMODE(mode) != entry.mode:
                     names.add(name)
             yield from {join(folder, name) for name in names} - {OWN_FOLDER}

@@ -21,6 +21,8 @@ _NEARLY_ALL = 0.9
 
 
 class FolderSize(NamedTuple):
+    """The number and size of the files below a folder, and whether it is left out."""
+
     path: ProjectPath
     files: int
     size: int
@@ -29,15 +31,19 @@ class FolderSize(NamedTuple):
 
 
 class CoverageReport:
-    """Takes a walk that knew nothing beforehand, so that every covered file is still unread."""
+    """The size of what a snapshot would cover, and what it would leave out.
+
+    It takes a walk that started with no cache, so that every covered file is among those to read.
+    """
 
     def __init__(self, root: Path, walk: Walk, task: Task) -> None:
         self._root = root
         self._task = task
-        self.files, self.size = len(walk.unread), sum(file.size for file in walk.unread)
+        self.files = len(walk.to_read)
+        self.size = sum(file.size for file in walk.to_read)
         self._files: Counter[ProjectPath] = Counter()
         self._sizes: Counter[ProjectPath] = Counter()
-        for file in walk.unread:
+        for file in walk.to_read:
             self._files[file.folder] += 1
             self._sizes[file.folder] += file.size
         for folder in reversed(walk.folders):
@@ -47,53 +53,63 @@ class CoverageReport:
         self._covered = [folder for folder in walk.folders if folder and self._sizes[folder]]
         recorded = rules.Rules(walk.layers)
         self.left_out = [
-            Skipped(join(folder, name), self._reason(recorded, folder, name))
-            for folder, known in sorted(walk.folders.items())
-            for name, entry in sorted(known.entries.items())
+            Skipped(join(folder, name), self._why_left_out(recorded, folder, name))
+            for folder, cache in sorted(walk.folders.items())
+            for name, entry in sorted(cache.entries.items())
             if entry.kind == Kind.EXCLUDED
         ]
 
-    def _reason(self, recorded: rules.Rules, folder: ProjectPath, name: str) -> str:
+    def _why_left_out(self, recorded: rules.Rules, folder: ProjectPath, name: str) -> str:
         asset = name.rpartition(".")[0]
-        kin = [
+        folders = [
             n for n in (name, asset) if n and disk.is_folder(locate(self._root, join(folder, n)))
         ]
-        reason = recorded.scope(folder).why_excluded(folder, name, kin)
-        return reason or ("it is a virtual environment" if name in kin else "it is a special file")
+        reason = recorded.scope(folder).why_excluded(folder, name, folders)
+        if reason:
+            return reason
+        return "it is a virtual environment" if name in folders else "it is a special file"
 
     def biggest(self) -> list[FolderSize]:
-        """A folder that is nearly all of the one above is left off, unless Git tells them apart."""
+        """Return the biggest covered folders and those that the user excluded, largest first.
+
+        A folder that is nearly all of the one above is left off, unless Git tells them apart.
+        """
         found: list[FolderSize] = []
         for path in sorted(self._covered, key=lambda path: (-self._sizes[path], path)):
-            above, ignored = split(path)[0], self._git_ignores(path)
-            repeats = above and self._sizes[path] > self._sizes[above] * _NEARLY_ALL
-            if not repeats or ignored != self._git_ignores(above):
+            parent = split(path)[0]
+            ignored = self._git_ignores(path)
+            repeats = parent and self._sizes[path] > self._sizes[parent] * _NEARLY_ALL
+            if not repeats or ignored != self._git_ignores(parent):
                 found.append(FolderSize(path, self._files[path], self._sizes[path], ignored, False))
             if len(found) == _SHOWN:
                 break
         lines = {pattern.rstrip() for pattern in ignore_file.patterns(self._root)}
         for path in (each.path for each in self.left_out):
             if ignore_file.literal(path) in lines:
-                found.append(FolderSize(path, *self._total(path), self._git_ignores(path), True))
-        return sorted(found, key=lambda bulk: (-bulk.size, bulk.path))
+                found.append(FolderSize(path, *self._measure(path), self._git_ignores(path), True))
+        return sorted(found, key=lambda each: (-each.size, each.path))
 
     def _git_ignores(self, path: ProjectPath) -> bool:
         scope = rules.Scope()
-        for inner in reversed([path, *ancestors(path)]):
-            folder, name = split(inner)
-            scope = scope.plus(rules.git_layers(locate(self._root, folder), folder))
+        for level in reversed([path, *ancestors(path)]):
+            folder, name = split(level)
+            scope = scope.with_layers(rules.git_layers(locate(self._root, folder), folder))
             if scope.why_excluded(folder, name, [name]):
                 return True
         return False
 
-    def _total(self, path: ProjectPath) -> tuple[int, int]:
-        count, size, folders = 0, 0, [locate(self._root, path)]
+    def _measure(self, path: ProjectPath) -> tuple[int, int]:
+        """Return the number and size of the files below a folder that the walk did not enter."""
+        count = size = 0
+        folders = [locate(self._root, path)]
         while folders:
             self._task.advance(0)
-            with contextlib.suppress(OSError):
-                for name, mode, stamp in disk.list_folder(folder := folders.pop()):
+            folder = folders.pop()
+            with contextlib.suppress(OSError):  # what cannot be listed counts as empty
+                for name, mode, stamp in disk.list_folder(folder):
                     if stat.S_ISDIR(mode):
                         folders.append(os.path.join(folder, name))
                     elif stat.S_ISREG(mode):
-                        count, size = count + 1, size + stamp[0]
+                        count += 1
+                        size += stamp[0]
         return count, size

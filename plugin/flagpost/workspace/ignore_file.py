@@ -17,13 +17,14 @@ MAX_SIZE = 2**20
 
 
 def read_bytes(file: str | Path) -> bytes:
+    """Read an ignore file. Raises OSError if it is not a regular file, or is too large."""
     with disk.open_to_read(file) as opened:
         if os.fstat(opened.fileno()).st_size > MAX_SIZE:
             raise OSError(0, "it is larger than 1 MB")
         return opened.readall()
 
 
-def _text(file: Path) -> str:
+def _read_text(file: Path) -> str:
     try:
         return codec.typed_text(read_bytes(file), str(file))
     except FileNotFoundError:
@@ -33,11 +34,12 @@ def _text(file: Path) -> str:
 
 
 def patterns(root: Path) -> tuple[str, ...]:
-    return _parsed(_text(root / IGNORE_FILE), root / IGNORE_FILE)
+    """Return the project's patterns. Raises FlagpostError, naming the line, for a bad one."""
+    return _parse(_read_text(root / IGNORE_FILE), root / IGNORE_FILE)
 
 
 @functools.lru_cache(maxsize=8)
-def _parsed(text: str, file: Path) -> tuple[str, ...]:
+def _parse(text: str, file: Path) -> tuple[str, ...]:
     found = []
     for number, line in enumerate(text.splitlines(), 1):
         if not is_pattern(line):
@@ -55,23 +57,33 @@ def _parsed(text: str, file: Path) -> tuple[str, ...]:
 
 
 def is_pattern(line: str) -> bool:
+    """Return whether a line is neither blank nor a comment."""
     return bool(line.strip()) and not line.startswith("#")
 
 
 def literal(folder: ProjectPath) -> str:
-    """The pattern for exactly this folder. A character that a line cannot hold becomes "?"."""
+    """Return the pattern for exactly this folder.
+
+    A character that a line cannot hold becomes "?".
+    """
     escaped = re.sub(r"([\\*?\[\]])", r"\\\1", folder)
     return "/" + "".join(c if c.isprintable() else "?" for c in escaped) + "/"
 
 
 def set_excluded(root: Path, folder: ProjectPath, excluded: bool) -> None:
-    """Every other line stays as it is, with its line end. The file is written as UTF-8."""
-    file, pattern = root / IGNORE_FILE, literal(folder)
-    text = _text(file)
+    """Add or remove the line that excludes a folder.
+
+    Every other line stays as it is, with its line end. The file is written as UTF-8.
+    """
+    file = root / IGNORE_FILE
+    pattern = literal(folder)
+    text = _read_text(file)
     end = "\r\n" if "\r\n" in text else "\n"
     text = "".join(line for line in text.splitlines(True) if line.rstrip() != pattern)
     if excluded:
-        text += ("" if not text or text.endswith(("\n", "\r")) else end) + pattern + end
+        if text and not text.endswith(("\n", "\r")):
+            text += end
+        text += pattern + end
     mode = disk.mode_of(file)
     # PowerShell 5 and older Notepads take UTF-8 without a mark for the local code page.
     mark = b"" if text.isascii() else codecs.BOM_UTF8

@@ -13,14 +13,17 @@ _WORKERS = min((os.cpu_count() or 1) + 1, 8)
 
 
 def for_each(items: Iterable[T], work: Callable[[T], None], *, threads: bool) -> None:
-    """Like an executor's map, but with no future for each item. The first error ends it."""
+    """Call `work` on every item, on several threads if asked. The first error ends it.
+
+    Unlike an executor's map, it makes no future for each item.
+    """
     queue = deque(items)
 
     def drain() -> None:
         while True:
             try:
                 item = queue.popleft()
-            except IndexError:
+            except IndexError:  # nothing is left
                 return
             try:
                 work(item)

@@ -15,19 +15,24 @@ _CASE = re.IGNORECASE if sys.platform in ("win32", "darwin") else re.NOFLAG
 
 
 class _Pattern(NamedTuple):
+    """One compiled line. `excludes` is False for a line that begins with "!"."""
+
     regex: re.Pattern[str]
     folders_only: bool
     excludes: bool
 
 
 @functools.lru_cache(maxsize=4096)
-def _compiled(line: str) -> _Pattern | None:
+def _compile(line: str) -> _Pattern | None:
+    """Compile one line, or return None if it is not a valid pattern."""
     line = re.sub(r"(?<!\\) +$", "", line)
     body = line.removeprefix("!").removesuffix("/")
     # pathspec gives a closing star a regular expression that stops short of the name.
     body = re.sub(r"(^|/)\*\*$", r"\1**/?*", re.sub(r"(^|/)\*$", r"\1?*", body))
+    if body.startswith(("!", "#")):
+        body = "\\" + body
     try:
-        regex = GitIgnoreSpecPattern("\\" * body.startswith(("!", "#")) + body).regex
+        regex = GitIgnoreSpecPattern(body).regex
     except (ValueError, re.error):
         return None
     if regex is None:
@@ -39,17 +44,21 @@ def _compiled(line: str) -> _Pattern | None:
 
 
 def is_valid(line: str) -> bool:
-    return _compiled(line) is not None
+    """Return whether a line can be used as a pattern."""
+    return _compile(line) is not None
 
 
 @functools.lru_cache(maxsize=256)
-def _last_first(lines: tuple[str, ...]) -> list[_Pattern]:
-    return [pattern for line in reversed(lines) if (pattern := _compiled(line))]
+def _compile_reversed(lines: tuple[str, ...]) -> list[_Pattern]:
+    return [pattern for line in reversed(lines) if (pattern := _compile(line))]
 
 
 def verdict(lines: tuple[str, ...], path: str, is_folder: bool) -> bool | None:
-    """True excludes, False brings back, and None says nothing."""
-    for regex, folders_only, excludes in _last_first(lines):
+    """Return what the last matching pattern says of a path.
+
+    True excludes it, False brings it back, and None means that no pattern matches.
+    """
+    for regex, folders_only, excludes in _compile_reversed(lines):
         if (is_folder or not folders_only) and regex.fullmatch(path):
             return excludes
     return None

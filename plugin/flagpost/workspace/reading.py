@@ -12,7 +12,7 @@ from flagpost.store.trees import Entry, Kind
 
 # FAT keeps times in steps of two seconds. A file written again within a step keeps its times.
 MARGIN_NS = 2_100_000_000
-_PAUSES = (0.0, 0.05, 0.2)
+_RETRY_PAUSES = (0.0, 0.05, 0.2)
 
 
 def _stamp(descriptor: int) -> tuple[int, int, int, int]:
@@ -23,8 +23,11 @@ def _stamp(descriptor: int) -> tuple[int, int, int, int]:
 def read_file(
     location: str, mode: int, put: files.Put, advance: Callable[[int], None]
 ) -> tuple[Entry, int]:
-    """Also gives its number of hard links. Raises OSError for a problem with the source."""
-    for pause in _PAUSES:
+    """Read a file into `put`, and return its entry and its number of hard links.
+
+    A file that changes meanwhile is read again. Raises OSError for a problem with the source.
+    """
+    for pause in _RETRY_PAUSES:
         if pause:
             time.sleep(pause)
         with disk.open_to_read(location) as file:
@@ -42,12 +45,13 @@ def read_file(
 
 
 def read_link(location: str) -> Entry:
+    """Return a link's entry, without following it."""
     target, link_type = disk.read_link(location)
     return Entry(Kind.LINK, link_type, target=os.fsencode(target))
 
 
 def has_content(location: str, entry: Entry) -> bool:
-    """Whether the disk has this entry's content right now, by its bytes and not its metadata."""
+    """Return whether the disk has this entry's content now, by its bytes and not its metadata."""
     mode = disk.mode_of(location) or 0
     if entry.kind == Kind.FOLDER:
         return stat.S_ISDIR(mode)

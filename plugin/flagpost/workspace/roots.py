@@ -10,16 +10,17 @@ from flagpost.machine import home, registry
 from flagpost.workspace.engines import engines_in
 
 
-def _too_wide(folder: Path) -> bool:
+def _holds_home_or_drive(folder: Path) -> bool:
     return folder == folder.parent or Path.home().resolve().is_relative_to(folder)
 
 
 def checked_root(path: Path) -> Path:
+    """Resolve a project's folder. Raises FlagpostError if it cannot be a project's root."""
     root = Path(os.path.realpath(os.path.expanduser(path)))
     if not os.path.isdir(root):
         problem = "is not a folder" if os.path.exists(root) else "does not exist"
         raise FlagpostError(f"{printable(str(path))} {problem}; name the project's folder.")
-    if _too_wide(root):
+    if _holds_home_or_drive(root):
         raise NotAProject(
             f"{printable(str(root))} is a home folder or a drive's root; "
             "name the game's own folder."
@@ -32,35 +33,41 @@ def checked_root(path: Path) -> Path:
     return root
 
 
-def _marked(folder: Path) -> bool:
-    """A blend file marks no root, as there is one in many a game's art folder."""
+def _has_root_marker(folder: Path) -> bool:
+    """Return whether a folder holds an engine's project or a repository.
+
+    A blend file marks no root, as there is one in many a game's art folder.
+    """
     try:
         names = set(os.listdir(folder))
-    except OSError:
+    except OSError:  # a folder above the project need not be readable
         return False
     engines = {engine.name for engine in engines_in(str(folder), names)}
     return bool(engines - {"Blender"} or VERSION_CONTROL.intersection(names))
 
 
 def find_root(start: Path) -> Path:
-    """The nearest known project upward, else the nearest engine marker or repository."""
+    """Return the nearest registered project upward, else the nearest marked folder or `start`."""
     start = Path(os.path.realpath(start))
-    folders = [folder for folder in (start, *start.parents) if not _too_wide(folder)]
-    known = [record.root for record in registry.records()]
+    folders = [folder for folder in (start, *start.parents) if not _holds_home_or_drive(folder)]
+    registered = [record.root for record in registry.records()]
     for folder in folders:
-        if any(same_folder(root, folder) for root in known):
+        if any(same_folder(root, folder) for root in registered):
             return checked_root(folder)
-    return checked_root(next(filter(_marked, folders), start))
+    return checked_root(next(filter(_has_root_marker, folders), start))
 
 
 def locate(root: Path, path: str) -> str:
-    """The system's spelling of a project path."""
+    """Return the system's spelling of a project path."""
     top = disk.extended(root)
     return top + os.sep + path.replace("/", os.sep) if path else top
 
 
 def project_path(root: Path, typed: str) -> str:
-    """A path as a user typed it: absolute, or from the root. Its last name may be a link."""
+    """Convert a path as a user typed it, absolute or from the root, to a project path.
+
+    Its last name may be a link.
+    """
     given = Path(os.path.normpath(root / typed))
     for path in (given, Path(os.path.realpath(given.parent), given.name)):
         if path.is_relative_to(root):

@@ -43,11 +43,11 @@ class Scope:
         self._layers = tuple(layers)
         self.key = digest_of(codec.dumps(self._layers))[:16]
 
-    def plus(self, layers: Collection[Layer]) -> "Scope":
-        return _scope((*self._layers, *layers)) if layers else self
+    def with_layers(self, layers: Collection[Layer]) -> "Scope":
+        return _cached_scope((*self._layers, *layers)) if layers else self
 
     def why_excluded(self, folder: ProjectPath, name: str, folders: Container[str]) -> str | None:
-        """Why a name is left out, if it is. `folders` are the names that are folders."""
+        """Return why a name is left out, or None. `folders` are the names that are folders."""
         if name.lower() in VERSION_CONTROL:
             return "it belongs to version control"
         if name.lower() == OWN_FOLDER:
@@ -61,14 +61,15 @@ class Scope:
         if verdicts.get(IGNORE_FILE) is False and HISTORY not in verdicts:
             return None
         source = next((source for source, excluded in verdicts.items() if excluded), None)
-        return source and _REASONS.get(source, f"{source} regenerates it")
+        return _REASONS.get(source, f"{source} regenerates it") if source else None
 
     def brings_back(self, folder: ProjectPath) -> bool:
-        own = (layer for layer in self._layers if layer.source == IGNORE_FILE)
-        return any(_verdict(layer, folder, True) is False for layer in own)
+        """Return whether a "!" line of the user's ignore file covers this folder."""
+        user_layers = (layer for layer in self._layers if layer.source == IGNORE_FILE)
+        return any(_verdict(layer, folder, True) is False for layer in user_layers)
 
 
-_scope = functools.lru_cache(maxsize=1024)(Scope)
+_cached_scope = functools.lru_cache(maxsize=1024)(Scope)
 
 
 class Rules:
@@ -81,22 +82,24 @@ class Rules:
         self._scopes = {ROOT: Scope(self._by_base.get(ROOT, ()))}
 
     def scope(self, folder: ProjectPath) -> Scope:
+        """Return the layers that were in force inside this folder."""
         if folder not in self._scopes:
             above = self.scope(folder.rpartition("/")[0])
-            self._scopes[folder] = above.plus(self._by_base.get(folder, ()))
+            self._scopes[folder] = above.with_layers(self._by_base.get(folder, ()))
         return self._scopes[folder]
 
 
-_resolved = functools.lru_cache(maxsize=16)(Path.resolve)
+_resolve = functools.lru_cache(maxsize=16)(Path.resolve)
 
 
-def root_layers(root: Path, own_folders: Iterable[Path]) -> list[Layer]:
-    resolved = map(_resolved, own_folders)
-    own = tuple(
+def root_layers(root: Path, history_folders: Iterable[Path]) -> list[Layer]:
+    """Return the layers of the whole project: Flagpost's history, caches and the ignore file."""
+    resolved = map(_resolve, history_folders)
+    history = tuple(
         ignore_file.literal(f.relative_to(root).as_posix()) for f in resolved if root in f.parents
     )
     layers = [
-        Layer(ROOT, HISTORY, own),
+        Layer(ROOT, HISTORY, history),
         Layer(ROOT, CACHES, ("node_modules/", "__pycache__/")),
         Layer(ROOT, IGNORE_FILE, ignore_file.patterns(root)),
     ]
@@ -104,16 +107,22 @@ def root_layers(root: Path, own_folders: Iterable[Path]) -> list[Layer]:
 
 
 def folder_layers(location: str, folder: ProjectPath, names: Set[str]) -> list[Layer]:
+    """Return the layers of the engines whose marker is among a folder's names."""
     engines = engines_in(location, names)
-    own = [Layer(folder, ADD_ON, (f"/{engine.add_on}/",)) for engine in engines if engine.add_on]
-    return [Layer(folder, engine.name, engine.regenerated) for engine in engines] + own
+    add_ons = [
+        Layer(folder, ADD_ON, (f"/{engine.add_on}/",)) for engine in engines if engine.add_on
+    ]
+    return [Layer(folder, engine.name, engine.regenerated) for engine in engines] + add_ons
 
 
 def git_layers(location: str, folder: ProjectPath) -> list[Layer]:
-    """As Git reads a .gitignore: as bytes, passing over whatever it cannot use."""
+    """Return the layer of a folder's .gitignore, if it has one.
+
+    It is read as Git does: as bytes, passing over whatever cannot be used.
+    """
     try:
         data = ignore_file.read_bytes(os.path.join(location, GITIGNORE))
-    except OSError:
+    except OSError:  # most folders have none
         return []
     lines = filter(ignore_file.is_pattern, data.decode("utf-8-sig", "surrogateescape").splitlines())
     return [Layer(folder, GITIGNORE, tuple(lines))]

@@ -1,4 +1,4 @@
-"""The project folder as a tree: stored for a snapshot, or only hashed for a look."""
+"""The project folder as a tree: stored for a snapshot, or only hashed for the current view."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -19,13 +19,15 @@ from flagpost.workspace import reading, rules
 from flagpost.workspace.dirty_paths import DirtyPaths
 from flagpost.workspace.folder_cache import CacheTable, FolderCache
 from flagpost.workspace.parallel import for_each
-from flagpost.workspace.walk import EXCLUDED, Unread, Walk
+from flagpost.workspace.walk import EXCLUDED, PendingFile, Walk
 
 # Below this average size, a file is mostly Python, and threads only fight over the GIL.
 _WORTH_A_THREAD = 8 * 1024
 
 
 class Scanner:
+    """Scans one project, reading only the files that may have changed since its last scan."""
+
     def __init__(
         self,
         root: Path,
@@ -38,8 +40,9 @@ class Scanner:
         self._preferences = preferences
         self._dirty_paths = dirty_paths
         self._lock = threading.Lock()
-        self._rows = CacheTable(store.catalog)
-        self._rows_mislead = False
+        self._table = CacheTable(store.catalog)
+        # Set when a file changes and keeps its stamp, as its row would then be trusted wrongly.
+        self._table_is_wrong = False
         self.cache: FolderCache | None = None  # replaced whole by each scan
         dirty_paths.mark_all_dirty()
 
@@ -48,39 +51,49 @@ class Scanner:
         self._dirty_paths.add(path)
 
     def ignores(self, path: ProjectPath) -> bool:
-        """Whether this lies inside a folder that is left out. Never waits."""
-        known = None if self._lock.locked() else self.cache  # a scan may be about to cover it
+        """Return whether this path lies inside a folder that is left out. Never waits."""
+        cache = None if self._lock.locked() else self.cache  # a scan may be about to cover it
         *folders, name = path.split("/")
         for depth, folder in enumerate(folders, 1):
-            if known and known.entries.get(folder) == EXCLUDED:
+            if cache and cache.entries.get(folder) == EXCLUDED:
+                # A virtual environment is left out only as long as it has this file.
                 return (depth, name) != (len(folders), "pyvenv.cfg")
-            known = known and known.inner.get(folder)
+            cache = cache.children.get(folder) if cache else None
         return False
 
     def list_only(self, task: Task) -> Walk:
-        """The folders' listings, with no file read and nothing remembered."""
-        layers, gitignore = self._rules()
+        """List every covered folder, with no file read and nothing remembered."""
+        layers, gitignore = self._root_rules()
         walk = Walk(self._root, task, gitignore)
         walk.run(layers)
         return walk
 
     def current_view(self, task: Task, *, thorough: bool = False) -> View:
-        """The disk as it is now. Stores nothing, and needs no lock on the project."""
-        with self._walking(task, thorough, storing=False) as (walk, deep):
+        """Return the disk as it is now. Stores nothing, and needs no lock on the project.
+
+        `thorough` lists every folder, whatever the watcher reported.
+        """
+        with self._scan(task, thorough, storing=False) as (walk, deep):
             self._read(walk, digest_of, task)
             for path, new in walk.folders.items():
                 old = walk.before[path]
-                new.generation, new.unstored = old.generation, old.unstored & new.entries.keys()
-            for file in walk.unread:
+                new.generation = old.generation
+                new.unstored = old.unstored & new.entries.keys()
+            for file in walk.to_read:
                 walk.folders[file.folder].unstored.add(file.name)
             view = self._finish(walk, None)
-        return self.current_view(task) if walk.linked and not deep else view
+        if walk.hard_link_changed and not deep:  # again, now that everything is dirty
+            return self.current_view(task)
+        return view
 
     def snapshot(self, packer: Packer, task: Task) -> tuple[bytes, View]:
-        """Store the disk as it is now. It is durable with the catalog's next commit."""
+        """Store the disk as it is now, and return its manifest's digest and its view.
+
+        It is durable with the catalog's next commit.
+        """
         generation = self._store.packs.generation()
-        lost = self.cache is not None and self.cache.generation != generation
-        with self._walking(task, lost, storing=True) as (walk, deep):
+        objects_lost = self.cache is not None and self.cache.generation != generation
+        with self._scan(task, objects_lost, storing=True) as (walk, deep):
             self._find_unstored(walk, generation, task)
             packer.record_damage()
             self._read(walk, packer.put, task)
@@ -89,51 +102,62 @@ class Scanner:
             view = self._finish(walk, packer)
             digest = packer.put(codec.dumps(view.manifest))
             packer.flush(durable=False)
-            if deep or self._rows_mislead:  # else the service does it when it is idle
-                self._rows.save(walk.folders[ROOT])
-                self._rows_mislead = False
-        return self.snapshot(packer, task) if walk.linked and not deep else (digest, view)
+            if deep or self._table_is_wrong:  # else the service does it when it is idle
+                self._table.save(walk.folders[ROOT])
+                self._table_is_wrong = False
+        if walk.hard_link_changed and not deep:  # again, now that everything is dirty
+            return self.snapshot(packer, task)
+        return digest, view
 
     def save(self) -> None:
         """Bring the catalog's copy up to date. Needs the project's lock."""
         with self._lock:
             if self.cache:
-                self._rows.save(self.cache)
+                self._table.save(self.cache)
 
     def unstored(self) -> Iterator[tuple[ProjectPath, Entry]]:
-        """The files that a look has hashed since the last snapshot."""
-        for folder, known in self.cache.below(lambda k: not k.stored) if self.cache else ():
-            for name in known.unstored:
-                if (entry := known.entries.get(name)) and entry.kind == Kind.FILE:
+        """Yield the files that were hashed since the last snapshot, and not stored."""
+        if not self.cache:
+            return
+        for folder, cache in self.cache.walk(lambda each: not each.stored):
+            for name in cache.unstored:
+                if (entry := cache.entries.get(name)) and entry.kind == Kind.FILE:
                     yield join(folder, name), entry
 
-    def _rules(self) -> tuple[list[Layer], bool]:
+    def _root_rules(self) -> tuple[list[Layer], bool]:
+        """Return the root's layers, and whether .gitignore files apply."""
         settings = self._preferences()
-        own = [home.data_folder(), settings.stores()] + [self._store.folder] * self._store.exists
-        return rules.root_layers(self._root, own), settings.coverage.respect_gitignore
+        history_folders = [home.data_folder(), settings.stores()]
+        if self._store.exists:
+            history_folders.append(self._store.folder)
+        return rules.root_layers(self._root, history_folders), settings.coverage.respect_gitignore
 
     @contextmanager
-    def _walking(self, task: Task, deep: bool, *, storing: bool) -> Iterator[tuple[Walk, bool]]:
-        """One scan at a time. What it learned is kept only if the block succeeds."""
+    def _scan(self, task: Task, deep: bool, *, storing: bool) -> Iterator[tuple[Walk, bool]]:
+        """Walk the project, and yield the walk and whether it listed every folder.
+
+        One scan runs at a time. What it learned is kept only if the block succeeds.
+        """
         while not self._lock.acquire(timeout=0.1):
             task.begin("scanning")
         try:
-            self.cache = self.cache or self._rows.load()
-            with self._dirty_paths.taken() as (dirty, complete):
-                layers, gitignore = self._rules()
+            self.cache = self.cache or self._table.load()
+            with self._dirty_paths.take() as (dirty, complete):
+                layers, gitignore = self._root_rules()
                 deep = deep or not complete or gitignore != self._dirty_paths.gitignore
                 self._dirty_paths.gitignore = gitignore
                 walk = Walk(self._root, task, gitignore, dirty, storing, self._dirty_paths.watch)
                 walk.run(layers, self.cache, deep=deep)
                 yield walk, deep
                 self.cache = walk.folders[ROOT]
-                if walk.linked and not deep:  # its other names changed too, with no event
+                # The file's other names changed too, with no event.
+                if walk.hard_link_changed and not deep:
                     self._dirty_paths.mark_all_dirty()
         finally:
             self._lock.release()
 
     def _find_unstored(self, walk: Walk, generation: int, task: Task) -> None:
-        """Add the unchanged files whose bytes a look only hashed, or the store has since lost."""
+        """Queue the unchanged files that were only hashed, or that the store has since lost."""
         packs = self._store.packs
         for path, new in walk.folders.items():
             old = walk.before[path]
@@ -141,37 +165,43 @@ class Scanner:
                 task.check()
                 entry = new.entries.get(name)
                 if entry and entry.kind == Kind.FILE and not files.is_stored(packs, entry):
-                    walk.unread.append(Unread(path, name, entry.mode, entry.size))
+                    walk.to_read.append(PendingFile(path, name, entry.mode, entry.size))
 
     def _read(self, walk: Walk, put: files.Put, task: Task) -> None:
-        def read(file: Unread) -> None:
-            folder, name = walk.folders[file.folder], file.name
+        """Read the walk's queued files into `put`, and fill in their entries."""
+
+        def read(file: PendingFile) -> None:
+            folder = walk.folders[file.folder]
+            name = file.name
             try:
                 location = walk.location(file.folder, name)
                 entry, links = reading.read_file(location, file.mode, put, task.advance)
             except OSError as error:
                 walk.fail(file.folder, name, error)
                 return
-            folder.entries[name], old = entry, walk.before[file.folder]
+            folder.entries[name] = entry
+            old = walk.before[file.folder]
             if links > 1:
-                walk.linked |= not folder.shared or walk.is_dirty(file.folder, name)
-                folder.shared = True
+                if not folder.has_hard_links or walk.is_dirty(file.folder, name):
+                    walk.hard_link_changed = True
+                folder.has_hard_links = True
             if name in old.stamps and old.stamps[name] == folder.stamps.get(name):
-                self._rows_mislead |= old.entries[name] != entry  # through a memory map
+                self._table_is_wrong |= old.entries[name] != entry  # through a memory map
 
-        size = sum(file.size for file in walk.unread)
+        size = sum(file.size for file in walk.to_read)
         task.begin("reading", size)
-        worth_it = size > max(4 * files.SMALL, len(walk.unread) * _WORTH_A_THREAD)
-        for_each(walk.unread, read, threads=worth_it)
+        use_threads = size > max(4 * files.SMALL, len(walk.to_read) * _WORTH_A_THREAD)
+        for_each(walk.to_read, read, threads=use_threads)
 
     def _finish(self, walk: Walk, packer: Packer | None) -> View:
         """Hash and sum the visited folders, innermost first."""
-        for file in walk.unread:
-            if file.folder in walk.touched:
-                walk.touched[file.folder].add(file.name)
+        for file in walk.to_read:
+            if file.folder in walk.examined:
+                walk.examined[file.folder].add(file.name)
         for path, new in reversed(walk.folders.items()):
-            old, touched = walk.before[path], walk.touched.get(path)
-            same = new.settle(old, touched)
+            old = walk.before[path]
+            examined = walk.examined.get(path)
+            same = new.finish_entries(old, examined)
             still_stored = same and old.stored and old.generation == new.generation
             if still_stored or (same and not packer):
                 new.digest = old.digest
@@ -179,11 +209,13 @@ class Scanner:
                 data = encode_tree(new.entries)
                 new.digest = packer.put(data, compress=False) if packer else digest_of(data)
                 if packer:  # the next flag or restore will want it
-                    self._store.remember(new.digest, new.entries)
-            row = (new.stamps, new.scope, new.shared)
-            new.saved = still_stored and old.saved and row == (old.stamps, old.scope, old.shared)
-            new.sum_up(stored=bool(packer) or (still_stored and not new.unstored))
-        top = walk.folders[ROOT]
-        layers = sorted(top.layers, key=lambda layer: layer.base)
-        skipped = sorted(top.skipped, key=lambda skip: skip.path)
-        return View(Manifest(top.digest, layers, skipped, top.files, top.size), top.reader())
+                    self._store.cache_tree(new.digest, new.entries)
+            row = (new.stamps, new.scope, new.has_hard_links)
+            new.saved = (
+                still_stored and old.saved and row == (old.stamps, old.scope, old.has_hard_links)
+            )
+            new.add_up_totals(stored=bool(packer) or (still_stored and not new.unstored))
+        root = walk.folders[ROOT]
+        layers = sorted(root.layers, key=lambda layer: layer.base)
+        skipped = sorted(root.skipped, key=lambda skip: skip.path)
+        return View(Manifest(root.digest, layers, skipped, root.files, root.size), root.reader())

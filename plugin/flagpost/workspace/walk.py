@@ -21,11 +21,13 @@ from flagpost.workspace.roots import locate
 
 MAX_DEPTH = 200
 EXCLUDED, SKIPPED = Entry(Kind.EXCLUDED), Entry(Kind.SKIPPED)
-_NOTHING_KNOWN = FolderCache()
+_EMPTY_CACHE = FolderCache()
 _NO_NAMES: frozenset[str] = frozenset()
 
 
-class Unread(NamedTuple):
+class PendingFile(NamedTuple):
+    """A file that a walk has listed, and whose content has yet to be read."""
+
     folder: ProjectPath
     name: str
     mode: int
@@ -34,62 +36,66 @@ class Unread(NamedTuple):
 
 @dataclass
 class Walk:
-    """After `run`, `folders` lacks only the `unread` files' entries and what is summed upward."""
+    """One pass over the project's folders, which lists them and reads no file's content.
+
+    After `run`, `folders` lacks only the entries of the files `to_read` and what is summed upward.
+    """
 
     root: Path
     task: Task
     gitignore: bool
     dirty: Iterable[ProjectPath] = ()  # read again, whatever their metadata says
-    storing: bool = False  # also go to the folders that a look has left unstored
-    watch: Callable[[str, ProjectPath], None] | None = None  # told before a folder is listed
+    storing: bool = False  # also go to the folders whose files were only hashed
+    watch: Callable[[str, ProjectPath], None] | None = None  # called before a folder is listed
 
-    # Those that were visited, each before the ones inside it, and what was known of them.
+    # Those that were visited, each before the ones inside it, and their earlier caches.
     folders: dict[ProjectPath, FolderCache] = field(default_factory=dict)
     before: dict[ProjectPath, FolderCache] = field(default_factory=dict)
-    unread: list[Unread] = field(default_factory=list)
-    # For a folder that was not listed whole, the names that were looked at.
-    touched: dict[ProjectPath, set[str]] = field(default_factory=dict)
-    linked: bool = False  # a file that changed has another hard link
+    to_read: list[PendingFile] = field(default_factory=list)
+    # For a folder that was not listed whole, the names that were examined.
+    examined: dict[ProjectPath, set[str]] = field(default_factory=dict)
+    hard_link_changed: bool = False  # a file that changed has another hard link
 
     def __post_init__(self) -> None:
+        # By folder: its dirty names, and its subfolders that have a dirty path below them.
         self._dirty: dict[ProjectPath, set[str]] = {}
-        self._on_the_way: dict[ProjectPath, set[str]] = {}
+        self._toward_dirty: dict[ProjectPath, set[str]] = {}
         for path in self.dirty:
             folder, name = split(path)
             self._dirty.setdefault(folder, set()).add(name)
             while folder:
                 folder, name = split(folder)
-                self._on_the_way.setdefault(folder, set()).add(name)
+                self._toward_dirty.setdefault(folder, set()).add(name)
 
     @property
     def layers(self) -> list[Layer]:
-        return [layer for known in self.folders.values() for layer in known.layers]
+        return [layer for cache in self.folders.values() for layer in cache.layers]
 
     @property
     def skipped(self) -> list[Skipped]:
-        return [skip for known in self.folders.values() for skip in known.skipped]
+        return [skip for cache in self.folders.values() for skip in cache.skipped]
 
     def run(
-        self, layers: list[Layer], known: FolderCache = _NOTHING_KNOWN, *, deep: bool = True
+        self, layers: list[Layer], cache: FolderCache = _EMPTY_CACHE, *, deep: bool = True
     ) -> None:
-        """Unless it is `deep`, whatever is not doubted is taken to be as it was known."""
+        """Walk from the root. Unless `deep`, whatever is not dirty is taken from the cache."""
         self.task.begin("scanning")
         try:
-            self._visit(ROOT, known, rules.Scope().plus(layers), deep)
+            self._visit(ROOT, cache, rules.Scope().with_layers(layers), deep)
         except OSError as error:
             raise FlagpostError(f"{self.root} cannot be read: {cause(error)}.") from error
         self.folders[ROOT].layers[:0] = layers
 
     def fail(self, folder: ProjectPath, name: str, error: OSError) -> None:
-        """A name that has vanished is absent. Any other failure skips it."""
-        known = self.folders[folder]
-        known.stamps.pop(name, None)
+        """Record that a name could not be read: absent if it has vanished, and else skipped."""
+        cache = self.folders[folder]
+        cache.stamps.pop(name, None)
         if isinstance(error, FileNotFoundError) and not disk.exists(self.location(folder, name)):
-            known.entries.pop(name, None)
+            cache.entries.pop(name, None)
         else:
-            known.entries[name] = SKIPPED
-            known.unread.add(name)
-            known.skipped.append(Skipped(join(folder, name), cause(error)))
+            cache.entries[name] = SKIPPED
+            cache.unreadable.add(name)
+            cache.skipped.append(Skipped(join(folder, name), cause(error)))
 
     def location(self, folder: ProjectPath, name: str) -> str:
         return locate(self.root, join(folder, name))
@@ -97,37 +103,48 @@ class Walk:
     def is_dirty(self, folder: ProjectPath, name: str) -> bool:
         return name in self._dirty.get(folder, _NO_NAMES)
 
-    def _suspects(self, folder: ProjectPath, old: FolderCache) -> set[str]:
-        """The names that may have changed in a folder that is otherwise as it was."""
+    def _names_to_examine(self, folder: ProjectPath, old: FolderCache) -> set[str]:
+        """Return the names that may have changed in a folder that is otherwise as it was."""
         dirty = self._dirty.get(folder, _NO_NAMES)
-        names = {*dirty, *self._on_the_way.get(folder, ()), *old.unread}
+        names = {*dirty, *self._toward_dirty.get(folder, ()), *old.unreadable}
         names.update(old.entries.keys() & {name + end for name in dirty for end in SIDECARS})
         if old.always_rescan or (self.storing and not old.stored):
-            names.update(name for name, child in old.inner.items() if self._is_due(child))
+            names.update(name for name, child in old.children.items() if self._needs_visit(child))
         return names
 
-    def _is_due(self, known: FolderCache) -> bool:
-        return known.always_rescan or (self.storing and not known.stored)
+    def _needs_visit(self, cache: FolderCache) -> bool:
+        return cache.always_rescan or (self.storing and not cache.stored)
+
+    def _list(
+        self, folder: ProjectPath, location: str, old: FolderCache, deep: bool
+    ) -> tuple[list[disk.Listed], FolderCache]:
+        """List the names that need examining, and start a new cache that holds all the others."""
+        if deep or old.has_hard_links:
+            listing = disk.list_folder(location)
+            self.examined.pop(folder, None)
+            return listing, FolderCache(has_hard_links=old.has_hard_links)
+        names = self.examined[folder] = self._names_to_examine(folder, old)
+        listing = disk.list_some(location, names, exact=not names <= old.entries.keys())
+        new = FolderCache(old.entries.copy(), old.stamps.copy(), old.children.copy())
+        for name in names:
+            for table in (new.entries, new.stamps, new.children):
+                table.pop(name, None)
+        return listing, new
 
     def _visit(
         self, folder: ProjectPath, old: FolderCache, outer: rules.Scope, deep: bool
     ) -> FolderCache | None:
-        """None for a virtual environment, which only its content gives away."""
+        """Return a folder's new cache, after visiting the folders inside it that need it.
+
+        Returns None for a virtual environment, which only its content gives away.
+        """
         if folder.count("/") >= MAX_DEPTH:
             raise OSError(errno.ELOOP, f"it is more than {MAX_DEPTH} folders deep")
-        location, trusted = locate(self.root, folder), time.time_ns() - reading.MARGIN_NS
+        location = locate(self.root, folder)
+        trusted_before = time.time_ns() - reading.MARGIN_NS
         if deep and self.watch:
             self.watch(location, folder)
-        if deep or old.shared:
-            listing, new = disk.list_folder(location), FolderCache(shared=old.shared)
-            self.touched.pop(folder, None)
-        else:
-            suspects = self.touched[folder] = self._suspects(folder, old)
-            listing = disk.list_some(location, suspects, exact=not suspects <= old.entries.keys())
-            new = FolderCache(old.entries.copy(), old.stamps.copy(), old.inner.copy())
-            for name in suspects:
-                for table in (new.entries, new.stamps, new.inner):
-                    table.pop(name, None)
+        listing, new = self._list(folder, location, old, deep)
         self.task.advance(len(listing))
 
         names = {name for name, _, _ in listing}.union(new.entries)
@@ -136,14 +153,17 @@ class Walk:
         new.layers = rules.folder_layers(location, folder, names)
         if self.gitignore and rules.GITIGNORE in names:
             new.layers += rules.git_layers(location, folder)
-        scope = outer.plus(new.layers)
+        scope = outer.with_layers(new.layers)
         if not deep and scope.key != old.scope:
             return self._visit(folder, old, outer, deep=True)
-        new.scope, self.folders[folder], self.before[folder] = scope.key, new, old
+        new.scope = scope.key
+        self.folders[folder] = new
+        self.before[folder] = old
 
-        dirty, same_rules = self._dirty.get(folder, _NO_NAMES), old.scope == scope.key
+        dirty = self._dirty.get(folder, _NO_NAMES)
+        same_rules = old.scope == scope.key
         entries, stamps, old_stamps = new.entries, new.stamps, old.stamps
-        folders = _Folders(location, listing)
+        folders = _FolderNames(location, listing)
         for name, mode, stamp in listing:
             entry = old.entries[name] if old_stamps.get(name) == stamp else None
             unchanged = entry and entry.mode | stat.S_IFREG == mode and name not in dirty
@@ -156,33 +176,37 @@ class Walk:
             elif entry and unchanged:
                 entries[name], stamps[name] = entry, stamp
             elif stat.S_ISREG(mode):
-                self.unread.append(Unread(folder, name, stat.S_IMODE(mode), stamp[0]))
-                if -(2**63) < stamp[1] < trusted and stamp[2] < trusted:
+                self.to_read.append(PendingFile(folder, name, stat.S_IMODE(mode), stamp[0]))
+                # A file written a moment ago could change again and keep its stamp.
+                if -(2**63) < stamp[1] < trusted_before and stamp[2] < trusted_before:
                     stamps[name] = stamp
             else:
                 try:
-                    entries[name] = self._other(folder, name, mode, scope, deep or name in dirty)
+                    entries[name] = self._non_file_entry(
+                        folder, name, mode, scope, deep or name in dirty
+                    )
                 except OSError as error:
                     self.fail(folder, name, error)
         return new
 
-    def _other(
+    def _non_file_entry(
         self, folder: ProjectPath, name: str, mode: int, scope: rules.Scope, deep: bool
     ) -> Entry:
+        """Return the entry of a link, a special file or a folder, which is visited if need be."""
         if stat.S_ISLNK(mode):
             return reading.read_link(self.location(folder, name))
         if not stat.S_ISDIR(mode):
             return EXCLUDED
-        old = child = self.before[folder].inner.get(name)
-        if deep or not old or self._is_due(old) or name in self._on_the_way.get(folder, ()):
-            child = self._visit(join(folder, name), old or _NOTHING_KNOWN, scope, deep or not old)
+        old = child = self.before[folder].children.get(name)
+        if deep or not old or self._needs_visit(old) or name in self._toward_dirty.get(folder, ()):
+            child = self._visit(join(folder, name), old or _EMPTY_CACHE, scope, deep or not old)
         if child is None:
             return EXCLUDED
-        self.folders[folder].inner[name] = child
+        self.folders[folder].children[name] = child
         return Entry(Kind.FOLDER, stat.S_IMODE(mode))
 
 
-class _Folders:
+class _FolderNames:
     """Which names in a folder are folders. A sidecar's asset may not be among those listed."""
 
     def __init__(self, location: str, listing: list[disk.Listed]) -> None:

@@ -1,6 +1,5 @@
 """Watching on Windows and macOS, through watchdog."""
 
-import contextlib
 import ctypes
 import itertools
 import os
@@ -16,12 +15,13 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from flagpost import disk
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import OWN_FOLDER, ProjectPath
 from flagpost.errors import FlagpostError
 from flagpost.workspace.staging import own_folder
 
 # Opening and reading are left out, or every scan would set off the next.
-_WANTED: list[type[events.FileSystemEvent]] = [
+_EVENT_TYPES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
     events.FileAttribEvent,
@@ -33,14 +33,14 @@ _WANTED: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.EventsLostEvent,
 ]
-_BARRIER_WITHIN = 1.0
+_BARRIER_TIMEOUT = 1.0
 # On Windows watchdog holds each event this long, and wakes this often when idle.
 _BATCH_FOR = 0.01
 WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 _SHORT_NAME = re.compile(r"(^|/)[^/a-z]{1,6}~[0-9]+(\.[^/a-z]{1,3})?(/|$)")
 
 
-def _observer() -> BaseObserver:
+def _make_observer() -> BaseObserver:
     if sys.platform == "win32":
         from watchdog.observers import read_directory_changes, winapi
 
@@ -51,13 +51,16 @@ def _observer() -> BaseObserver:
 
 
 class OtherWatcher(events.FileSystemEventHandler):
+    """A Watcher on watchdog. It calls `changed` with a path, or with None if anything may have."""
+
     def __init__(self, root: Path, changed: Callable[[ProjectPath | None], None]) -> None:
-        self._root, self._changed = root, changed
+        self._root = root
+        self._on_change = changed
         self._numbers = itertools.count()
         self._barriers: dict[ProjectPath, threading.Event] = {}
-        self._observer = _observer()
-        with contextlib.suppress(OSError):
-            self._observer.schedule(self, str(root), recursive=True, event_filter=_WANTED)
+        self._observer = _make_observer()
+        with log_and_continue("The project's folder could not be watched", OSError):
+            self._observer.schedule(self, str(root), recursive=True, event_filter=_EVENT_TYPES)
             self._observer.start()
         drives = [d for d in psutil.disk_partitions() if root.is_relative_to(d.mountpoint)]
         self._local = any("fixed" in drive.opts.split(",") for drive in drives)
@@ -79,14 +82,19 @@ class OtherWatcher(events.FileSystemEventHandler):
         return None if self.is_alive() else "the system has stopped reporting changes"
 
     def catch_up(self) -> bool:
-        """Events come in order, so once a new file's has come back, all earlier ones have too."""
+        """Make a file and wait for its event. Returns whether that came in time.
+
+        Events come in order, so once a new file's has come back, all earlier ones have too.
+        """
         name = f"barrier-{os.getpid()}-{next(self._numbers)}"
-        self._barriers[path := f"{OWN_FOLDER}/{name}"] = arrived = threading.Event()
+        path = f"{OWN_FOLDER}/{name}"
+        self._barriers[path] = arrived = threading.Event()
         try:
-            disk.create(marker := os.path.join(own_folder(self._root), name)).close()
+            marker = os.path.join(own_folder(self._root), name)
+            disk.create(marker).close()
             disk.remove(marker)
-            return arrived.wait(_BARRIER_WITHIN)
-        except (OSError, FlagpostError):
+            return arrived.wait(_BARRIER_TIMEOUT)
+        except (OSError, FlagpostError):  # as in a read-only project; the scan lists everything
             return False
         finally:
             del self._barriers[path]
@@ -96,7 +104,7 @@ class OtherWatcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.EventsLostEvent):
-            self._changed(None)
+            self._on_change(None)
             return
         for location in filter(None, (event.src_path, event.dest_path)):
             path = os.fsdecode(location)[len(str(self._root)) + 1 :].replace(os.sep, "/")
@@ -104,4 +112,4 @@ class OtherWatcher(events.FileSystemEventHandler):
                 arrived.set()
             elif path.partition("/")[0] != OWN_FOLDER:
                 # Windows may name a file by its short alias, which no listing has.
-                self._changed(None if not path or _SHORT_NAME.search(path) else path)
+                self._on_change(None if not path or _SHORT_NAME.search(path) else path)
