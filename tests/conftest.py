@@ -40,9 +40,9 @@ def home(tmp_path, monkeypatch):
 
 def _end_services(flagpost_home):
     """Services outlive their clients by design, so end those that this test's home announces."""
-    from flagpost.service.address import announced
+    from flagpost.service.address import list_announced
 
-    for address in announced(flagpost_home):
+    for address in list_announced(flagpost_home):
         if address.pid != os.getpid():
             with contextlib.suppress(psutil.Error):
                 process = psutil.Process(address.pid)

@@ -17,7 +17,7 @@ def test_failed_prompt_is_logged_without_its_text_its_paths_or_a_token(root):
         Remote(root).call(api.Send("my plans", environment={"KEY": "hunter2"}))
     log = logs.log_file("service").read_text(encoding="utf-8")
     assert "NotSent" in log
-    for secret in ("my plans", "hunter2", "hidden", str(root), control.running(root).token):
+    for secret in ("my plans", "hunter2", "hidden", str(root), control.find_running(root).token):
         assert secret not in log
 
 

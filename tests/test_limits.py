@@ -60,7 +60,7 @@ def test_endless_line_is_hung_up_on_and_the_service_keeps_serving(root):
     ):
         for _ in range(2 * wire.MAX_REQUEST // len(piece)):
             connection.sendall(piece)
-    assert control.running(root) == service
+    assert control.find_running(root) == service
 
 
 def test_request_too_large_for_the_wire_is_refused_with_the_cause(root):

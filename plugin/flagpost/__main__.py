@@ -4,6 +4,7 @@ import sys
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     # A hook stands between Enter and the reply, and must not exit 2 as a usage error does.
     if sys.argv[1:2] == ["hook"]:
         from flagpost.hook import main as hook

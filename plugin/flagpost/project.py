@@ -15,11 +15,13 @@ from flagpost.service.connect import Service
 from flagpost.workspace.roots import checked_root, project_path
 
 _SCRIPT = "A script"
-_SPOKEN = ("text", "output", "error")
+_REPLY_TEXT_KINDS = ("text", "output", "error")
 
 
 @dataclass
 class Turn:
+    """A turn of your own agent, as `Project.turn` gives it."""
+
     id: str
     conversation: str
     briefing: str  # what to tell the agent first; empty unless there was a restore
@@ -27,9 +29,10 @@ class Turn:
 
 
 class Project:
-    """Made by `flagpost.open`. Every method raises FlagpostError when it fails or refuses.
+    """A project, as `flagpost.open` returns it.
 
-    `conversation` is an ID, "new", or None for the latest. An ID may be a unique prefix.
+    Every method raises FlagpostError when it fails or refuses. `conversation` is an ID, "new", or
+    None for the latest. An ID may be a unique prefix.
     """
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
@@ -63,7 +66,11 @@ class Project:
         """Run a whole turn. `on_reply` gets the reply's text as it arrives, on any thread."""
 
         def on_event(event: Event) -> None:
-            if on_reply and isinstance(event, api.ReplyGrew) and event.part.kind in _SPOKEN:
+            if (
+                on_reply
+                and isinstance(event, api.ReplyGrew)
+                and event.part.kind in _REPLY_TEXT_KINDS
+            ):
                 on_reply(event.part.text)
 
         return self._service.call(
@@ -74,7 +81,8 @@ class Project:
     def turn(self, text: str, *, conversation: str | None = None) -> Iterator[Turn]:
         """Wrap a turn of your own agent: a checkpoint before the block, and a record after it."""
         begin = api.BeginTurn(text, _SCRIPT, conversation=conversation, pid=os.getpid())
-        begun, failure = self._service.call(begin), None
+        begun = self._service.call(begin)
+        failure = None
         turn = Turn(begun.id, begun.conversation, begun.briefing)
         try:
             yield turn
@@ -85,12 +93,12 @@ class Project:
             self._service.call(api.EndTurn(_SCRIPT, id=begun.id, reply=turn.reply, error=failure))
 
     def log(self, *, conversation: str | None = None, search: str = "") -> list[Message]:
-        """The user's messages with their flags, oldest first."""
+        """Return the user's messages with their flags, oldest first."""
         page = self._service.call(api.Log(conversation, flags=True, search=search))
         return [message for message in page.messages if message.kind in USER_KINDS]
 
     def diff(self, old: str, new: str | None = None) -> list[Change]:
-        """The changes from one checkpoint to another, or to now."""
+        """Return the changes from one checkpoint to another, or to now."""
         return self._service.call(api.Diff(old, new)).changes
 
     def restore(
@@ -105,9 +113,9 @@ class Project:
         """Go back to just before a message, without asking."""
         if mode not in get_args(Mode):
             raise FlagpostError(f"The mode must be both, files or conversation, not {mode!r}.")
-        chosen = [
-            project_path(self.root, p) for p in ([paths] if isinstance(paths, str) else paths)
-        ]
+        if isinstance(paths, str):
+            paths = [paths]
+        chosen = [project_path(self.root, path) for path in paths]
         request = api.Restore(id, mode, dry_run, paths=chosen, keep_my_edits=keep_my_edits)
         restored = self._service.call(request)
         if restored.conflicts and not dry_run:
@@ -118,10 +126,11 @@ class Project:
     def undo_restore(
         self, *, conversation: str | None = None, dry_run: bool = False
     ) -> api.Restored:
+        """Undo the conversation's newest restore, without asking."""
         return self._service.call(api.UndoRestore(conversation, dry_run))
 
     def conversations(self) -> list[Conversation]:
-        """The latest first."""
+        """Return the conversations, the latest first."""
         return self._service.call(api.Conversations()).conversations
 
     def fork(self, id: str) -> str:
@@ -129,7 +138,7 @@ class Project:
         return self._service.call(api.Fork(id)).conversation
 
     def history(self) -> list[api.SnapshotInfo]:
-        """Safety snapshots, pinned checkpoints and the newest snapshot, the newest first."""
+        """Return the safety snapshots, pinned checkpoints and newest snapshot, newest first."""
         return self._service.call(api.History()).snapshots
 
     def export(self, id: str, folder: str | os.PathLike[str]) -> None:
@@ -141,10 +150,13 @@ class Project:
         self._service.call(api.Relink(os.path.abspath(old_root)))
 
     def status(self) -> api.ProjectStatus:
+        """Return the project's coverage, open editors, engines and disk use."""
         return self._service.call(api.Status())
 
     def verify(self) -> api.Verified:
+        """Read back every stored byte and check it."""
         return self._service.call(api.Verify())
 
     def cleanup(self, *, dry_run: bool = False) -> api.Cleaned:
+        """Remove expired checkpoints and free their space."""
         return self._service.call(api.Cleanup(dry_run))

@@ -101,7 +101,7 @@ def test_from_no_flagpost_to_a_confirmed_restore(godot, root):
 
     # Hidden, it starts nothing and does not poll.
     dock, launcher = Dock(godot), home.data_folder() / "launcher.json"
-    assert (dock.texts(), dock.timers(), control.running(root)) == ([], 0, None)
+    assert (dock.texts(), dock.timers(), control.find_running(root)) == ([], 0, None)
 
     launcher.rename(aside := launcher.with_name("aside"))
     dock.show()
@@ -137,7 +137,7 @@ def test_from_no_flagpost_to_a_confirmed_restore(godot, root):
     eventually(lambda: not windows_of(root))
     control.stop(root)
     dock.wait_for("Flagpost is not running")
-    assert not control.running(root)
+    assert not control.find_running(root)
     dock.press("Start Flagpost")
     dock.wait_for("Covered")
 

@@ -159,7 +159,7 @@ def test_mode_is_shown_changed_and_remembered(game):
 def test_failing_agent_is_named_ended_and_its_changes_can_be_restored(
     game, monkeypatch, fault, words
 ):
-    monkeypatch.setattr(acp_agent, "SILENCE", 1)
+    monkeypatch.setattr(acp_agent, "SILENCE_TIMEOUT", 1)
     sent = game.send(f"write a 1\nchild\n{fault}")
     assert (sent.outcome, len(sent.changes)) == ("failed", 2)
     assert words in game.log()[0].reply[-1].text
@@ -170,7 +170,7 @@ def test_failing_agent_is_named_ended_and_its_changes_can_be_restored(
 
 @pytest.mark.parametrize("moment", ["starting", "wait", "hang"])
 def test_stop_works_at_any_moment(game, monkeypatch, moment):
-    monkeypatch.setattr(acp_agent, "OBEY", 0.5)
+    monkeypatch.setattr(acp_agent, "STOP_TIMEOUT", 0.5)
     stop, cue = threading.Event(), api.TurnStarted if moment == "starting" else api.ReplyGrew
     sent = game.call(
         api.Send(f"say hi\n{moment}\nwait"), lambda e: isinstance(e, cue) and stop.set(), stop
@@ -261,7 +261,7 @@ def test_sessions_that_were_left_are_closed(game):
 
 
 def test_crashed_agent_takes_along_a_command_that_left_its_group(game, monkeypatch):
-    monkeypatch.setattr(acp_agent, "COUNT_FAMILY", 0)
+    monkeypatch.setattr(acp_agent, "RECORD_DESCENDANTS_EVERY", 0)
     stop = threading.Event()
     request = api.Send("child apart\nsay hi\nwait\ncrash")
     game.call(request, lambda event: isinstance(event, api.ReplyGrew) and stop.set(), stop)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from flagpost import api
+from flagpost.cli.commands import doctor
+from flagpost.cli.main import run
 from projects import posix_only, write
 
 
@@ -27,6 +30,26 @@ def test_doctor_sees_the_service_and_an_editor(flagpost, editor):
     found = findings(flagpost)
     assert "ok editors: Notepad answers." in found
     assert "No service" not in found
+
+
+@pytest.mark.parametrize("store_is_lost", [False, True])
+def test_doctor_asks_for_the_status_once(flagpost, root, monkeypatch, store_is_lost):
+    flagpost("checkpoint")
+    flagpost("service", "start")
+    if store_is_lost:
+        store = Path(flagpost.json("status")["store"])
+        flagpost("service", "stop")
+        store.rename(store.with_name("elsewhere"))
+    requests = []
+    call = doctor.call
+
+    def record(root, request):
+        requests.append(request)
+        return call(root, request)
+
+    monkeypatch.setattr(doctor, "call", record)
+    assert run(["-C", str(root), "doctor"]) == int(store_is_lost)
+    assert requests.count(api.Status()) == 1
 
 
 def test_doctor_explains_a_lost_store_and_broken_preferences_once(flagpost):

@@ -158,7 +158,7 @@ def test_checkpoint_is_exact_after_more_changes_than_a_watcher_can_queue(root, t
     write(root, {"a": "1", "b": "1", "unheard": "1"})
     remote, touched = Remote(root), [str(root / name) for name in "ab"]
     remote.call(api.Checkpoint())
-    service = psutil.Process(control.running(root).pid)
+    service = psutil.Process(control.find_running(root).pid)
     service.suspend()  # so that the system's queue fills
     try:
         for number in range(50_000):

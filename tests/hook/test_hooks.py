@@ -128,7 +128,7 @@ def test_hook_does_nothing_elsewhere_or_inside_flagposts_own_turn(game, claude, 
         claude.fire(0, prompt="under ACP", env={INSIDE_TURN: "1"}),
     ):
         assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
-    assert (game.log(), control.running(game.root)) == ([], None)
+    assert (game.log(), control.find_running(game.root)) == ([], None)
 
 
 def test_during_flagposts_own_turn_a_hook_is_known_by_its_agent_and_not_its_text(game, claude):

@@ -360,9 +360,9 @@ class WorkThroughTheService(Work):
         return Remote(self.root)
 
     def disconnect(self):
-        if service := control.running(self.root):
+        if service := control.find_running(self.root):
             psutil.Process(service.pid).kill()
-            eventually(lambda: not control.running(self.root))
+            eventually(lambda: not control.find_running(self.root))
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,12 @@ def watching(remote):
 def test_client_starts_the_service_and_again_after_it_dies(root):
     remote = Remote(root)
     message = remote.call(api.Checkpoint("kept")).id
-    first = psutil.Process(control.running(root).pid)
+    first = psutil.Process(control.find_running(root).pid)
     first.kill()
-    eventually(lambda: not control.running(root))
+    eventually(lambda: not control.find_running(root))
     assert [each.id for each in remote.call(api.Log()).messages] == [message]
     assert control.stop(root)
-    assert not control.running(root)
+    assert not control.find_running(root)
     assert not control.stop(root)
 
 
@@ -75,7 +75,7 @@ def test_turn_cut_off_by_a_crash_is_recorded_at_the_next_use(root):
     turn = threading.Thread(target=send)
     turn.start()
     eventually((root / "a").exists)
-    psutil.Process(control.running(root).pid).kill()
+    psutil.Process(control.find_running(root).pid).kill()
     turn.join()
     write(root, {"b": ""})
     (message,) = remote.call(api.Log(flags=True)).messages
@@ -91,7 +91,7 @@ def test_wrong_token_and_nonsense_leave_the_service_serving(root):
         with socket.create_connection(("127.0.0.1", service.port)) as connection:
             connection.sendall(line)
             assert connection.recv(1) == b""
-    assert control.running(root) == service
+    assert control.find_running(root) == service
 
 
 def test_idle_service_exits(root):
@@ -124,4 +124,4 @@ def test_python_api_is_the_same_with_and_without_the_service(root, resident):
         assert (root / "a").read_text() == "2"
         assert (project.status().files, project.verify().problems) == (1, [])
         assert project.cleanup().checkpoints == 0
-    assert bool(control.running(root)) == resident
+    assert bool(control.find_running(root)) == resident

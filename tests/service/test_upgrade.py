@@ -60,7 +60,7 @@ def test_upgrade_beside_a_running_service_just_works(installed, root):
     installed("restore", first, "--yes")
     assert ((root / "a").read_text(), installed("verify")["ok"]) == ("1", True)
     assert control.stop(root)
-    assert address.announced(os.environ["FLAGPOST_HOME"]) == []
+    assert address.list_announced(os.environ["FLAGPOST_HOME"]) == []
 
 
 def test_old_version_leaves_a_store_alone_once_it_is_migrated(installed, game):

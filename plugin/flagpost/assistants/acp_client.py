@@ -12,11 +12,15 @@ from flagpost.assistants.reply import Reply
 from flagpost.base.values import Choice, Part
 
 _MARKS = {"pending": "[ ] ", "in_progress": "[>] ", "completed": "[x] "}
-_TOOL_TEXT, _ASKED_TEXT, _SHORT_TITLE = 4000, 20_000, 60
+# Limits, in characters.
+_TOOL_TEXT = 4000
+_PERMISSION_TEXT = 20_000
+_SHORT_TITLE = 60
+_MAX_TITLE = 300
 
 
 class Modes:
-    """An agent offers its modes directly, or as one of its configuration options."""
+    """An agent's modes, which it offers directly or as one of its configuration options."""
 
     def __init__(self) -> None:
         self.available: list[Choice] = []
@@ -24,12 +28,14 @@ class Modes:
         self.option: str | None = None
 
     def announced_in(self, text: str) -> str | None:
-        """Gemini CLI tells of a new mode in a chunk of its reply."""
+        """Return the mode that a chunk of a reply switches to, which is how Gemini CLI says it."""
         return next((m.id for m in self.available if text == f"[MODE_UPDATE] {m.id}"), None)
 
-    def learn(self, answer: object) -> None:
+    def update_from(self, answer: object) -> None:
+        """Take the modes from any of the agent's answers or updates that lists them."""
         if state := getattr(answer, "modes", None):
-            self.current, self.option = state.current_mode_id, None
+            self.current = state.current_mode_id
+            self.option = None
             self.available = [
                 Choice(mode.id, mode.name, description=mode.description or "")
                 for mode in state.available_modes
@@ -38,7 +44,8 @@ class Modes:
         for option in getattr(answer, "config_options", None) or ():
             if option.category == "mode" and isinstance(option, schema.SessionConfigOptionSelect):
                 flat = [o for group in option.options for o in getattr(group, "options", [group])]
-                self.current, self.option = option.current_value, option.id
+                self.current = option.current_value
+                self.option = option.id
                 self.available = [
                     Choice(o.value, o.name, description=o.description or "") for o in flat
                 ]
@@ -48,37 +55,59 @@ def _text_of(block: Any) -> str:
     return str(getattr(block, "text", None) or getattr(block, "uri", None) or f"[{block.type}]")
 
 
-def _details(call: Any, most: int = _TOOL_TEXT) -> str:
-    pieces = [
+def _describe_call(call: Any, limit: int = _TOOL_TEXT) -> str:
+    """Return the text to show for a tool call: its content, and its arguments where they matter."""
+    content = [
         _text_of(each.content) if each.type == "content" else f"{each.path}\n{each.new_text}"
         for each in call.content or ()
         if each.type in ("content", "diff")
     ]
-    given = call.raw_input if isinstance(call.raw_input, dict) else {}
-    lines = [f"{k}: {v if isinstance(v, str) else json.dumps(v)}" for k, v in given.items()]
+    arguments = call.raw_input if isinstance(call.raw_input, dict) else {}
+    lines = []
     # A user who is asked about a command must see all of it, and a title may be its only copy.
-    long_title = [call.title] if len(call.title or "") > _SHORT_TITLE else []
-    text = "\n".join([*long_title, *(lines if "command" in given or not pieces else []), *pieces])
-    return (
-        text if len(text) <= most else f"{text[:most]}\n[… {len(text) - most:,} characters cut …]"
-    )
+    if len(call.title or "") > _SHORT_TITLE:
+        lines.append(call.title)
+    if "command" in arguments or not content:
+        for name, value in arguments.items():
+            lines.append(f"{name}: {value if isinstance(value, str) else json.dumps(value)}")
+    text = "\n".join(lines + content)
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}\n[… {len(text) - limit:,} characters cut …]"
+
+
+def _show_tool_call(reply: Reply, update: Any) -> None:
+    """Add a tool call to the reply, or update it. An update gives only what has changed."""
+    part_id = f"tool {update.tool_call_id}"
+    old = reply.find(part_id) or Part("tool", "", part_id, "Tool", "pending")
+    text = _describe_call(update) or old.text
+    title = (update.title or old.title)[:_MAX_TITLE]
+    reply.put(replace(old, text=text, title=title, status=update.status or old.status))
 
 
 class Client:
-    """Runs on the agent's event loop. It offers no files or terminals: agents use the disk."""
+    """The client's half of ACP, which runs on the agent's event loop.
+
+    It offers no files or terminals: agents use the disk.
+    """
 
     def __init__(self) -> None:
         self.modes = Modes()
-        self.heard = time.monotonic()
+        self.last_activity = time.monotonic()
         self.questions: dict[str, asyncio.Future[str | None]] = {}
         self._session: str | None = None
         self._reply: Reply | None = None
         self._attended = False
-        self._asked = 0
+        self._question_count = 0
 
     def listen(self, session: str | None, reply: Reply | None, attended: bool) -> None:
-        """With no reply, updates are dropped, as is the history that loading a session replays."""
-        self._session, self._reply, self._attended = session, reply, attended
+        """Send a session's updates to this reply from now on.
+
+        With no reply, updates are dropped, as is the history that loading a session replays.
+        """
+        self._session = session
+        self._reply = reply
+        self._attended = attended
         self._withdraw_questions()
 
     def stop_asking(self) -> None:
@@ -91,14 +120,15 @@ class Client:
                 question.set_result(None)
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
-        self.heard, reply = time.monotonic(), self._reply
+        self.last_activity = time.monotonic()
+        reply = self._reply
         if session_id != self._session:
             return
         match update.session_update:
             case "current_mode_update":
                 self.modes.current = update.current_mode_id
             case "config_option_update":
-                self.modes.learn(update)
+                self.modes.update_from(update)
             case "agent_message_chunk":
                 text = _text_of(update.content)
                 if mode := self.modes.announced_in(text):
@@ -111,19 +141,14 @@ class Client:
                 lines = (_MARKS[e.status] + " ".join(e.content.split()) for e in update.entries)
                 reply.put(Part("plan", "\n".join(lines), id="plan"))
             case "tool_call" | "tool_call_update" if reply:
-                known = reply.find(f"tool {update.tool_call_id}")
-                old = known or Part("tool", "", f"tool {update.tool_call_id}", "Tool", "pending")
-                title, status = (update.title or old.title)[:300], update.status or old.status
-                reply.put(
-                    replace(old, text=_details(update) or old.text, title=title, status=status)
-                )
+                _show_tool_call(reply, update)
 
     async def request_permission(
         self, session_id: str, tool_call: Any, options: list[schema.PermissionOption], **_: Any
     ) -> schema.RequestPermissionResponse:
-        """Nothing is granted unless the user picks it."""
-        self._asked += 1
-        reply, name = self._reply, f"permission {self._asked}"
+        """Answer an agent that asks for permission. Nothing is granted unless the user picks it."""
+        self._question_count += 1
+        reply = self._reply
         choices = tuple(
             Choice(o.option_id, o.name, o.kind.startswith("allow"), lasting="always" in o.kind)
             for o in options
@@ -131,21 +156,13 @@ class Client:
         picked = next((o.option_id for o in options if o.kind == "reject_once"), None)
         if reply:
             call = reply.find(f"tool {tool_call.tool_call_id}") or Part("tool", "", title="A tool")
-            title, text = (
-                tool_call.title or call.title,
-                _details(tool_call, _ASKED_TEXT) or call.text,
+            title = (tool_call.title or call.title)[:_MAX_TITLE]
+            text = _describe_call(tool_call, _PERMISSION_TEXT) or call.text
+            part = Part(
+                "permission", text, f"permission {self._question_count}", title, "pending", choices
             )
-            part = Part("permission", text, name, title[:300], "pending", choices)
             if self._attended:
-                self.questions[name] = asyncio.get_running_loop().create_future()
-                try:
-                    picked = await self.questions[name] if reply.put(part) else picked
-                except asyncio.CancelledError:  # the agent took its question back
-                    reply.put(replace(part, status="refused"))
-                    raise
-                finally:
-                    del self.questions[name]
-                    self.heard = time.monotonic()
+                picked = await self._ask_user(reply, part, default=picked)
             allowed = any(choice.allows for choice in choices if choice.id == picked)
             reply.put(replace(part, status="allowed" if allowed else "refused"))
         if picked is None:
@@ -154,3 +171,17 @@ class Client:
             )
         chosen = schema.AllowedOutcome(outcome="selected", option_id=picked)  # also for a refusal
         return schema.RequestPermissionResponse(outcome=chosen)
+
+    async def _ask_user(self, reply: Reply, question: Part, default: str | None) -> str | None:
+        """Return the choice that the user picks, or `default` if the reply has no room to ask."""
+        self.questions[question.id] = asyncio.get_running_loop().create_future()
+        try:
+            if not reply.put(question):
+                return default
+            return await self.questions[question.id]
+        except asyncio.CancelledError:  # the agent took its question back
+            reply.put(replace(question, status="refused"))
+            raise
+        finally:
+            del self.questions[question.id]
+            self.last_activity = time.monotonic()

@@ -17,6 +17,8 @@ _STRAY_LINES = 200
 
 
 class Pipes:
+    """Starts an agent, and carries JSON-RPC messages over its standard input and output."""
+
     def __init__(
         self,
         command: Sequence[str],
@@ -24,19 +26,20 @@ class Pipes:
         environment: Mapping[str, str],
         loop: asyncio.AbstractEventLoop,
     ) -> None:
-        self.program = Program(command, root, environment, talks=True)
-        self.babbled = False
+        self.program = Program(command, root, environment, interactive=True)
+        self.broke_protocol = False
         self._loop = loop
         self._inbox: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
-        self._room = threading.Semaphore(64)
+        self._inbox_slots = threading.Semaphore(64)
         self._sending = asyncio.Lock()
         self._errors: deque[bytes] = deque(maxlen=5)
-        self._readers = [threading.Thread(target=w, daemon=True) for w in (self._read, self._drain)]
-        for reader in self._readers:
-            reader.start()
+        self._error_reader = threading.Thread(target=self._read_errors, daemon=True)
+        threading.Thread(target=self._read_messages, daemon=True).start()
+        self._error_reader.start()
 
-    def last_words(self) -> str:
-        self._readers[1].join(0.5)
+    def stderr_tail(self) -> str:
+        """Return the end of what the agent wrote to standard error."""
+        self._error_reader.join(0.5)
         return b" ".join(self._errors).decode(errors="replace")[-600:]
 
     async def send(self, message: dict[str, Any]) -> None:
@@ -54,38 +57,41 @@ class Pipes:
     async def receive(self) -> dict[str, Any] | None:
         await asyncio.sleep(0)  # so that handlers keep pace with a flood
         message = await self._inbox.get()
-        self._room.release()
+        self._inbox_slots.release()
         return message
 
     async def close(self) -> None:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # it has ended with input unread
             assert self.program.process.stdin
             self.program.process.stdin.close()
 
-    def _read(self) -> None:
-        strays, output = 0, self.program.process.stdout
+    def _read_messages(self) -> None:
+        strays = 0
+        output = self.program.process.stdout
         assert output
         with output, contextlib.suppress(RuntimeError):  # the loop has ended
-            while not self.babbled and (line := output.readline(MAX_MESSAGE)):
+            while not self.broke_protocol and (line := output.readline(MAX_MESSAGE)):
                 try:
                     message = json.loads(line)
-                except (ValueError, RecursionError):
+                except (ValueError, RecursionError):  # counted as a stray line
                     message = None
                 if isinstance(message, dict) and "jsonrpc" in message:
                     strays = 0
                     self._post(message)
                 else:
                     strays += 1
-                    self.babbled = strays > _STRAY_LINES or len(line) == MAX_MESSAGE
+                    self.broke_protocol = strays > _STRAY_LINES or len(line) == MAX_MESSAGE
             self._post(None)
 
     def _post(self, message: dict[str, Any] | None) -> None:
-        while not (self._loop.is_closed() or self._room.acquire(timeout=1)):
+        """Pass a message to the event loop, waiting while the inbox is full. None is the end."""
+        while not (self._loop.is_closed() or self._inbox_slots.acquire(timeout=1)):
             pass
         self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
 
-    def _drain(self) -> None:
+    def _read_errors(self) -> None:
         assert self.program.process.stderr
         with self.program.process.stderr as errors:
             while line := errors.readline(4096):
-                self._errors.extend(filter(None, [line.strip()]))
+                if text := line.strip():
+                    self._errors.append(text)

@@ -9,11 +9,15 @@ assert sys.platform == "win32"
 _KERNEL = ctypes.WinDLL("kernel32", use_last_error=True)
 _KERNEL.CreateJobObjectW.restype = _KERNEL.OpenProcess.restype = HANDLE
 _SET_QUOTA_AND_TERMINATE = 0x101
-_EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
-_PROCESS_IDS, _MOST_LISTED = 3, 4096
+_EXTENDED_LIMITS = 9
+_KILL_ON_CLOSE = 0x2000
+_PROCESS_IDS = 3
+_MAX_MEMBERS = 4096
 
 
 class _BasicLimits(ctypes.Structure):
+    """JOBOBJECT_BASIC_LIMIT_INFORMATION."""
+
     _fields_ = (
         ("times", ctypes.c_int64 * 2),
         ("flags", DWORD),
@@ -25,6 +29,8 @@ class _BasicLimits(ctypes.Structure):
 
 
 class _Limits(ctypes.Structure):
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
+
     _fields_ = (
         ("basic", _BasicLimits),
         ("io", ctypes.c_uint64 * 6),
@@ -33,31 +39,35 @@ class _Limits(ctypes.Structure):
 
 
 class _Members(ctypes.Structure):
-    _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", ctypes.c_size_t * _MOST_LISTED))
+    """JOBOBJECT_BASIC_PROCESS_ID_LIST."""
+
+    _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", ctypes.c_size_t * _MAX_MEMBERS))
 
 
-def _checked(result: int | None) -> int:
+def _raise_if_failed(result: int | None) -> int:
     if not result:
         raise ctypes.WinError(ctypes.get_last_error())
     return result
 
 
 class Job:
+    """A job object that holds this process, and all that it starts from now on."""
+
     def __init__(self, pid: int) -> None:
-        self._handle = HANDLE(_checked(_KERNEL.CreateJobObjectW(None, None)))
+        self._handle = HANDLE(_raise_if_failed(_KERNEL.CreateJobObjectW(None, None)))
         process = HANDLE(_KERNEL.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid))
         try:
-            self._limit(_KILL_ON_CLOSE)
-            _checked(_KERNEL.AssignProcessToJobObject(self._handle, process))
+            self._set_limits(_KILL_ON_CLOSE)
+            _raise_if_failed(_KERNEL.AssignProcessToJobObject(self._handle, process))
         except OSError:
             _KERNEL.CloseHandle(self._handle)
             raise
         finally:
             _KERNEL.CloseHandle(process)
 
-    def _limit(self, flags: int) -> None:
+    def _set_limits(self, flags: int) -> None:
         limits = _Limits(_BasicLimits(flags=flags))
-        _checked(
+        _raise_if_failed(
             _KERNEL.SetInformationJobObject(
                 self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
             )
@@ -75,5 +85,5 @@ class Job:
 
     def release(self) -> None:
         """Let whatever still runs live on."""
-        self._limit(0)
+        self._set_limits(0)
         _KERNEL.CloseHandle(self._handle)

@@ -17,27 +17,30 @@ if sys.platform == "win32":
     from flagpost.assistants.job_windows import Job
 
 _GRACE = 2.0
-_CREATE_SUSPENDED, _CREATE_NO_WINDOW = 0x4, 0x8000000
+_CREATE_SUSPENDED = 0x4
+_CREATE_NO_WINDOW = 0x8000000
 
 
 class Program:
+    """A running process, in a process group or a Windows job of its own."""
+
     def __init__(
         self,
         command: Sequence[str],
         folder: Path,
         environment: Mapping[str, str],
         *,
-        talks: bool = False,
+        interactive: bool = False,
     ) -> None:
-        """One that `talks` has a pipe for input, and its errors apart from its output."""
-        self._family: list[psutil.Process] = []
+        """Start it. An `interactive` one has a pipe for input, and errors apart from output."""
+        self._descendants: list[psutil.Process] = []
         self.process = subprocess.Popen(
             command,
             cwd=folder,
             env=environment,
-            stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if interactive else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE if talks else subprocess.STDOUT,
+            stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
             start_new_session=True,
             # Suspended, so that it starts nothing before it is in the job.
             creationflags=_CREATE_SUSPENDED | _CREATE_NO_WINDOW if sys.platform == "win32" else 0,
@@ -51,44 +54,51 @@ class Program:
                 self.process.communicate()
                 raise
 
-    def count_family(self) -> None:
-        """Once it has crashed, nothing else leads to the children that left its group."""
-        with contextlib.suppress(psutil.Error):
+    def record_descendants(self) -> None:
+        """Record its descendants, so that they can be stopped even if it crashes.
+
+        After a crash nothing else leads to the children that left its group.
+        """
+        with contextlib.suppress(psutil.Error):  # it has just ended
             if self.process.returncode is None:  # or its id may be another's by now
                 found = psutil.Process(self.process.pid).children(recursive=True)
                 if self.process.poll() is None:
-                    self._family = found
+                    self._descendants = found
 
-    def close(self, *, whole: bool = False) -> None:
-        """Stop it and all that it started. What an ended one left running stays, unless `whole`."""
-        if self.process.poll() is None or whole:
+    def close(self, *, even_if_ended: bool = False) -> None:
+        """Stop it and all that it started.
+
+        What an ended one left running stays, unless `even_if_ended`.
+        """
+        if self.process.poll() is None or even_if_ended:
             self._stop()
             self.process.wait()
         if sys.platform == "win32":
             self._job.release()
 
     def _stop(self) -> None:
+        """End it and its descendants. Any may end by itself meanwhile, which is no error."""
         if sys.platform == "win32":
-            family = []
+            members = []
             for pid in self._job.members():
                 with contextlib.suppress(psutil.Error):
-                    family.append(psutil.Process(pid))
+                    members.append(psutil.Process(pid))
             self._job.terminate()
             with contextlib.suppress(psutil.Error):
-                psutil.wait_procs(family, _GRACE)
+                psutil.wait_procs(members, _GRACE)
         else:
             # The group reaches orphans, and the tree reaches children that left the group.
-            self.count_family()
-            family = self._family
-            for how in (signal.SIGTERM, signal.SIGKILL):
+            self.record_descendants()
+            descendants = self._descendants
+            for signal_number in (signal.SIGTERM, signal.SIGKILL):
                 with contextlib.suppress(OSError):
-                    os.killpg(self.process.pid, how)
-                for process in family:
+                    os.killpg(self.process.pid, signal_number)
+                for process in descendants:
                     with contextlib.suppress(psutil.Error):
-                        process.send_signal(how)
-                with contextlib.suppress(subprocess.TimeoutExpired):
+                        process.send_signal(signal_number)
+                with contextlib.suppress(subprocess.TimeoutExpired):  # a harder signal follows
                     self.process.wait(_GRACE)
-                family = _wait_for_exit(family)
+                descendants = _wait_for_exit(descendants)
 
 
 def _wait_for_exit(processes: list[psutil.Process]) -> list[psutil.Process]:

@@ -10,31 +10,35 @@ from flagpost.api import ReplyGrew
 from flagpost.base.values import Event, Part
 
 # Characters of a reply that are kept: its beginning, and its end, where a build's errors are.
-HEAD, TAIL = 500_000, 20_000
-MOST_PARTS = 2000
+HEAD = 500_000
+TAIL = 20_000
+MAX_PARTS = 2000
 
 
 class Reply:
-    """Thread-safe. Closing it adds the end of what was cut, and ignores all that comes later."""
+    """An assistant's reply, whose every change is emitted as an event. It is thread-safe."""
 
     def __init__(self, message_id: str, emit: Callable[[Event], None]) -> None:
         self.id = message_id
         self._emit = emit
         self._lock = threading.RLock()
         self._parts: list[Part] = []
-        self._room, self._cut, self._tail = HEAD, 0, ""
-        self._places: dict[str, int] = {}
+        self._room = HEAD  # characters that can still be kept
+        self._cut = 0  # characters that did not fit
+        self._tail = ""  # the last of those
+        self._index_by_id: dict[str, int] = {}
         self._closed = False
 
     def parts(self) -> list[Part]:
         return list(self._parts)
 
     def write(self, part: Part) -> None:
-        """Continues the last part if that is of the same kind."""
+        """Append text, continuing the last part if that is of the same kind."""
         with self._lock:
             if self._closed:
                 return
-            self._room *= len(self._parts) < MOST_PARTS
+            if len(self._parts) >= MAX_PARTS:
+                self._room = 0
             kept, rest = part.text[: self._room], part.text[self._room :]
             self._room -= len(kept)
             self._append(Part(part.kind, kept))
@@ -42,21 +46,22 @@ class Reply:
             self._tail = (self._tail + rest)[-TAIL:]
 
     def find(self, part_id: str) -> Part | None:
-        return self._parts[self._places[part_id]] if part_id in self._places else None
+        return self._parts[self._index_by_id[part_id]] if part_id in self._index_by_id else None
 
     def put(self, part: Part) -> bool:
         """Add a part that has an id, or replace the one with that id. False if there is no room."""
         with self._lock:
-            index = self._places.get(part.id, len(self._parts))
-            if self._closed or (index == len(self._parts) and index >= MOST_PARTS):
+            index = self._index_by_id.get(part.id, len(self._parts))
+            if self._closed or (index == len(self._parts) and index >= MAX_PARTS):
                 self._cut += len(part.text) + 1
                 return False
-            self._places[part.id] = index
+            self._index_by_id[part.id] = index
             self._parts[index : index + 1] = [part]
             self._emit(ReplyGrew(self.id, index, 0, part))
             return True
 
     def close(self, error: str | None = None) -> None:
+        """End the reply: add the end of what was cut and the error, and ignore later writes."""
         with self._lock:
             for part in self._parts:
                 if part.status in ("pending", "in_progress"):  # nobody is waiting any more
@@ -65,11 +70,8 @@ class Reply:
             if self._cut:
                 lost = self._cut - len(self._tail)
                 mark = f"\n[… {lost:,} characters cut …]\n" if lost else ""
-                self._append(
-                    Part(
-                        "output" if self._parts[-1].kind == "output" else "text", mark + self._tail
-                    )
-                )
+                kind = self._parts[-1].kind
+                self._append(Part(kind if kind == "output" else "text", mark + self._tail))
             if error:
                 self._append(Part("error", error))
 
@@ -84,5 +86,7 @@ class Reply:
 
 
 class Assistant(Protocol):
+    """Whatever answers a prompt in a turn."""
+
     def answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
         """Work until done, or until `stop` is set. Raises FlagpostError if the turn fails."""

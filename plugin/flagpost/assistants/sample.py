@@ -10,6 +10,8 @@ from flagpost.setup import demo
 
 
 class SampleAssistant:
+    """Answers a suggested prompt with its scripted edit."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 

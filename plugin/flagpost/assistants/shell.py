@@ -21,6 +21,8 @@ _LAST_OUTPUT = 1.0
 
 
 class Shell:
+    """Answers a prompt by running it as a command, whose output is the reply."""
+
     def __init__(self, root: Path, environment: Mapping[str, str]) -> None:
         self._root = root
         self._environment = environment
@@ -42,7 +44,7 @@ class Shell:
         reader.start()
         try:
             while process.returncode is None and not stop.is_set():
-                with contextlib.suppress(subprocess.TimeoutExpired):
+                with contextlib.suppress(subprocess.TimeoutExpired):  # only to check for Stop
                     process.wait(_POLL)
         finally:
             program.close()
@@ -52,6 +54,7 @@ class Shell:
 
 
 def _relay(process: subprocess.Popen[bytes], reply: Reply) -> None:
+    """Copy a process's output into the reply, until its pipe closes."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     with cast(io.BufferedReader, process.stdout) as output:
         while data := output.read1():

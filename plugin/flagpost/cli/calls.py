@@ -20,15 +20,16 @@ OnEvent = Callable[[Event], Request[Done] | None]
 
 
 def call(root: Path | None, request: Request[R], on_event: OnEvent | None = None) -> R:
-    """Run a request on a worker thread. `on_event` is called on this one, with no bar showing, and
-    may return a request to make in answer.
+    """Run a request on a worker thread, and return its result.
 
-    A request about the machine needs no root.
+    `on_event` is called on this thread, with no bar showing, and may return a request to make in
+    answer. A request about the machine needs no root.
     """
     from flagpost.service.connect import Service
 
     events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-    cancel, service = threading.Event(), Service(root)
+    cancel = threading.Event()
+    service = Service(root)
 
     def work() -> R:
         try:
@@ -54,7 +55,7 @@ def _until_none(events: queue.SimpleQueue[Event | None]) -> Iterator[Event]:
     while True:
         try:
             event = events.get(timeout=_WAKE_EVERY)
-        except queue.Empty:
+        except queue.Empty:  # only to let a signal in
             continue
         if event is None:
             return
@@ -63,9 +64,14 @@ def _until_none(events: queue.SimpleQueue[Event | None]) -> Iterator[Event]:
 
 @contextlib.contextmanager
 def _cancelling_on_signals(cancel: threading.Event) -> Iterator[None]:
-    """Ctrl+C, a polite kill or a closed terminal asks the request to stop where that is safe."""
+    """Have Ctrl+C, a polite kill or a closed terminal cancel the request where that is safe."""
+
+    def on_signal(*_: object) -> None:
+        if not cancel.is_set():  # `set` takes a lock, which an interrupted handler may hold
+            cancel.set()
+
     previous = {
-        number: signal.signal(number, lambda *_: None if cancel.is_set() else cancel.set())
+        number: signal.signal(number, on_signal)
         for number in signal.Signals
         if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
         and signal.getsignal(number) != signal.SIG_IGN

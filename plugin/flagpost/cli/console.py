@@ -12,26 +12,30 @@ from flagpost.errors import Cancelled, FlagpostError
 
 
 class Console:
-    """Each line is plain text with its control characters escaped, so a name cannot forge one."""
+    """A command's output and questions.
+
+    Each line is plain text with its control characters escaped, so a name cannot forge one.
+    """
 
     def __init__(self) -> None:
         self.json = False
 
     def say(self, *lines: str) -> None:
-        """A result in words. With --json, `data` takes its place."""
+        """Print a result in words. With --json, `data` takes its place."""
         if not self.json:
-            _write(sys.stdout, _joined(lines))
+            _write(sys.stdout, _join_lines(lines))
 
     def data(self, **fields: object) -> None:
-        """The one object of --json."""
+        """Print the one object of --json, and nothing without that flag."""
         if self.json:
             _write(sys.stdout, json.dumps(fields) + "\n")
 
     def note(self, *lines: str) -> None:
-        _write(sys.stderr, _joined(lines))
+        """Print a side remark on standard error, also with --json."""
+        _write(sys.stderr, _join_lines(lines))
 
     def relay(self, text: str, *, error: bool = False) -> None:
-        """A piece of a reply, as it was written."""
+        """Print a piece of a reply, as it was written."""
         _write(sys.stderr if error or self.json else sys.stdout, text)
 
     def fail(self, sentence: str, code: str) -> None:
@@ -40,7 +44,7 @@ class Console:
         self.data(error=sentence, code=code)
 
     def document(self, text: str, *, exact: bool = False) -> None:
-        """A file's worth of text. Redirected, it is UTF-8 whatever the console's code page."""
+        """Print a whole file's text. Redirected, it is UTF-8 whatever the console's code page."""
         if self.json:
             return
         if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
@@ -52,7 +56,7 @@ class Console:
     def can_ask(self) -> bool:
         return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
-    def agrees(self, question: str) -> bool:
+    def ask_yes_no(self, question: str) -> bool:
         _write(sys.stderr, f"{question} [y/N] ")
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
@@ -65,11 +69,11 @@ class Console:
                 f"use {preview}--yes to go ahead."
             )
         self.note(*plan)
-        if not self.agrees(question):
+        if not self.ask_yes_no(question):
             raise Cancelled("Cancelled. Nothing was changed.")
 
 
-def _joined(lines: tuple[str, ...]) -> str:
+def _join_lines(lines: tuple[str, ...]) -> str:
     return "".join(printable(line) + "\n" for line in lines)
 
 

@@ -13,7 +13,7 @@ from flagpost.setup.demo import EDITS
 
 
 class _Narrator(Console):
-    """Tells one story on standard output, and leaves the one --json object to the demo."""
+    """A console that prints all on standard output, and leaves --json's object to the demo."""
 
     def note(self, *lines: str) -> None:
         self.say(*lines)
@@ -26,42 +26,43 @@ class _Narrator(Console):
 
 
 def tour(console: Console, root: Path) -> None:
+    """Send each suggested prompt in a copy of the sample game, restore, and undo the restore."""
     narrator = _Narrator()
     narrator.json = console.json
-    original = _contents(root)
+    original = _read_files(root)
     turns: list[Sent] = []
     for number, prompt in enumerate(EDITS, 1):
-        narrator.step(f"Prompt {number} of {len(EDITS)}", f"send {_quoted(prompt)}")
+        narrator.step(f"Prompt {number} of {len(EDITS)}", f"send {_quote(prompt)}")
         # A copy may have the path of one that was deleted, and with it that one's conversation.
         sent = send(narrator, root, Send(prompt, turns[0].conversation if turns else "new"))
         if sent.outcome != "finished":
             raise FlagpostError(f"The demo ended because its prompt '{prompt}' {sent.outcome}.")
         turns.append(sent)
-    changed = _contents(root)
+    changed = _read_files(root)
 
     narrator.step("Each message has a flag, available when there is something to undo", "log")
     show_log(narrator, root, None)
 
     first = turns[0].id
-    narrator.step("Go back to before the first message", f"restore {wording.short(first)} --yes")
-    restoring.carry_out(narrator, root, Restore(first), yes=True)
-    _compare(narrator, root, original, "the original game")
+    narrator.step("Go back to before the first message", f"restore {wording.short_id(first)} --yes")
+    restoring.run_restore(narrator, root, Restore(first), yes=True)
+    _check_files(narrator, root, original, "the original game")
 
     narrator.step("The undone messages are archived", "log")
     show_log(narrator, root, None)
 
     narrator.step("Change your mind", "undo-restore --yes")
-    restoring.carry_out(narrator, root, UndoRestore(), yes=True)
-    _compare(narrator, root, changed, "the game before the restore")
+    restoring.run_restore(narrator, root, UndoRestore(), yes=True)
+    _check_files(narrator, root, changed, "the game before the restore")
 
-    narrator.say("", f"The copy is yours to keep. Try: flagpost -C {_quoted(str(root))} log")
+    narrator.say("", f"The copy is yours to keep. Try: flagpost -C {_quote(str(root))} log")
 
 
-def _quoted(text: str) -> str:
+def _quote(text: str) -> str:
     return f'"{text}"' if "'" in text else f"'{text}'"
 
 
-def _contents(root: Path) -> dict[Path, bytes]:
+def _read_files(root: Path) -> dict[Path, bytes]:
     return {
         path: path.read_bytes()
         for path in root.rglob("*")
@@ -69,7 +70,7 @@ def _contents(root: Path) -> dict[Path, bytes]:
     }
 
 
-def _compare(console: Console, root: Path, expected: dict[Path, bytes], name: str) -> None:
-    if _contents(root) != expected:
+def _check_files(console: Console, root: Path, expected: dict[Path, bytes], name: str) -> None:
+    if _read_files(root) != expected:
         raise FlagpostError(f"The files in {root} do not match {name}.")
     console.say(f"Checked: all {len(expected)} files match {name}, byte for byte.")

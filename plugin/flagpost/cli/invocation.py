@@ -16,6 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Exit(IntEnum):
+    """The exit statuses, as docs/command-line.md lists them."""
+
     DONE = 0
     FAILED = 1
     USAGE = 2
@@ -25,11 +27,14 @@ class Exit(IntEnum):
 
 @dataclass
 class Invocation:
+    """The console, and what the shared options said."""
+
     console: Console
     folder: str | None = None
     conversation: str | None = None
 
     def root(self) -> Path:
+        """Return the project that -C names, or else the one around the current folder."""
         from flagpost.workspace.roots import checked_root, find_root
 
         if self.folder is None:
@@ -37,7 +42,7 @@ class Invocation:
         return checked_root(Path(self.folder))
 
     def root_if_any(self) -> Path | None:
-        """None where no project was named, and the current folder cannot be one."""
+        """Return the root, or None if none was named and the current folder cannot be one."""
         try:
             return self.root()
         except NotAProject:
@@ -46,20 +51,23 @@ class Invocation:
             return None
 
 
-def filled(typed: str) -> str:
-    """An argument's type. An unset variable in a script must not mean "here" or "the latest"."""
+def non_empty(typed: str) -> str:
+    """Refuse an empty argument.
+
+    An unset variable in a script must not mean "here" or "the latest".
+    """
     if not typed.strip():
         raise click.BadParameter("it is empty.")
     return typed
 
 
-def absolute(typed: str) -> str:
-    """A folder argument's type. The service has a current folder of its own."""
-    return os.path.realpath(os.path.expanduser(filled(typed)))
+def absolute_path(typed: str) -> str:
+    """Make a folder argument absolute, since the service has a current folder of its own."""
+    return os.path.realpath(os.path.expanduser(non_empty(typed)))
 
 
 def shared_options(*, conversation: bool = False) -> Callable[[F], F]:
-    """-C, --json and --conversation, which work both before and after a command's name.
+    """Add -C, --json and --conversation, which work both before and after a command's name.
 
     Every command accepts all three. Its help lists --conversation only where that matters.
     """
@@ -87,6 +95,7 @@ def _option(*names: str, **settings: Any) -> Callable[[F], F]:
 
 
 def _remember(context: click.Context, option: click.Parameter, value: str | bool | None) -> None:
+    """Store a shared option's value in the Invocation."""
     invocation: Invocation = context.obj
     if value == "":
         # An unset variable in a script must not fall back on some other project or conversation.

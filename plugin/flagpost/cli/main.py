@@ -44,6 +44,8 @@ COMMANDS = (
 
 
 class _LazyGroup(click.Group):
+    """A group that imports a command's module only when that command is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -73,6 +75,7 @@ def flagpost(context: click.Context) -> int | None:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

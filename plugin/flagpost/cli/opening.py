@@ -12,43 +12,48 @@ from flagpost.errors import Cancelled, FlagpostError
 _FOLDERS_LISTED = 10
 
 
-def settle(invocation: Invocation, root: Path) -> None:
-    """Returns if the snapshot may go ahead, as it always may when there is nobody to ask."""
+def prepare_first_snapshot(invocation: Invocation, root: Path) -> None:
+    """Before a first snapshot, offer a moved project its history, and warn of a large one.
+
+    Returns if the snapshot may go ahead, as it always may when there is nobody to ask.
+    """
     try:
         survey = call(root, Survey())
     except Cancelled:
         raise
     except (FlagpostError, OSError):
         return  # The checkpoint reports this itself, and `send --anyway` must get past it.
-    if survey.moved_from and _relinked(invocation, root, survey.moved_from):
+    if survey.moved_from and _offer_to_relink(invocation, root, survey.moved_from):
         return
     if survey.large:
         _announce_size(invocation.console, survey.large)
 
 
 def relink_offer(invocation: Invocation, root: Path, histories: list[KnownProject]) -> list[str]:
+    """Return the lines that say how to bring each of these histories to this folder."""
     lines = []
     for known in histories:
         lines += [
             f"{known.root} is gone, and its history ({wording.size(known.size)}) may be this "
             "folder's. To bring it here:",
-            f"  flagpost relink {wording.argument(known.root)}"
-            + (f" -C {wording.argument(str(root))}" if invocation.folder else ""),
+            f"  flagpost relink {wording.shell_quote(known.root)}"
+            + (f" -C {wording.shell_quote(str(root))}" if invocation.folder else ""),
         ]
     return lines
 
 
-def _relinked(invocation: Invocation, root: Path, histories: list[KnownProject]) -> bool:
+def _offer_to_relink(invocation: Invocation, root: Path, histories: list[KnownProject]) -> bool:
+    """Offer each history in turn, and return whether one was relinked."""
     console = invocation.console
     for known in histories:
         console.note(*relink_offer(invocation, root, [known]))
-        if console.can_ask() and console.agrees("Relink it now?"):
+        if console.can_ask() and console.ask_yes_no("Relink it now?"):
             call(root, Relink(known.root))
             console.note("Relinked.")
             return True
     console.note(
         "This folder is starting a history of its own. To relink later, first remove that one:",
-        f"  flagpost forget {wording.argument(str(root))}",
+        f"  flagpost forget {wording.shell_quote(str(root))}",
     )
     return False
 
@@ -56,7 +61,7 @@ def _relinked(invocation: Invocation, root: Path, histories: list[KnownProject])
 def _announce_size(console: Console, covered: Covered) -> None:
     folders = wording.folder_lines([folder for folder in covered.biggest if not folder.excluded])
     notice = [
-        f"The first snapshot covers {wording.bulk(covered.files, covered.size)}. "
+        f"The first snapshot covers {wording.files_and_size(covered.files, covered.size)}. "
         f"The history's disk has {wording.size(covered.free)} free.",
         *wording.section("Biggest folders", folders, _FOLDERS_LISTED),
         "To leave a folder out: flagpost coverage --exclude FOLDER",

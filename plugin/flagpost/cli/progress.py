@@ -14,7 +14,7 @@ _COUNTS_BYTES = ("reading", "staging", "verifying", "copying")
 
 
 class Bar:
-    """Appears with the first report, and leaves nothing behind."""
+    """A progress bar that appears with the first report, and leaves nothing behind."""
 
     def __init__(self) -> None:
         self._display: rich.progress.Progress | None = None
@@ -50,10 +50,10 @@ class Bar:
 
 
 def _amount(progress: Progress) -> str:
-    spell = wording.size if progress.stage in _COUNTS_BYTES else "{:,}".format
+    format_amount = wording.size if progress.stage in _COUNTS_BYTES else "{:,}".format
     if progress.total:
-        return f"{spell(progress.done)} of {spell(progress.total)}"
-    return spell(progress.done) if progress.done else ""
+        return f"{format_amount(progress.done)} of {format_amount(progress.total)}"
+    return format_amount(progress.done) if progress.done else ""
 
 
 def _new_display() -> "rich.progress.Progress":

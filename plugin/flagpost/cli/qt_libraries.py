@@ -25,7 +25,7 @@ _X11 = {
 
 
 def advice(*, x11: bool) -> str | None:
-    """A sentence naming the packages to install, or None when nothing is missing."""
+    """Return a sentence naming the packages to install, or None when nothing is missing."""
     needed = _ALWAYS | _X11 if x11 else _ALWAYS
     if sys.platform != "linux":
         return None

@@ -11,10 +11,11 @@ from flagpost.cli.console import Console
 from flagpost.errors import MergeConflict
 
 # Paths listed under each heading, so that the question stays on screen. A dry run lists them all.
-_LISTED = 15
+_MAX_LISTED = 15
 
 
-def carry_out(console: Console, root: Path, request: Restore | UndoRestore, *, yes: bool) -> None:
+def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *, yes: bool) -> None:
+    """Restore or undo a restore, asking first unless `yes`, and print what happened."""
     undo = isinstance(request, UndoRestore)
     if isinstance(request, Restore) and request.keep_my_edits and not request.dry_run:
         _refuse_conflicts(call(root, replace(request, dry_run=True)))  # before any editor saves
@@ -22,9 +23,9 @@ def carry_out(console: Console, root: Path, request: Restore | UndoRestore, *, y
     if not request.dry_run:
         _refuse_conflicts(result)
     if result.done:
-        console.say(*_report(result, undo=undo))
+        console.say(*_report_lines(result, undo=undo))
     else:
-        console.say(*_plan(result, undo=undo, limit=None), "This was a dry run.")
+        console.say(*_plan_lines(result, undo=undo, limit=None), "This was a dry run.")
     console.data(
         done=result.done,
         changes=wording.change_objects(result.changes),
@@ -49,10 +50,11 @@ def _refuse_conflicts(result: Restored) -> None:
 
 
 def _ask_first(console: Console, root: Path, request: Restore | UndoRestore) -> Restored:
+    """Show the plan, and run it once confirmed. Ask again if it has changed meanwhile."""
     undo = isinstance(request, UndoRestore)
     result = call(root, replace(request, dry_run=True))
     while True:
-        plan = _plan(result, undo=undo, limit=_LISTED)
+        plan = _plan_lines(result, undo=undo, limit=_MAX_LISTED)
         console.confirm(plan, "Undo the restore?" if undo else "Restore?")
         result = call(root, replace(request, consent=result.consent()))
         if result.done or result.conflicts:
@@ -60,8 +62,8 @@ def _ask_first(console: Console, root: Path, request: Restore | UndoRestore) -> 
         console.note("", "The project changed while you were deciding. This is the new plan.")
 
 
-def _plan(result: Restored, *, undo: bool, limit: int | None) -> list[str]:
-    lines = _paths(result, ("Will come back", "Will change", "Will go to the trash"), limit)
+def _plan_lines(result: Restored, *, undo: bool, limit: int | None) -> list[str]:
+    lines = _path_sections(result, ("Will come back", "Will change", "Will go to the trash"), limit)
     lines += wording.section("Unsaved, and saved into the safety snapshot", result.unsaved, limit)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone), limit)
     lines += wording.section("Merged with your edits", result.merged, limit)
@@ -74,8 +76,8 @@ def _plan(result: Restored, *, undo: bool, limit: int | None) -> list[str]:
     return lines + [f"Warning: {warning}" for warning in result.warnings]
 
 
-def _report(result: Restored, *, undo: bool) -> list[str]:
-    lines = _paths(result, ("Came back", "Changed", "Went to the trash"), _LISTED)
+def _report_lines(result: Restored, *, undo: bool) -> list[str]:
+    lines = _path_sections(result, ("Came back", "Changed", "Went to the trash"), _MAX_LISTED)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone))
     lines += [f"Warning: {warning}" for warning in result.warnings]
     summary = f"{wording.count(len(result.changes), 'path')} put back"
@@ -84,12 +86,12 @@ def _report(result: Restored, *, undo: bool) -> list[str]:
         summary += f", {messages} {'brought back' if undo else 'archived'}"
     lines.append(f"{'Restore undone' if undo else 'Restored'}: {summary}.")
     if result.safety:
-        safety = f"Safety snapshot {wording.short(result.safety)} holds what was there."
+        safety = f"Safety snapshot {wording.short_id(result.safety)} holds what was there."
         lines.append(safety if undo else f"{safety} To go back: flagpost undo-restore")
     return lines
 
 
-def _paths(result: Restored, titles: tuple[str, str, str], limit: int | None) -> list[str]:
+def _path_sections(result: Restored, titles: tuple[str, str, str], limit: int | None) -> list[str]:
     lines = []
     for kind, title in zip(("added", "modified", "deleted"), titles, strict=True):
         paths = [wording.path(change) for change in result.changes if change.kind == kind]

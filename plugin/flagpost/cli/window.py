@@ -16,8 +16,11 @@ _OPEN_WITHIN = 60.0
 _ANY_PROCESS = -1  # Windows' ASFW_ANY
 
 
-def obstacle() -> str | None:
-    """Why no window can open, as a sentence. Left to find this out, Qt aborts the process."""
+def why_unavailable() -> str | None:
+    """Return a sentence on why no window can open, or None if one can.
+
+    Left to find this out, Qt aborts the process.
+    """
     if sys.platform != "linux":
         return None
     if os.environ.get("WAYLAND_DISPLAY"):
@@ -46,7 +49,7 @@ def _command(root: Path | None) -> list[str]:
 
 
 def summon(root: Path, message: str | None) -> None:
-    """Brings the project's window forward, opening one if there is none, and returns.
+    """Bring the project's window forward, opening one if there is none, and return.
 
     Given a message's ID, the window asks whether to restore to it.
     """
@@ -58,7 +61,7 @@ def summon(root: Path, message: str | None) -> None:
     with FileLock(home.private_folder("locks") / f"{address.name_for(root)}-window"):
         if control.summon(root, message):
             return
-        if problem := obstacle():
+        if problem := why_unavailable():
             raise FlagpostError(problem)
         process = subprocess.Popen(
             _command(root),
@@ -78,7 +81,7 @@ def summon(root: Path, message: str | None) -> None:
 
 
 def show(root: Path | None, *options: str) -> int:
-    """Hand over to the window, and give its exit status."""
+    """Run the window in this process's place, and return its exit status."""
     command = [*_command(root), *options]
     if os.name != "nt":
         os.execv(sys.executable, command)

@@ -22,23 +22,30 @@ from flagpost.machine import home
 T = TypeVar("T")
 
 # Seconds. Saving a large scene and reimporting are slow; answering a question is not.
-GLANCE, ANSWER, WORK = 1.0, 10.0, 120.0
-_RETURN = 6  # times ANSWER, for an editor that has stopped listening
+GLANCE = 1.0  # for a status display, which must not wait
+ANSWER = 10.0
+WORK = 120.0
+_RECONNECT_FACTOR = 6  # times ANSWER, for an editor that has stopped listening
 _POLL = 0.1
 
 
 class _Answer(Struct):
+    """The fields that every answer has."""
+
     ok: bool
     error: str = "it gave no reason"
     notes: list[str] = []
 
 
-class _Gone(Exception):
-    pass
+class _EditorExited(Exception):
+    """The editor ended before it could be called."""
 
 
 class Editor:
-    """Paths here are the project's. On the wire they are relative to the editor's own root."""
+    """An open editor, and the calls that can be made on it.
+
+    Paths here are the project's. On the wire they are relative to the editor's own root.
+    """
 
     def __init__(self, file: Path, announcement: Announcement, project: Path) -> None:
         self.id = file.stem
@@ -52,9 +59,10 @@ class Editor:
         self._never_saved: set[str] = set()  # in the editor's own spelling
 
     def is_running(self) -> bool:
-        """A process that began after the announcement only has the editor's old process id.
+        """Return whether the process that made the announcement still runs.
 
-        Setting the clock shifts a process's start, so listening on the announced port counts too.
+        A process that began after the announcement only has the editor's old process id. But
+        setting the clock shifts a process's start, so listening on the announced port counts too.
         """
         try:
             process = psutil.Process(self._announcement.pid)
@@ -80,19 +88,20 @@ class Editor:
     def started_at(self) -> float:
         try:
             return psutil.Process(self._announcement.pid).create_time()
-        except psutil.Error:
+        except psutil.Error:  # it has just ended, or is another user's
             return self.announced_at()
 
     def overlaps(self) -> bool:
+        """Return whether the editor's root holds the project, or is inside it."""
         return self.root.is_relative_to(self._project) or self._project.is_relative_to(self.root)
 
-    def _ours(self, paths: Iterable[str]) -> list[ProjectPath]:
-        """Without those that are outside the project."""
+    def _to_project_paths(self, paths: Iterable[str]) -> list[ProjectPath]:
+        """Convert the editor's paths, leaving out those that are outside the project."""
         located = (Path(os.path.normpath(self.root / path)) for path in paths if path)
         inside = (path for path in located if self._project in path.parents)
         return [path.relative_to(self._project).as_posix() for path in inside]
 
-    def _theirs(self, paths: Iterable[ProjectPath]) -> list[str]:
+    def _to_editor_paths(self, paths: Iterable[ProjectPath]) -> list[str]:
         if self.root == self._project:
             return list(paths)
         return [Path(os.path.relpath(self._project / p, self.root)).as_posix() for p in paths]
@@ -100,51 +109,73 @@ class Editor:
     def unsaved(
         self, task: Task, seconds: float | None = None, *, thorough: bool = False
     ) -> Unsaved:
-        """Ask about the open documents. A `thorough` look is slow, and finds edits with no undo."""
+        """Ask about the open documents.
+
+        A `thorough` check is slow, and finds edits with no undo.
+        """
         call = {"op": "unsaved", "thorough": True} if thorough else {"op": "unsaved"}
         seconds = seconds or (WORK if thorough else ANSWER)
         try:
             state = self._call(call, Unsaved, "list its documents", seconds, task)
-        except _Gone:
+        except _EditorExited:
             return Unsaved([])
         if thorough:  # it has the whole truth, and may have brought stale documents up to date
             self._never_saved.clear()
-        self._never_saved.update(path for path in state.unsaved if not self._ours([path]))
+        self._never_saved.update(
+            path for path in state.unsaved if not self._to_project_paths([path])
+        )
         self._never_saved.update(state.stale)
         stale = {
-            ours: printable(reason[:500])
+            project_path: printable(reason[:500])
             for path, reason in state.stale.items()
-            for ours in self._ours([path])
+            for project_path in self._to_project_paths([path])
         }
-        return structs.replace(state, unsaved=self._ours(state.unsaved), stale=stale)
+        return structs.replace(state, unsaved=self._to_project_paths(state.unsaved), stale=stale)
 
     def save_all(self, skip: Iterable[ProjectPath], task: Task) -> list[ProjectPath]:
         """Have it save, and return the files in which it replaced another program's change.
 
         Call `unsaved` first: what that found stale or outside the project is skipped too.
         """
-        call = {"op": "save_all", "skip": sorted(self._never_saved.union(self._theirs(skip)))}
+        call = {
+            "op": "save_all",
+            "skip": sorted(self._never_saved.union(self._to_editor_paths(skip))),
+        }
         try:
-            return self._ours(self._call(call, Saved, "save", WORK, task).overwrote)
-        except _Gone:
+            return self._to_project_paths(self._call(call, Saved, "save", WORK, task).overwrote)
+        except _EditorExited:
             raise EditorError(f"{self.name} closed while it was asked to save.") from None
 
     def hold(self, task: Task) -> None:
-        with contextlib.suppress(_Gone):
+        """Have it neither save nor react to the disk until `reload`."""
+        with contextlib.suppress(_EditorExited):  # then it has nothing to hold
             self._call({"op": "hold"}, _Answer, "get ready for the restore", ANSWER, task)
 
     def reload(
         self, changed: Iterable[ProjectPath], removed: Iterable[ProjectPath], task: Task
     ) -> list[ProjectPath]:
-        call = {"op": "reload", "changed": self._theirs(changed), "removed": self._theirs(removed)}
+        """Have it reload and close documents, and return those it kept for their unsaved edits."""
+        call = {
+            "op": "reload",
+            "changed": self._to_editor_paths(changed),
+            "removed": self._to_editor_paths(removed),
+        }
         try:
-            return self._ours(self._call(call, Reloaded, "reload", WORK, task).conflicts)
-        except _Gone:
+            return self._to_project_paths(
+                self._call(call, Reloaded, "reload", WORK, task).conflicts
+            )
+        except _EditorExited:
             return []
 
     def _call(
-        self, call: Mapping[str, object], shape: type[T], verb: str, seconds: float, task: Task
+        self,
+        call: Mapping[str, object],
+        answer_type: type[T],
+        verb: str,
+        seconds: float,
+        task: Task,
     ) -> T:
+        """Make one call and return its answer. `verb` completes "could not" in an error."""
         if self._announcement.protocol != PROTOCOL:
             raise EditorError(f"{self.name} has the add-on of a newer Flagpost; upgrade Flagpost.")
         request = codec.dumps({"token": self._announcement.token, **call}) + b"\n"
@@ -154,10 +185,11 @@ class Editor:
                 self.notes += (
                     f"{self.name}: {printable(note[:500])}" for note in answer.notes[:10]
                 )
-                return codec.loads(line, shape)
+                return codec.loads(line, answer_type)
             reason = printable(answer.error[:1000]).rstrip(".")
         except TimeoutError:
-            reason = f"it did not answer within {seconds:.0f} second{'s' * (seconds != 1)}"
+            unit = "second" if seconds == 1 else "seconds"
+            reason = f"it did not answer within {seconds:.0f} {unit}"
         except ValueError:
             reason = "its answer made no sense"
         except OSError as error:
@@ -165,59 +197,64 @@ class Editor:
         raise EditorError(f"{self.name} could not {verb}: {reason}.")
 
     def _exchange(self, request: bytes, seconds: float, task: Task) -> bytes:
+        """Send one line, and return the line that answers it."""
         # Recompiling a large project's scripts takes far longer than answering does.
-        with self._connect(seconds if seconds < ANSWER else _RETURN * ANSWER, task) as connection:
-            deadline, line = time.monotonic() + seconds, bytearray()
+        connect_within = seconds if seconds < ANSWER else _RECONNECT_FACTOR * ANSWER
+        with self._connect(connect_within, task) as connection:
+            deadline = time.monotonic() + seconds
+            line = bytearray()
             connection.sendall(request)
             connection.settimeout(_POLL)
             while time.monotonic() < deadline and len(line) < MAX_LINE:
                 task.advance(0)
                 try:
                     piece = connection.recv(2**16)
-                except TimeoutError:
+                except TimeoutError:  # only to check for a cancellation
                     continue
                 line += piece
                 if not piece and not line:
                     raise ConnectionError("it closed the connection without an answer")
                 if not piece or b"\n" in piece:
                     return bytes(line.partition(b"\n")[0])
-        raise TimeoutError if len(line) < MAX_LINE else ValueError
+        if len(line) >= MAX_LINE:
+            raise ValueError("the answer is too long")
+        raise TimeoutError
 
     def _connect(self, seconds: float, task: Task) -> socket.socket:
-        """An editor that is reloading its scripts stops listening for a moment."""
+        """Connect, retrying since an editor that is reloading its scripts stops listening."""
         deadline = time.monotonic() + seconds
         while True:
             try:
                 return socket.create_connection(("127.0.0.1", self._announcement.port), seconds)
             except ConnectionRefusedError:
                 if not self.is_running():
-                    raise _Gone from None
+                    raise _EditorExited from None
                 if time.monotonic() > deadline:
                     raise ConnectionError(
                         f"it was not listening for {seconds:.0f} seconds"
                     ) from None
             task.advance(0)
             time.sleep(_POLL)
-            self._announcement = _read(self._file) or self._announcement
+            self._announcement = _read_announcement(self._file) or self._announcement
 
 
-def _read(file: Path) -> Announcement | None:
+def _read_announcement(file: Path) -> Announcement | None:
     try:
         announcement = codec.loads(file.read_bytes(), Announcement)
-    except (OSError, ValueError):
+    except (OSError, ValueError):  # it is being written or removed
         return None
-    sound = 0 < announcement.port < 2**16 and "\0" not in announcement.root
-    return announcement if sound and os.path.isabs(announcement.root) else None
+    valid = 0 < announcement.port < 2**16 and "\0" not in announcement.root
+    return announcement if valid and os.path.isabs(announcement.root) else None
 
 
 def open_editors(root: Path) -> list[Editor]:
-    """Also clears the announcements of editors that have gone."""
+    """Return the editors that have this project open, and remove the announcements of dead ones."""
     editors = []
     for file in sorted((home.data_folder() / "editors").glob("*.json")):
-        if announcement := _read(file):
+        if announcement := _read_announcement(file):
             editor = Editor(file, announcement, root)
             if not editor.is_running():
-                with contextlib.suppress(OSError):
+                with contextlib.suppress(OSError):  # another process may be removing it too
                     file.unlink()
             elif editor.overlaps():
                 editors.append(editor)

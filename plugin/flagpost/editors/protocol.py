@@ -8,6 +8,8 @@ MAX_LINE = 64 * 2**20
 
 
 class Announcement(Struct, frozen=True):
+    """The file by which an editor says what it has open, and where it listens."""
+
     name: str
     root: str
     port: int
@@ -18,6 +20,8 @@ class Announcement(Struct, frozen=True):
 
 
 class Unsaved(Struct, frozen=True):
+    """The answer to `unsaved`: the state of the editor's open documents."""
+
     unsaved: list[str]
     untitled: list[str] = []
     playing: bool = False
@@ -27,8 +31,12 @@ class Unsaved(Struct, frozen=True):
 
 
 class Saved(Struct, frozen=True):
+    """The answer to `save_all`."""
+
     overwrote: list[str] = []  # files that another program had changed since they were loaded
 
 
 class Reloaded(Struct, frozen=True):
+    """The answer to `reload`. Its conflicts are the documents kept for their unsaved edits."""
+
     conflicts: list[str] = []

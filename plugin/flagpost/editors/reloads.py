@@ -1,4 +1,4 @@
-"""The reloads that editors owe. Each stays in the catalog until it is done, or its editor exits."""
+"""The editors' pending reloads. Each stays in the catalog until it is done, or its editor exits."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -14,11 +14,13 @@ from flagpost.workspace.roots import locate
 
 
 def queue(catalog: Catalog, editors: Iterable[Editor], paths: Collection[ProjectPath]) -> None:
+    """Record that each of these editors must reload these paths."""
     rows = ((editor.id, os.fsencode(path)) for editor in editors for path in paths)
     catalog.run_many("insert or ignore into reloads (editor, path) values (?, ?)", rows)
 
 
 def forget_all_but(catalog: Catalog, editors: Iterable[Editor]) -> None:
+    """Drop the pending reloads and the reported notes of every editor but these."""
     present = {editor.id for editor in editors}
     for table in ("reloads", "told"):
         for gone in set(catalog.column(f"select distinct editor from {table}")) - present:
@@ -26,21 +28,25 @@ def forget_all_but(catalog: Catalog, editors: Iterable[Editor]) -> None:
 
 
 def take_new_notes(catalog: Catalog, editor: Editor) -> list[str]:
-    """The editor's notes that the user has not been told yet. After this call they have."""
-    told = catalog.column("select note from told where editor = ?", editor.id)
-    fresh = [note for note in dict.fromkeys(editor.notes) if note not in told]
-    for note in fresh:
+    """Return the editor's notes that were not reported yet, and record them as reported."""
+    reported = catalog.column("select note from told where editor = ?", editor.id)
+    new_notes = [note for note in dict.fromkeys(editor.notes) if note not in reported]
+    for note in new_notes:
         catalog.insert("told", editor=editor.id, note=note)
-    return fresh
+    return new_notes
 
 
 def pending(catalog: Catalog, editor: Editor) -> list[ProjectPath]:
+    """Return the paths that an editor has yet to reload."""
     sql = "select path from reloads where editor = ?"
     return [os.fsdecode(path) for path in catalog.column(sql, editor.id)]
 
 
 def run_pending(catalog: Catalog, root: Path, editor: Editor, task: Task) -> list[ProjectPath]:
-    """Have an editor reload what it owes, which also ends a hold. Conflicts stay owed."""
+    """Have an editor do its pending reloads, and return the paths that conflict.
+
+    Those stay pending. The call also ends a hold.
+    """
     paths = pending(catalog, editor)
     removed = {path for path in paths if not disk.exists(locate(root, path))}
     kept = editor.reload([path for path in paths if path not in removed], sorted(removed), task)
@@ -53,7 +59,7 @@ def run_pending(catalog: Catalog, root: Path, editor: Editor, task: Task) -> lis
 
 
 def conflicts(catalog: Catalog, editor: Editor, unsaved: Collection[ProjectPath]) -> list[Conflict]:
-    """A conflict that the user settled in the editor, by saving or closing, is no longer one."""
+    """Return an editor's conflicts, without those resolved there by saving or closing."""
     sql = "select path from reloads where editor = ? and conflict"
     paths = map(os.fsdecode, catalog.column(sql, editor.id))
     return [Conflict(editor.name, path) for path in paths if path in unsaved]

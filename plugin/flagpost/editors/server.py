@@ -5,7 +5,6 @@ import hmac
 import os
 import secrets
 import socketserver
-import threading
 import uuid
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +13,7 @@ import msgspec
 
 from flagpost import disk
 from flagpost.base import codec
+from flagpost.base.loopback import LoopbackServer
 from flagpost.editors.protocol import MAX_LINE, PROTOCOL, Announcement, Unsaved
 from flagpost.errors import cause
 from flagpost.machine import home
@@ -34,13 +34,15 @@ class OpenDocuments(Protocol):
         """
 
     def hold(self) -> None:
-        """A restore begins: neither save nor react to the disk until `reload`."""
+        """Neither save nor react to the disk until `reload`, since a restore begins."""
 
     def reload(self, changed: list[str], removed: list[str]) -> list[str]:
         """Reload and close documents, and end a hold. Return those kept for their unsaved edits."""
 
 
 class _Call(msgspec.Struct):
+    """A call of any op, with the fields of them all."""
+
     token: str
     op: str
     skip: list[str] = []
@@ -49,36 +51,37 @@ class _Call(msgspec.Struct):
 
 
 class _Handler(socketserver.StreamRequestHandler):
+    """Answers the one call of a connection."""
+
     server: "EditorServer"
     timeout = 10
 
     def handle(self) -> None:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # the caller has given up
             answer = self.server.answer(self.rfile.readline(MAX_LINE))
             self.wfile.write(codec.dumps(answer) + b"\n")
 
 
-class EditorServer(socketserver.ThreadingTCPServer):
-    """Listens and is announced from construction until `close`."""
-
-    daemon_threads = True
+class EditorServer(LoopbackServer):
+    """Serves an editor's documents. It listens and is announced from construction until `close`."""
 
     def __init__(self, name: str, root: Path, documents: OpenDocuments) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._documents = documents
         self._token = secrets.token_hex(16)
         self._file = home.private_folder("editors") / f"{uuid.uuid4()}.json"
         port = self.server_address[1]
         announcement = Announcement(name, str(root), port, self._token, os.getpid(), PROTOCOL)
         disk.write_atomically(self._file, codec.dumps(announcement))
-        threading.Thread(target=self.serve_forever, args=(0.2,), daemon=True).start()
+        self.start()
 
     def close(self) -> None:
         self._file.unlink(missing_ok=True)
-        self.shutdown()
+        self.stop()
         self.server_close()
 
     def answer(self, line: bytes) -> dict[str, Any]:
+        """Run the call on one line, and return its answer, which may be an error."""
         try:
             call = codec.loads(line, _Call)
             if not hmac.compare_digest(call.token.encode(), self._token.encode()):

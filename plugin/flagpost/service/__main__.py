@@ -14,6 +14,7 @@ from flagpost.workspace.roots import checked_root
 
 
 def main() -> None:
+    """Serve the project that the argument names, unless another service already does."""
     logs.keep_log("service")
     try:
         root = checked_root(Path(sys.argv[1]))
@@ -22,7 +23,7 @@ def main() -> None:
             signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())
             server.run()
     except Timeout:
-        pass  # another has the job
+        pass  # another service has this project
     except FlagpostError as error:
         print(error, file=sys.stderr)
         sys.exit(control.REFUSED)

@@ -13,6 +13,8 @@ from flagpost.machine.data_path import data_path
 
 
 class Address(NamedTuple):
+    """What a service announces: where it listens, and the token that a call must bring."""
+
     root: str
     pid: int
     port: int
@@ -20,38 +22,48 @@ class Address(NamedTuple):
     version: str
 
 
-def _tag(text: str) -> str:
+def _short_hash(text: str) -> str:
     data = os.fsencode(text)
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
-def _stamps(folder: str) -> int:
+def _sum_mtimes(folder: str) -> int:
+    """Return the sum of the modification times of every Python file under a folder."""
     with os.scandir(folder) as entries:
         return sum(
-            entry.stat().st_mtime_ns if entry.name.endswith(".py") else _stamps(entry.path)
+            entry.stat().st_mtime_ns if entry.name.endswith(".py") else _sum_mtimes(entry.path)
             for entry in entries
             if entry.name.endswith(".py") or (entry.is_dir() and entry.name != "__pycache__")
         )
 
 
 def installed_version() -> str:
-    """Differs with every install or pull, so that no client speaks to another build's service."""
+    """Return a tag for the code on disk, which differs with every install or pull.
+
+    So no client speaks to another build's service. It costs each hook a `stat` of every module: 1.5
+    ms for 230 of them on Linux. It cannot be done once and kept, since a pull runs no installer,
+    and an edit in place changes no folder's time. Leaving it to the service would only move the
+    same wait there.
+    """
     package = os.path.dirname(os.path.dirname(__file__))
-    return _tag(f"{package} {_stamps(package)}")
+    return _short_hash(f"{package} {_sum_mtimes(package)}")
 
 
 version = functools.cache(installed_version)  # the one that this process runs
 
 
 def name_for(root: str | os.PathLike[str]) -> str:
-    return f"{_tag(os.path.normcase(root))}-{version()}"
+    """Return the name that a project's files have, for this version's service."""
+    return f"{_short_hash(os.path.normcase(root))}-{version()}"
 
 
 def file_for(root: str | os.PathLike[str]) -> str:
+    """Return the file in which this version's service for a project announces itself."""
     return os.path.join(data_path(), "services", f"{name_for(root)}.json")
 
 
 def read(file: str) -> Address | None:
+    """Return the address in an announcement, or None if that is missing or unreadable."""
     try:
         with open(file, "rb") as opened:
             return Address(**json.load(opened))
@@ -59,8 +71,11 @@ def read(file: str) -> Address | None:
         return None
 
 
-def announced(data_folder: str | os.PathLike[str]) -> list[Address]:
-    """Every service that has announced itself. One that was killed leaves its file behind."""
+def list_announced(data_folder: str | os.PathLike[str]) -> list[Address]:
+    """Return every service that has announced itself.
+
+    One that was killed leaves its file behind.
+    """
     folder = os.path.join(data_folder, "services")
     names = os.listdir(folder) if os.path.isdir(folder) else []
     files = (os.path.join(folder, name) for name in names if name.endswith(".json"))

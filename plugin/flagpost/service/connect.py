@@ -1,6 +1,5 @@
 """Choosing where a command or a script runs its requests."""
 
-import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flagpost.api import R, Request, Survey, Sweep, Verify
+from flagpost.base.logged import log_and_continue
 from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
 from flagpost.machine import home, sweeps
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from flagpost.service.local import Local
 
 
-_CAUTIOUS = (Survey, Verify)
+_INSPECTIONS = (Survey, Verify)
 
 
 class Service:
-    """Each request goes to the resident service if that is running, and else runs in-process."""
+    """Runs each request in the resident service if that is running, and else in this process."""
 
     def __init__(self, root: Path | None) -> None:
         """With no root, it takes only requests about the machine."""
@@ -37,17 +37,17 @@ class Service:
         cancel: threading.Event | None = None,
     ) -> R:
         self._may_sweep = False
-        result = self._where().call(request, on_event, cancel)
+        result = self._choose_runner().call(request, on_event, cancel)
         # Whoever is looking at what would go, or changing the rules, must not find it gone.
         self._may_sweep = not (
             request.about_machine
-            or isinstance(request, _CAUTIOUS)
+            or isinstance(request, _INSPECTIONS)
             or getattr(request, "dry_run", False)
         )
         return result
 
-    def _where(self) -> "Remote | Local":
-        if control.running(self._root):
+    def _choose_runner(self) -> "Remote | Local":
+        if control.find_running(self._root):
             return Remote(self._root)
         if self._local is None:
             from flagpost.service.local import Local  # most of the import time is behind this
@@ -56,9 +56,12 @@ class Service:
         return self._local
 
     def close(self) -> None:
-        """Using a project counts as opening it, so the daily sweep runs now if it is due."""
+        """Release the project.
+
+        Using one counts as opening it, so the daily sweep runs first if due.
+        """
         if self._may_sweep and sweeps.is_due(time.time()):
-            with contextlib.suppress(FlagpostError):
+            with log_and_continue("The daily sweep failed", FlagpostError):
                 self.call(Sweep())
         if self._local:
             self._local.close()

@@ -17,10 +17,12 @@ from flagpost.machine import home
 from flagpost.service import address, wire
 from flagpost.service.address import Address
 
-_START_WITHIN, _STOP_WITHIN, _ANSWER_WITHIN = 60.0, 60.0, 10.0
+_START_WITHIN = 60.0
+_STOP_WITHIN = 60.0
+_ANSWER_WITHIN = 10.0
 REFUSED = 3  # the service's exit status when its last line is a sentence for the user
 _PYTHON = re.compile(r"python[\d.]*[wt]?(\.exe)?", re.IGNORECASE)
-_SAY_VERSION = "from flagpost.service.address import version; print(version())"
+_PRINT_VERSION = "from flagpost.service.address import version; print(version())"
 
 
 def dial(
@@ -28,16 +30,19 @@ def dial(
     op: Literal["request", "watch", "ping", "stop", "summon"],
     request: object = None,
 ) -> socket.socket | None:
-    """A connection whose call was accepted. None means that the call was certainly not run."""
+    """Send a call to a service, and return the connection once the call is accepted.
+
+    None means that the call was certainly not run.
+    """
     accepted = wire.line(wire.Accepted())
     call = wire.line(wire.Call(service.token, address.version(), op, request))
     if len(call) > wire.MAX_REQUEST:
         raise FlagpostError(f"The request is larger than {wire.MAX_REQUEST // 2**20} MB.")
     try:
         connection = socket.create_connection(("127.0.0.1", service.port), _ANSWER_WITHIN)
-    except OSError:
+    except OSError:  # the service has gone, and left its announcement
         return None
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError):  # it is stopping
         connection.sendall(call)
         # A short read would only come from a stranger on a dead service's port.
         if connection.recv(len(accepted)) == accepted:
@@ -46,7 +51,8 @@ def dial(
     return None
 
 
-def running(root: Path) -> Address | None:
+def find_running(root: Path) -> Address | None:
+    """Return the address of the project's service, if it answers."""
     service = address.read(address.file_for(root))
     if service and (connection := dial(service, "ping")):
         connection.close()
@@ -55,19 +61,23 @@ def running(root: Path) -> Address | None:
 
 
 def summon(root: Path, message: str | None) -> bool:
-    """Calls the project's latest window forward, and returns whether there is one."""
+    """Bring the project's latest window forward, and return whether there is one."""
     if connection := dial(start(root), "summon", message):
         connection.close()
     return connection is not None
 
 
 def start(root: Path, python: str | None = None) -> Address:
-    """Returns once the service is ready. Of several started at once, all but one give way."""
-    deadline, process = time.monotonic() + _START_WITHIN, None
+    """Start the project's service unless it runs, and return its address once it is ready.
+
+    Of several started at once, all but one give way.
+    """
+    deadline = time.monotonic() + _START_WITHIN
+    process = None
     log = home.data_folder() / "services" / f"{address.name_for(root)}.log"
-    while not (service := running(root)):
+    while not (service := find_running(root)):
         if process is None or process.returncode == 0:
-            process = _spawn(root, _interpreter(python), log)
+            process = _spawn(root, _find_python(python), log)
         elif process.returncode is not None or time.monotonic() > deadline:
             process.kill()
             last = log.read_text(errors="replace").strip().rpartition("\n")[2]
@@ -78,38 +88,50 @@ def start(root: Path, python: str | None = None) -> Address:
     return service
 
 
-def _candidates() -> Iterator[Path]:
-    """This process, its environment, the one that Flagpost is in, and the one `setup` ran in."""
+def _candidate_pythons() -> Iterator[Path]:
+    """Yield the paths at which a Python with Flagpost may be.
+
+    Those are this process, its environment, the one that Flagpost is in, and the one that `setup`
+    ran in.
+    """
     yield Path(sys.executable or "")
-    own = (folder for folder in Path(__file__).parents if (folder / "pyvenv.cfg").is_file())
-    for prefix in (Path(sys.prefix), *own):
+    environments = (
+        folder for folder in Path(__file__).parents if (folder / "pyvenv.cfg").is_file()
+    )
+    for prefix in (Path(sys.prefix), *environments):
         for name in ("bin/python3", "bin/python", "Scripts/python.exe", "python.exe"):
             yield prefix / name
-    with contextlib.suppress(OSError, ValueError, LookupError):
+    with contextlib.suppress(OSError, ValueError, LookupError):  # `setup` may never have run
         launcher = (home.data_folder() / "launcher.json").read_bytes()
         yield Path(codec.loads(launcher, dict[str, list[str]])["command"][0])
 
 
 def _has_this_flagpost(python: Path) -> bool:
-    """Another copy's service would be announced under another name, and never be found."""
+    """Return whether a Python imports this very copy of Flagpost.
+
+    Another copy's service would be announced under another name, and never be found.
+    """
     try:
         answer = subprocess.run(
-            [python, "-P", "-c", _SAY_VERSION],
+            [python, "-P", "-c", _PRINT_VERSION],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_START_WITHIN,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except (OSError, subprocess.TimeoutExpired):  # most candidates do not exist
         return False
     return answer.stdout.split()[-1:] == [address.version().encode()]
 
 
-def _interpreter(given: str | None) -> str:
-    """In a host such as Maya, `sys.executable` is the host. Only a Python by name is ever tried."""
+def _find_python(given: str | None) -> str:
+    """Return the Python to run the service with.
+
+    In a host such as Maya, `sys.executable` is the host. Only a Python by name is ever tried.
+    """
     if address.version() != address.installed_version():
         raise FlagpostError("Flagpost has been upgraded. Close it and open it again.")
-    found = (p for p in _candidates() if p.is_absolute() and _PYTHON.fullmatch(p.name))
+    found = (p for p in _candidate_pythons() if p.is_absolute() and _PYTHON.fullmatch(p.name))
     for python in [Path(given)] if given else dict.fromkeys(found):
         if _has_this_flagpost(python):
             return str(python)
@@ -143,11 +165,11 @@ def _spawn(root: Path, python: str, log: Path) -> subprocess.Popen[bytes]:
 
 
 def stop(root: Path) -> bool:
-    """Stops the project's services of every version, and returns whether there was one."""
+    """Stop the project's services of every version, and return whether there was one."""
     from flagpost.base.processes import is_alive  # psutil is slow to import
 
     stopped = False
-    for service in address.announced(home.data_folder()):
+    for service in address.list_announced(home.data_folder()):
         if Path(service.root) == root and (connection := dial(service, "stop")):
             connection.close()
             stopped = True

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from flagpost import api
-from flagpost.base.logged import log
+from flagpost.base.logged import log_and_continue
 from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
 from flagpost.service import address
@@ -25,20 +25,23 @@ _RETRY = 2.0  # after an error, whose end no event may tell
 
 
 class _Remark(NamedTuple):
-    """What came of a checkpoint. It is shown for as long as `newest` is the newest message."""
+    """The outcome of a checkpoint, shown for as long as `newest` is the newest message."""
 
     text: str
     newest: list[str]
 
 
 class Docks:
+    """Serves the Godot docks that have this project open."""
+
     def __init__(self, local: Local, monitor: Monitor) -> None:
-        self._local, self._monitor = local, monitor
+        self._local = local
+        self._monitor = monitor
         self._checkpointing = threading.Lock()
         self._remark = _Remark("", [])
 
     def serves(self, folder: str) -> bool:
-        """Whether a command run in this folder would come to this service.
+        """Return whether a command run in this folder would come to this service.
 
         A dock calls on every service, since the rules that pick one are Flagpost's.
         """
@@ -48,35 +51,36 @@ class Docks:
                 and find_root(Path(folder)) == self._local.project.root
                 and address.version() == address.installed_version()
             )
-        except (FlagpostError, OSError, ValueError):
+        except (FlagpostError, OSError, ValueError):  # the folder is gone, or can be no project
             return False
 
     def follow(
         self, folder: str, inbox: queue.SimpleQueue[Event | None], send: Callable[[object], None]
     ) -> None:
-        """Sends the view whenever it changes, until None arrives or another service has the job."""
-        try:
+        """Send the view whenever it changes, until None arrives or another service takes over."""
+        with log_and_continue("The launcher could not be written", OSError):
             repair_launcher()
-        except OSError as error:
-            log.warning("The launcher could not be written", exc_info=error)
         shown: api.DockView | None = None
         view: api.DockView | None = None
         while self.serves(folder):
-            before, view = view, self._view(folder)
-            # Godot misses a look whenever it imports or saves, so an error waits for a second one.
-            if view != shown and (view.tone != "error" or before is None or before.tone == "error"):
-                send(shown := view)
+            previous = view
+            view = self._view(folder)
+            # Godot misses a call whenever it imports or saves, so a new error waits for a repeat.
+            new_error = view.tone == "error" and previous is not None and previous.tone != "error"
+            if view != shown and not new_error:
+                send(view)
+                shown = view
             time.sleep(_PAUSE)
             if not _wait_until_stale(inbox, _RETRY if view.tone == "error" else None):
                 return
 
     def checkpoint(self, cancel: threading.Event) -> None:
-        """Does nothing while another of a dock's is being taken."""
+        """Take a checkpoint, unless a dock's is already being taken."""
         if not self._checkpointing.acquire(blocking=False):
             return
         try:
             self._monitor.publish(api.Invalidated("status"))
-            with self._monitor.idle.giving_way():
+            with self._monitor.idle.paused():
                 self._remark = self._take_checkpoint(cancel)
         finally:
             self._checkpointing.release()
@@ -85,7 +89,7 @@ class Docks:
     def _take_checkpoint(self, cancel: threading.Event) -> _Remark:
         newest = []
         try:
-            newest = _ids(self._local.call(api.Dock(str(self._local.project.root))).rows)
+            newest = _newest_id(self._local.call(api.Dock(str(self._local.project.root))).rows)
             survey = self._local.call(api.Survey(), None, cancel)
             if survey.moved_from or survey.large:
                 return _Remark("Open Flagpost, which has a question before the first one.", newest)
@@ -105,18 +109,21 @@ class Docks:
         if self._checkpointing.locked():
             working = "Taking a checkpoint…"
             return replace(view, remark=working, can_checkpoint=False, checkpoint_reason=working)
-        if self._remark.text and self._remark.newest == _ids(view.rows):
+        if self._remark.text and self._remark.newest == _newest_id(view.rows):
             return replace(view, remark=self._remark.text)
         return view
 
 
-def _ids(rows: list[api.DockRow]) -> list[str]:
-    """That of the newest row, if there is one."""
+def _newest_id(rows: list[api.DockRow]) -> list[str]:
+    """Return the ID of the newest row, as a list of one or none."""
     return [row.id for row in rows[:1]]
 
 
 def _wait_until_stale(inbox: queue.SimpleQueue[Event | None], seconds: float | None) -> bool:
-    """Takes every event that has arrived. False means that the dock has gone."""
+    """Wait until the view is stale or the time is up, and return whether the dock is still there.
+
+    Every event that has arrived is consumed.
+    """
     stale = False
     try:
         while event := inbox.get(block=not stale, timeout=seconds):

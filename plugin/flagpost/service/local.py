@@ -14,6 +14,8 @@ from flagpost.runtime.open_project import OpenProject
 
 
 class Local:
+    """Runs requests on a project that is open in this process."""
+
     def __init__(self, root: Path, clock: Callable[[], float] = time.time) -> None:
         self.project = OpenProject(root, clock)
 

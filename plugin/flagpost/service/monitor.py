@@ -23,11 +23,13 @@ else:
     from flagpost.workspace.watch_other import OtherWatcher as Watcher
 
 _POLL = 0.5
-_SETTLE = 0.03  # a save is several events
+_DEBOUNCE = 0.03  # a save is several events
 _WALK_WITHOUT_WATCHER = 5.0
 
 
 class Monitor:
+    """Watches the files, the catalog, the preferences and the editors, and publishes changes."""
+
     def __init__(self, project: OpenProject) -> None:
         self._project = project
         self._inboxes: list[queue.SimpleQueue[Event | None]] = []
@@ -43,6 +45,7 @@ class Monitor:
 
     @contextmanager
     def inbox(self) -> Iterator[queue.SimpleQueue[Event | None]]:
+        """Subscribe to the published events for the length of the block."""
         inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         self._inboxes.append(inbox)
         try:
@@ -54,8 +57,8 @@ class Monitor:
         for inbox in list(self._inboxes):
             inbox.put(event)
 
-    def poke(self) -> None:
-        """Something may have changed, so look now and not at the next poll."""
+    def check_soon(self) -> None:
+        """Check for changes now, and not at the next poll."""
         if self._inboxes:
             self._wake.set()
 
@@ -68,61 +71,68 @@ class Monitor:
             self._project.dirty_paths.add(path)
         self._file_changes += 1
         self.idle.files_changed()
-        self.poke()
+        self.check_soon()
 
-    def _files(self) -> object:
+    def _files_state(self) -> object:
         if (watcher := self._project.dirty_paths.watcher) and watcher.is_alive():
             return self._file_changes
         return time.monotonic() // _WALK_WITHOUT_WATCHER
 
-    def _catalog(self) -> object:
+    def _catalog_state(self) -> object:
         self._project.attach()
         return self._project.record, self._project.catalog.revision(), self._project.is_busy()
 
-    def _preferences(self) -> object:
+    def _assistant_mode(self) -> object:
+        agent = self._project.agent
+        return agent.modes.current if agent else None
+
+    def _preferences_state(self) -> object:
         return home.preferences_file().read_bytes()
 
-    def _editors(self) -> object:
+    def _editors_state(self) -> object:
         names = [editor.id for editor in open_editors(self._project.root)]
         return names, self._project.editor_states(Task())
 
     def _follow_project(self) -> None:
-        signs = [
-            _Sign(self, self._catalog, ("messages", "flags", "status")),
-            _Sign(self, lambda: (a := self._project.agent) and a.modes.current, ("status",)),
-            _Sign(self, self._files, ("flags",)),
-            _Sign(self, self._preferences, ("preferences", "flags", "status")),
+        probes = [
+            _Probe(self, self._catalog_state, ("messages", "flags", "status")),
+            _Probe(self, self._assistant_mode, ("status",)),
+            _Probe(self, self._files_state, ("flags",)),
+            _Probe(self, self._preferences_state, ("preferences", "flags", "status")),
         ]
         while True:
             if self._wake.wait(_POLL):
-                time.sleep(_SETTLE)
+                time.sleep(_DEBOUNCE)
             self._wake.clear()
-            for sign in signs if self._inboxes else ():
-                sign.check()
+            if self._inboxes:
+                for probe in probes:
+                    probe.check()
 
     def _follow_editors(self) -> None:
-        """On its own thread, since an editor may be slow to answer."""
-        sign = _Sign(self, self._editors, ("flags", "status"))
+        """Poll the editors. This has its own thread, since an editor may be slow to answer."""
+        probe = _Probe(self, self._editors_state, ("flags", "status"))
         while True:
             time.sleep(_POLL)
             if self._inboxes:
-                sign.check()
+                probe.check()
 
 
-class _Sign:
+class _Probe:
     """Something cheap to read whose change makes these topics stale."""
 
     def __init__(
         self, monitor: Monitor, read: Callable[[], object], topics: tuple[api.Topic, ...]
     ) -> None:
-        self._monitor, self._read, self._topics = monitor, read, topics
+        self._monitor = monitor
+        self._read = read
+        self._topics = topics
         self._last = object()
 
     def check(self) -> None:
         try:
             value = self._read()
         except (FlagpostError, OSError) as error:
-            value = str(error)
+            value = str(error)  # a state too: the window asks again, and shows the error
         if value != self._last:
             self._last = value
             for topic in self._topics:

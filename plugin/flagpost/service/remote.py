@@ -16,7 +16,10 @@ _ATTEMPTS = 3
 
 
 class Remote:
-    """Thread-safe. It starts the service when there is none, also after a crash."""
+    """Runs requests in the service, and starts it when there is none.
+
+    It is thread-safe, and survives a crash of the service.
+    """
 
     def __init__(self, root: Path, python: str | None = None) -> None:
         self._root = root
@@ -39,6 +42,7 @@ class Remote:
         on_event: Callable[[Event], None] | None = None,
         cancel: threading.Event | None = None,
     ) -> R:
+        # A lost connection ends in the error below.
         with self._dial("request", request) as connection, contextlib.suppress(ConnectionError):
             for answer in wire.answers(connection, cancel):
                 if isinstance(answer, Result):
@@ -52,6 +56,7 @@ class Remote:
     def watch(self, on_event: Callable[[Event], None], cancel: threading.Event) -> None:
         """Pass on what the service pushes, until cancelled."""
         while not cancel.is_set():
+            # A lost connection is made anew.
             with self._dial("watch") as connection, contextlib.suppress(OSError):
                 for topic in get_args(Topic):
                     on_event(Invalidated(topic))

@@ -16,7 +16,8 @@ import msgspec
 
 from flagpost import api, disk
 from flagpost.base import codec
-from flagpost.base.logged import log
+from flagpost.base.logged import log, log_and_continue
+from flagpost.base.loopback import LoopbackServer
 from flagpost.base.values import Event
 from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.service import address, wire
@@ -26,7 +27,7 @@ from flagpost.service.monitor import Monitor
 
 IDLE_EXIT = 600.0
 _SWEEP_CHECK = 3600.0
-_STOP_CHECK = 0.2  # the longest that `shutdown` waits
+_HOUSEKEEPING = 2.0
 # A client that takes this long to send its call, or to read an answer, is treated as gone.
 _CLIENT_TIMEOUT = 30.0
 # What a window asks by itself, all the time. Background work goes on beside these.
@@ -34,6 +35,8 @@ _READS = (api.Log, api.Flags, api.Status, api.Conversations, api.GetPreferences,
 
 
 class _Handler(socketserver.StreamRequestHandler):
+    """Serves one connection, and so one call."""
+
     server: "Server"
     timeout = _CLIENT_TIMEOUT
     disable_nagle_algorithm = True
@@ -49,7 +52,7 @@ class _Handler(socketserver.StreamRequestHandler):
                 return
             request = msgspec.convert(call.request, wire.REQUEST) if call.op == "request" else None
         except (OSError, ValueError, msgspec.ValidationError):
-            return
+            return  # not one of Flagpost's clients
         if not self.server.admit(self._cancel):
             return
         try:
@@ -74,20 +77,22 @@ class _Handler(socketserver.StreamRequestHandler):
         with self._sending:
             try:
                 self.connection.sendall(wire.line(answer))
-            except OSError:
+            except OSError:  # the client has gone
                 self._cancel.set()
                 with contextlib.suppress(OSError):  # so that later answers fail without a wait
                     self.connection.shutdown(socket.SHUT_RDWR)
 
     def _accept(self, on_cancel: Callable[[], None]) -> None:
+        """Accept the call, and call `on_cancel` when the client cancels or goes away."""
+
         def wait() -> None:
             while True:
                 try:
                     self.connection.recv(1)
-                except TimeoutError:
+                except TimeoutError:  # a client is silent until it cancels
                     continue
                 except OSError:
-                    pass
+                    pass  # going away cancels too
                 return on_cancel()
 
         self._send(wire.Accepted())
@@ -95,7 +100,7 @@ class _Handler(socketserver.StreamRequestHandler):
 
     @contextlib.contextmanager
     def _watching(self) -> Iterator[queue.SimpleQueue[Event | None]]:
-        """Gives the service's events, and None once the client has gone."""
+        """Accept the call, and give the service's events, then None once the client has gone."""
         with self.server.monitor.inbox() as inbox:
             self.server.dismiss(self._cancel, watching=1)
             try:
@@ -114,9 +119,13 @@ class _Handler(socketserver.StreamRequestHandler):
                 self.server.windows.remove(inbox)
 
     def _summon(self, message: str | None) -> None:
-        """With no window the call is not accepted, and the client opens one."""
-        for inbox in self.server.windows[-1:]:
-            inbox.put(api.Summoned(message))
+        """Bring the latest window forward.
+
+        With no window the call is not accepted, and the client opens one.
+        """
+        windows = list(self.server.windows)  # one may close meanwhile
+        if windows:
+            windows[-1].put(api.Summoned(message))
             self._send(wire.Accepted())
 
     def _serve_dock(self, request: object) -> None:
@@ -137,17 +146,16 @@ class _Handler(socketserver.StreamRequestHandler):
             if isinstance(event, api.TurnStarted | api.ReplyGrew):
                 monitor.publish(event)
             if isinstance(event, api.TurnStarted):
-                monitor.poke()
+                monitor.check_soon()
 
         self._accept(self._cancel.set)
         if isinstance(request, api.Typing):
             monitor.idle.expect_prompt()
+        background = (
+            contextlib.nullcontext() if isinstance(request, _READS) else monitor.idle.paused()
+        )
         try:
-            with (
-                contextlib.nullcontext()
-                if isinstance(request, _READS)
-                else monitor.idle.giving_way()
-            ):
+            with background:
                 self._send(self.server.local.call(request, on_event, self._cancel))
         except FlagpostError as error:
             if not isinstance(error, Busy | Cancelled):
@@ -157,15 +165,16 @@ class _Handler(socketserver.StreamRequestHandler):
             log.exception("A request failed")
             sentence = f"Flagpost met an internal error: {error!r}"
             self._send(wire.Failure("FlagpostError", sentence, "bug"))
-        monitor.poke()
+        monitor.check_soon()
 
 
-class Server(socketserver.ThreadingTCPServer):
-    daemon_threads = True
+class Server(LoopbackServer):
+    """A project's service. Setting `stopping` ends `run`."""
+
     request_queue_size = 64
 
     def __init__(self, root: Path) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.token = secrets.token_hex(16)
         self.local = Local(root)
         self.monitor = Monitor(self.local.project)
@@ -180,20 +189,25 @@ class Server(socketserver.ThreadingTCPServer):
         self._next_sweep = self._last_call + _SWEEP_CHECK
 
     def admit(self, cancel: threading.Event) -> bool:
+        """Register a call by the event that cancels it. Return False if the service is stopping."""
         with self._state:
             if not self.stopping.is_set():
                 self._calls.add(cancel)
             return cancel in self._calls
 
     def dismiss(self, cancel: threading.Event, watching: int = 0) -> None:
-        """A watcher keeps the service from idling out, but is not waited for when it stops."""
+        """Unregister a call, and add `watching` to the number of watchers.
+
+        A watcher keeps the service from idling out, but is not waited for when it stops.
+        """
         with self._state:
             self._calls.discard(cancel)
             self._watchers += watching
             self._last_call = time.monotonic()
             self._state.notify_all()
 
-    def _keep_house(self) -> None:
+    def _do_housekeeping(self) -> None:
+        # This recurs every few seconds, and the next request reports a fault that lasts.
         with contextlib.suppress(FlagpostError, OSError):
             self.local.project.attach()  # lets go of a store that was moved or forgotten
         if time.monotonic() > self._next_sweep:
@@ -201,32 +215,35 @@ class Server(socketserver.ThreadingTCPServer):
             threading.Thread(target=self._sweep, daemon=True).start()
 
     def _sweep(self) -> None:
-        """A window may stay open for weeks."""
+        """Run the daily sweep if it is due, since a window may stay open for weeks."""
         if self.admit(cancel := threading.Event()):
             try:
-                with contextlib.suppress(FlagpostError):
+                with log_and_continue("The daily sweep failed", FlagpostError):
                     self.local.call(api.Sweep(), None, cancel)
             finally:
                 self.dismiss(cancel)
 
     def run(self, idle_exit: float = IDLE_EXIT) -> None:
-        """Until stopped or idle, or until the project or the data folder goes away."""
-        file, port = Path(address.file_for(self._root)), self.server_address[1]
-        own = address.Address(str(self._root), os.getpid(), port, self.token, address.version())
+        """Serve until stopped or idle, or until the project or the data folder goes away."""
+        file = Path(address.file_for(self._root))
+        port = self.server_address[1]
+        announcement = address.Address(
+            str(self._root), os.getpid(), port, self.token, address.version()
+        )
         self.monitor.start()
-        threading.Thread(target=self.serve_forever, args=(_STOP_CHECK,), daemon=True).start()
-        disk.write_atomically(file, codec.dumps(own._asdict()))
-        while not self.stopping.wait(min(idle_exit, 2.0)):
+        self.start()
+        disk.write_atomically(file, codec.dumps(announcement._asdict()))
+        while not self.stopping.wait(min(idle_exit, _HOUSEKEEPING)):
             with self._state:
-                idle = not (self._calls or self._watchers)
-                idle = idle and time.monotonic() - self._last_call > idle_exit
+                in_use = self._calls or self._watchers
+                idle = not in_use and time.monotonic() - self._last_call > idle_exit
                 if idle or not (file.exists() and self._root.is_dir()):
                     self.stopping.set()
-            self._keep_house()
+            self._do_housekeeping()
         with self._state:
             for cancel in self._calls:
                 cancel.set()
             self._state.wait_for(lambda: not self._calls)
         file.unlink(missing_ok=True)
-        self.shutdown()
+        self.stop()
         self.local.close()

@@ -26,6 +26,8 @@ _POLL = 0.05
 
 
 class Call(Struct):
+    """The first line of a connection: what the client wants, and its right to ask."""
+
     token: str
     version: str
     op: Literal["request", "watch", "ping", "stop", "summon", "dock"]
@@ -33,15 +35,18 @@ class Call(Struct):
 
 
 class Accepted(Struct, tag=True):
-    pass
+    """The service's first answer. A call that does not get it was not run."""
 
 
 class Failure(Struct, tag=True):
+    """A FlagpostError on the wire. `kind` is the name of its class."""
+
     kind: str
     message: str
     code: str
 
     def error(self) -> errors.FlagpostError:
+        """Return the error to raise in the client."""
         kind: type[errors.FlagpostError] = getattr(errors, self.kind, errors.FlagpostError)
         if kind is errors.CatalogDamaged:  # only the process that met it can rebuild it
             kind = errors.StoreError
@@ -59,21 +64,26 @@ ANSWER = _any_of(Accepted, Failure, *api.Result.__subclasses__(), *Event.__subcl
 
 
 def line(value: object) -> bytes:
+    """Encode a value as one line of the wire."""
     return codec.dumps(value) + b"\n"
 
 
 def answers(connection: socket.socket, cancel: threading.Event | None) -> Iterator[object]:
-    """Until the service hangs up. Passes a cancellation on, and keeps reading."""
+    """Yield the service's answers until it hangs up.
+
+    A cancellation is passed on, and the reading continues.
+    """
     connection.settimeout(_POLL)
-    pending, told = bytearray(), False
+    pending = bytearray()
+    cancel_sent = False
     while True:
-        if cancel and cancel.is_set() and not told:
-            told = True
-            with contextlib.suppress(OSError):
+        if cancel and cancel.is_set() and not cancel_sent:
+            cancel_sent = True
+            with contextlib.suppress(OSError):  # the service has hung up already
                 connection.shutdown(socket.SHUT_WR)
         try:
             piece = connection.recv(2**20)
-        except TimeoutError:
+        except TimeoutError:  # only to check for a cancellation
             continue
         if not piece:
             return

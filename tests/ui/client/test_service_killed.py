@@ -14,8 +14,8 @@ from stand_in_editor import StandIn
 
 
 def kill_service(root):
-    psutil.Process(pid := control.running(root).pid).kill()
-    ui.until(lambda: not (service := control.running(root)) or service.pid != pid)
+    psutil.Process(pid := control.find_running(root).pid).kill()
+    ui.until(lambda: not (service := control.find_running(root)) or service.pid != pid)
 
 
 def restore(panel, row):
@@ -63,6 +63,6 @@ def test_the_problem_goes_once_the_watch_is_back(root, open_panel):
         editor.behave("hang", "unsaved")  # so the panel's next question is open at the kill
         panel.findChild(Bridge).pushed.emit(api.Invalidated("status"))
         QTest.qWait(300)
-        psutil.Process(control.running(root).pid).kill()
+        psutil.Process(control.find_running(root).pid).kill()
         ui.until(lambda: "ended unexpectedly" in ui.texts(panel))
         ui.until(lambda: "ended unexpectedly" not in ui.texts(panel))

@@ -1,3 +1,5 @@
+"""`flagpost checkpoint`."""
+
 import click
 
 from flagpost.api import Checkpoint
@@ -15,12 +17,11 @@ def command(invocation: Invocation, text: str, pin: bool) -> Exit:
     """Save open editors, snapshot the project and add a note."""
     console = invocation.console
     root = invocation.root()
-    opening.settle(invocation, root)
+    opening.prepare_first_snapshot(invocation, root)
     sent = call(root, Checkpoint(text, invocation.conversation, pin))
     console.note(*sent.mentions, *wording.section("Skipped", wording.skipped_lines(sent.skipped)))
-    console.say(
-        f"{'Pinned checkpoint' if pin else 'Checkpoint'} {wording.short(sent.id)} taken of {root}"
-    )
+    kind = "Pinned checkpoint" if pin else "Checkpoint"
+    console.say(f"{kind} {wording.short_id(sent.id)} taken of {root}")
     console.data(
         id=sent.id,
         conversation=sent.conversation,

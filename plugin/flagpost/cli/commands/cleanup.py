@@ -1,3 +1,5 @@
+"""`flagpost cleanup`."""
+
 import click
 
 from flagpost.api import Cleaned, Cleanup
@@ -19,12 +21,12 @@ def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
     if not (result.checkpoints or result.safety_snapshots or result.conversations or result.freed):
         console.say("There is nothing to clean up.")
     elif dry_run:
-        console.say(_plan(result), "This was a dry run.")
+        console.say(_describe_plan(result), "This was a dry run.")
     else:
         if not yes:
-            console.confirm([_plan(result)], "Clean up?")
+            console.confirm([_describe_plan(result)], "Clean up?")
             result = call(root, Cleanup())
-        console.say(f"Removed {_removed(result)}, and freed {wording.size(result.freed)}.")
+        console.say(f"Removed {_describe_counts(result)}, and freed {wording.size(result.freed)}.")
     console.data(
         done=not dry_run,
         checkpoints=result.checkpoints,
@@ -34,11 +36,13 @@ def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
     )
 
 
-def _plan(result: Cleaned) -> str:
-    return f"{_removed(result)} will go for good, freeing about {wording.size(result.freed)}."
+def _describe_plan(result: Cleaned) -> str:
+    return (
+        f"{_describe_counts(result)} will go for good, freeing about {wording.size(result.freed)}."
+    )
 
 
-def _removed(result: Cleaned) -> str:
+def _describe_counts(result: Cleaned) -> str:
     safety = wording.count(result.safety_snapshots, "safety snapshot")
     snapshots = f"{wording.count(result.checkpoints, 'checkpoint')} and {safety}"
     if result.conversations:

@@ -1,3 +1,5 @@
+"""`flagpost config`."""
+
 import click
 
 from flagpost.api import SetPreferences
@@ -23,11 +25,11 @@ def get(invocation: Invocation, key: str | None, project: bool) -> None:
     console = invocation.console
     values = preferences.load(invocation.root() if project or invocation.folder else None).as_dict()
     if key is None:
-        console.say(*(f"{name} = {_spelled(value)}" for name, value in values.items()))
+        console.say(*(f"{name} = {_format_value(value)}" for name, value in values.items()))
         console.data(values=values)
     else:
         preferences.check_key(key)
-        console.say(_spelled(values[key]))
+        console.say(_format_value(values[key]))
         console.data(key=key, value=values[key])
 
 
@@ -57,12 +59,12 @@ def _change(invocation: Invocation, key: str, value: Value | None, *, project: b
     if project:
         root = invocation.root()
         now = call(root, SetPreferences(overrides={key: value})).values[key]
-        invocation.console.say(f"{key} = {_spelled(now)} in {root}")
+        invocation.console.say(f"{key} = {_format_value(now)} in {root}")
     else:
         now = call(None, SetPreferences({key: value})).machine[key]
-        invocation.console.say(f"{key} = {_spelled(now)}")
+        invocation.console.say(f"{key} = {_format_value(now)}")
     invocation.console.data(key=key, value=now)
 
 
-def _spelled(value: object) -> str:
+def _format_value(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,3 +1,5 @@
+"""`flagpost conversations`."""
+
 from pathlib import Path
 
 import click
@@ -6,7 +8,7 @@ from flagpost.api import Conversations, DeleteConversation, Log, RenameConversat
 from flagpost.base.values import Conversation
 from flagpost.cli import wording
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.errors import FlagpostError
 
 
@@ -27,7 +29,7 @@ def command(context: click.Context) -> None:
 
 
 @command.command()
-@click.argument("identifier", metavar="ID", type=filled)
+@click.argument("identifier", metavar="ID", type=non_empty)
 @click.argument("title")
 @shared_options()
 @click.pass_obj
@@ -35,13 +37,13 @@ def rename(invocation: Invocation, identifier: str, title: str) -> None:
     """Change a conversation's title."""
     root = invocation.root()
     call(root, RenameConversation(identifier, title))
-    renamed = _named(root, identifier)
-    invocation.console.say(f"Renamed {wording.short(renamed.id)} to: {renamed.title}")
+    renamed = _find_conversation(root, identifier)
+    invocation.console.say(f"Renamed {wording.short_id(renamed.id)} to: {renamed.title}")
     invocation.console.data(conversation=renamed.id, title=renamed.title)
 
 
 @command.command()
-@click.argument("identifier", metavar="ID", type=filled)
+@click.argument("identifier", metavar="ID", type=non_empty)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @shared_options()
 @click.pass_obj
@@ -49,23 +51,23 @@ def delete(invocation: Invocation, identifier: str, yes: bool) -> None:
     """Delete a conversation. No file of the project changes."""
     console = invocation.console
     root = invocation.root()
-    doomed = _named(root, identifier)
+    conversation = _find_conversation(root, identifier)
     if not yes:
         plan = [
-            _line(doomed),
+            _line(conversation),
             "Its messages and checkpoints will go for good. "
             "Pinned checkpoints and safety snapshots stay in History.",
         ]
         console.confirm(plan, "Delete this conversation?", has_dry_run=False)
-    call(root, DeleteConversation(doomed.id))
-    console.say(f"Deleted {wording.short(doomed.id)}: {_title(doomed)}")
-    console.data(conversation=doomed.id, title=doomed.title)
+    call(root, DeleteConversation(conversation.id))
+    console.say(f"Deleted {wording.short_id(conversation.id)}: {_title(conversation)}")
+    console.data(conversation=conversation.id, title=conversation.title)
 
 
-def _named(root: Path, identifier: str) -> Conversation:
-    whole = call(root, Log(identifier, limit=1)).conversation
+def _find_conversation(root: Path, identifier: str) -> Conversation:
+    full_id = call(root, Log(identifier, limit=1)).conversation
     for conversation in call(root, Conversations()).conversations:
-        if conversation.id == whole:
+        if conversation.id == full_id:
             return conversation
     raise FlagpostError(
         f"There is no conversation {identifier!r}; `flagpost conversations` lists them."
@@ -77,12 +79,11 @@ def _title(conversation: Conversation) -> str:
 
 
 def _line(conversation: Conversation) -> str:
-    return (
-        f"{wording.short(conversation.id)}  {wording.when(conversation.updated)}  "
+    line = (
+        f"{wording.short_id(conversation.id)}  {wording.local_time(conversation.updated)}  "
         f"{wording.count(conversation.messages, 'message'):14}  {_title(conversation)}"
-        + "  (running)"
-        * conversation.running
     )
+    return f"{line}  (running)" if conversation.running else line
 
 
 def _object(conversation: Conversation) -> dict[str, object]:

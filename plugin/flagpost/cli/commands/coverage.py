@@ -1,3 +1,5 @@
+"""`flagpost coverage`."""
+
 import os
 from pathlib import Path
 
@@ -9,14 +11,18 @@ from flagpost.base.paths import IGNORE_FILE, ProjectPath, ancestors
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.errors import FlagpostError
 from flagpost.workspace.roots import project_path
 
 
 @click.command("coverage")
-@click.option("--exclude", metavar="FOLDER", type=filled, multiple=True, help="Leave a folder out.")
-@click.option("--include", metavar="FOLDER", type=filled, multiple=True, help="Undo an --exclude.")
+@click.option(
+    "--exclude", metavar="FOLDER", type=non_empty, multiple=True, help="Leave a folder out."
+)
+@click.option(
+    "--include", metavar="FOLDER", type=non_empty, multiple=True, help="Undo an --exclude."
+)
 @shared_options()
 @click.pass_obj
 def command(invocation: Invocation, exclude: tuple[str, ...], include: tuple[str, ...]) -> None:
@@ -30,21 +36,21 @@ def command(invocation: Invocation, exclude: tuple[str, ...], include: tuple[str
     console = invocation.console
     root = invocation.root()
     if folders:
-        path = _inside(root, folders[0])
+        path = _folder_in_project(root, folders[0])
         covered = call(root, Exclude(path, excluded=bool(exclude)))
-        console.note(_outcome(path, covered, excluded=bool(exclude)))
+        console.note(_describe_outcome(path, covered, excluded=bool(exclude)))
     else:
         covered = call(root, Coverage())
     _show(console, covered)
 
 
-def _inside(root: Path, typed: str) -> ProjectPath:
+def _folder_in_project(root: Path, typed: str) -> ProjectPath:
     if path := project_path(root, os.path.expanduser(typed)):
         return path
     raise FlagpostError(f"{typed} is not a folder inside {root}.")
 
 
-def _outcome(path: ProjectPath, covered: Covered, *, excluded: bool) -> str:
+def _describe_outcome(path: ProjectPath, covered: Covered, *, excluded: bool) -> str:
     holders = {path, *ancestors(path)}
     rule = next((item.reason for item in covered.left_out if item.path in holders), None)
     if rule is None:
@@ -56,7 +62,7 @@ def _outcome(path: ProjectPath, covered: Covered, *, excluded: bool) -> str:
 
 def _show(console: Console, covered: Covered) -> None:
     console.say(
-        f"Covered   {wording.bulk(covered.files, covered.size)}",
+        f"Covered   {wording.files_and_size(covered.files, covered.size)}",
         f"Free      {wording.size(covered.free)} on the history's disk",
         *wording.section("Biggest folders", wording.folder_lines(covered.biggest)),
         *wording.section("Left out", wording.skipped_lines(covered.left_out)),

@@ -1,3 +1,5 @@
+"""`flagpost demo`."""
+
 import click
 
 from flagpost.cli import window
@@ -16,7 +18,7 @@ def command(invocation: Invocation) -> int:
     console = invocation.console
     root = demo.fresh_copy()
     console.say(f"Your copy of the sample game is in {root}")
-    if obstacle := window.obstacle():
+    if obstacle := window.why_unavailable():
         from flagpost.cli.demo_tour import tour
 
         console.say(obstacle, "The demo will take its steps here in the terminal.")

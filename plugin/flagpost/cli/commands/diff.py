@@ -1,3 +1,5 @@
+"""`flagpost diff`."""
+
 import click
 
 from flagpost.api import Diff, Patch, Span

@@ -1,9 +1,11 @@
+"""`flagpost dock`."""
+
 from pathlib import Path
 
 import click
 
 from flagpost.cli import window
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.service import control
 
 
@@ -14,23 +16,25 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("directory", metavar="DIR", type=filled)
+@click.argument("directory", metavar="DIR", type=non_empty)
 @shared_options()
 @click.pass_obj
 def start(invocation: Invocation, directory: str) -> None:
     """Start the project's service."""
-    control.start(root := _root(directory))
+    root = _root(directory)
+    control.start(root)
     invocation.console.data(root=str(root))
 
 
 @command.command("open")
-@click.argument("directory", metavar="DIR", type=filled)
+@click.argument("directory", metavar="DIR", type=non_empty)
 @click.argument("message", metavar="[ID]", required=False)
 @shared_options()
 @click.pass_obj
 def open_window(invocation: Invocation, directory: str, message: str | None) -> None:
     """Bring the project's window forward, or open one. With ID, it asks whether to restore."""
-    window.summon(root := _root(directory), message)
+    root = _root(directory)
+    window.summon(root, message)
     invocation.console.data(root=str(root))
 
 

@@ -1,3 +1,5 @@
+"""`flagpost doctor`."""
+
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -20,33 +22,52 @@ _LOW_SPACE = 2**30
 Findings = Iterator[tuple[str, str]]
 
 
-def _no_project() -> Findings:
+class _Project:
+    """The project that is being checked."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._status: api.ProjectStatus | FlagpostError | OSError | None = None
+
+    def status(self) -> api.ProjectStatus:
+        """Return its status, or raise why there is none. It is asked once: editors may be slow."""
+        if self._status is None:
+            try:
+                self._status = call(self.root, api.Status())
+            except (FlagpostError, OSError) as error:
+                self._status = error
+        if isinstance(self._status, Exception):
+            raise self._status
+        return self._status
+
+
+def _check_machine() -> Findings:
     preferences.load()
     yield "advice", "This folder is no project; run this in your game's folder to check the rest."
 
 
-def _window() -> Findings:
-    obstacle = window.obstacle()
+def _check_window() -> Findings:
+    obstacle = window.why_unavailable()
     yield ("advice", obstacle) if obstacle else ("ok", "A window can open.")
 
 
-def _store(root: Path) -> Findings:
-    preferences.load(root)
-    store = call(root, api.Status()).store
+def _check_store(project: _Project) -> Findings:
+    preferences.load(project.root)
+    store = project.status().store
     yield "ok", f"{store} opens; `flagpost verify` reads all of it." if store else "None yet."
 
 
-def _space(root: Path) -> Findings:
-    stores = preferences.load(root).stores()
-    for what, folder in (("project", root), ("history", stores)):
+def _check_space(project: _Project) -> Findings:
+    stores = preferences.load(project.root).stores()
+    for what, folder in (("project", project.root), ("history", stores)):
         free = shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
         text = f"The {what}'s disk has {wording.size(free)} free."
         low = f"{text} Make room, or run `flagpost cleanup`."
         yield ("advice", low) if free < _LOW_SPACE else ("ok", text)
 
 
-def _trash(root: Path) -> Findings:
-    probe = Path(own_folder(root), "flagpost-doctor")
+def _check_trash(project: _Project) -> Findings:
+    probe = Path(own_folder(project.root), "flagpost-doctor")
     probe.touch()
     try:
         disk.trash([str(probe)])
@@ -60,17 +81,17 @@ def _trash(root: Path) -> Findings:
         probe.unlink(missing_ok=True)
 
 
-def _watcher(root: Path) -> Findings:
-    if not control.running(root):
+def _check_watcher(project: _Project) -> Findings:
+    if not control.find_running(project.root):
         yield "advice", "No service is running, so checkpoints walk; run `flagpost service start`."
-    elif reason := call(root, api.Status()).walks:
+    elif reason := project.status().walks:
         yield "advice", f"Checkpoints walk, because {reason}."
     else:
         yield "ok", "Checkpoints look only at what changed."
 
 
-def _editors(root: Path) -> Findings:
-    status = call(root, api.Status())
+def _check_editors(project: _Project) -> Findings:
+    status = project.status()
     for editor in status.editors:
         stuck = f"{editor.problem} Close any dialog there, or restart it."
         yield ("problem", stuck) if editor.problem else ("ok", f"{editor.name} answers.")
@@ -90,8 +111,8 @@ def _editors(root: Path) -> Findings:
         yield "ok", "None is open."
 
 
-def _assistants(root: Path) -> Findings:
-    state = call(root, api.Assistants())
+def _check_assistants(project: _Project) -> Findings:
+    state = call(project.root, api.Assistants())
     for each in state.assistants:
         if each.name == state.chosen:
             missing = f"{each.title} is chosen, but was not found. {each.install}"
@@ -104,13 +125,13 @@ def _assistants(root: Path) -> Findings:
         yield "advice", "None is chosen; run `flagpost config set assistant.name NAME`."
 
 
-_PROJECT_CHECKS: dict[str, Callable[[Path], Findings]] = {
-    "history": _store,
-    "space": _space,
-    "trash": _trash,
-    "watcher": _watcher,
-    "editors": _editors,
-    "assistants": _assistants,
+_PROJECT_CHECKS: dict[str, Callable[[_Project], Findings]] = {
+    "history": _check_store,
+    "space": _check_space,
+    "trash": _check_trash,
+    "watcher": _check_watcher,
+    "editors": _check_editors,
+    "assistants": _check_assistants,
 }
 
 
@@ -121,11 +142,12 @@ def command(invocation: Invocation) -> Exit:
     """Check the set-up, and say how to fix what is wrong."""
     root = invocation.root_if_any()
     found: list[dict[str, str]] = []
-    checks: dict[str, Callable[[], Findings]] = {"window": _window}
+    checks: dict[str, Callable[[], Findings]] = {"window": _check_window}
     if root:
-        checks |= {name: partial(check, root) for name, check in _PROJECT_CHECKS.items()}
+        project = _Project(root)
+        checks |= {name: partial(check, project) for name, check in _PROJECT_CHECKS.items()}
     else:
-        checks["project"] = _no_project
+        checks["project"] = _check_machine
     for name, check in checks.items():
         try:
             findings = list(check())
@@ -136,6 +158,6 @@ def command(invocation: Invocation) -> Exit:
         for state, text in findings:
             invocation.console.say(f"{state:8} {name:11} {text}")
             found.append({"name": name, "state": state, "text": text})
-    sound = all(each["state"] != "problem" for each in found)
-    invocation.console.data(ok=sound, checks=found)
-    return Exit.DONE if sound else Exit.FAILED
+    healthy = all(each["state"] != "problem" for each in found)
+    invocation.console.data(ok=healthy, checks=found)
+    return Exit.DONE if healthy else Exit.FAILED

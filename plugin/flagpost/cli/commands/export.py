@@ -1,14 +1,16 @@
+"""`flagpost export`."""
+
 import click
 
 from flagpost.api import Export
 from flagpost.cli import wording
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, absolute, filled, shared_options
+from flagpost.cli.invocation import Invocation, absolute_path, non_empty, shared_options
 
 
 @click.command("export")
-@click.argument("identifier", metavar="ID", type=filled)
-@click.argument("directory", metavar="DIR", type=absolute)
+@click.argument("identifier", metavar="ID", type=non_empty)
+@click.argument("directory", metavar="DIR", type=absolute_path)
 @shared_options()
 @click.pass_obj
 def command(invocation: Invocation, identifier: str, directory: str) -> None:
@@ -16,7 +18,7 @@ def command(invocation: Invocation, identifier: str, directory: str) -> None:
     console = invocation.console
     result = call(invocation.root(), Export(identifier, directory))
     console.note(*wording.section("Not in this snapshot", wording.skipped_lines(result.skipped)))
-    console.say(f"Exported {wording.bulk(result.files, result.size)}, to {directory}")
+    console.say(f"Exported {wording.files_and_size(result.files, result.size)}, to {directory}")
     console.data(
         folder=directory,
         files=result.files,

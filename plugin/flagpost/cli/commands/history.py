@@ -1,3 +1,5 @@
+"""`flagpost history`."""
+
 import click
 
 from flagpost.api import History, SnapshotInfo
@@ -22,18 +24,23 @@ def command(invocation: Invocation) -> None:
     console.data(snapshots=list(map(_object, snapshots)))
 
 
-def _line(kept: SnapshotInfo) -> str:
-    bulk = "damaged" if kept.files is None else wording.bulk(kept.files, kept.size or 0)
-    start = f"{wording.short(kept.id)}  {wording.when(kept.created)}  {kept.kind:6}"
-    return f"{start}  {bulk:22}  {' '.join(kept.label.split())}".rstrip()
+def _line(snapshot: SnapshotInfo) -> str:
+    content = (
+        "damaged"
+        if snapshot.files is None
+        else wording.files_and_size(snapshot.files, snapshot.size or 0)
+    )
+    created = wording.local_time(snapshot.created)
+    start = f"{wording.short_id(snapshot.id)}  {created}  {snapshot.kind:6}"
+    return f"{start}  {content:22}  {' '.join(snapshot.label.split())}".rstrip()
 
 
-def _object(kept: SnapshotInfo) -> dict[str, object]:
+def _object(snapshot: SnapshotInfo) -> dict[str, object]:
     return {
-        "id": kept.id,
-        "kind": kept.kind,
-        "label": kept.label,
-        "created": wording.timestamp(kept.created),
-        "files": kept.files,
-        "size": kept.size,
+        "id": snapshot.id,
+        "kind": snapshot.kind,
+        "label": snapshot.label,
+        "created": wording.timestamp(snapshot.created),
+        "files": snapshot.files,
+        "size": snapshot.size,
     }

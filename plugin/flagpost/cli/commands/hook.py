@@ -1,3 +1,5 @@
+"""`flagpost hook`."""
+
 import click
 
 

@@ -1,3 +1,5 @@
+"""`flagpost log`."""
+
 from pathlib import Path
 
 import click
@@ -31,6 +33,7 @@ def command(invocation: Invocation, search: str | None, markdown: bool) -> None:
 
 
 def show_log(console: Console, root: Path, conversation: str | None, search: str = "") -> None:
+    """Print a conversation's messages with their flags."""
     page = call(root, Log(conversation, flags=True, search=search))
     for message in page.messages:
         console.say(_line(message), *(f"{'':10}{v.mention}" for v in message.earlier_versions))
@@ -52,31 +55,31 @@ def show_log(console: Console, root: Path, conversation: str | None, search: str
 
 
 def _line(message: Message) -> str:
-    when = wording.when(message.created)
+    when = wording.local_time(message.created)
     if message.kind not in USER_KINDS:
         # No command takes these rows' IDs.
-        told = _restore(message, message.marker) if message.marker else message.text
-        return f"{'':8}  {when}  {message.kind:9}  {told}"
-    text = _brief(message.text)
+        summary = _describe_restore(message, message.marker) if message.marker else message.text
+        return f"{'':8}  {when}  {message.kind:9}  {summary}"
+    text = _shorten(message.text)
     if message.outcome not in (None, "finished"):
         text += f"  ({message.outcome})"
     if message.pinned:
         text += "  (pinned)"
-    return f"{wording.short(message.id)}  {when}  {message.flag:9}  {text}"
+    return f"{wording.short_id(message.id)}  {when}  {message.flag:9}  {text}"
 
 
-def _brief(text: str) -> str:
+def _shorten(text: str) -> str:
     text = " ".join(text.split()) or "(no text)"
     return text if len(text) <= _TEXT_WIDTH else text[: _TEXT_WIDTH - 3] + "..."
 
 
-def _restore(message: Message, marker: Marker) -> str:
-    facts = [f"{wording.count(message.counts.total, 'path')} put back"]
+def _describe_restore(message: Message, marker: Marker) -> str:
+    details = [f"{wording.count(message.counts.total, 'path')} put back"]
     if marker.messages:
-        facts.append(f"{wording.count(marker.messages, 'message')} archived")
+        details.append(f"{wording.count(marker.messages, 'message')} archived")
     if marker.undo in ("available", "undone"):
-        facts.append("since undone" if marker.undo == "undone" else "can be undone")
-    return f"Back to: {_brief(message.text)}  ({', '.join(facts)})"
+        details.append("since undone" if marker.undo == "undone" else "can be undone")
+    return f"Back to: {_shorten(message.text)}  ({', '.join(details)})"
 
 
 def _object(message: Message) -> dict[str, object]:

@@ -1,3 +1,5 @@
+"""`flagpost open`."""
+
 import click
 
 from flagpost.cli import window
@@ -16,8 +18,9 @@ def command(invocation: Invocation, directory: str | None) -> int:
 
 
 def open_window(invocation: Invocation) -> int:
+    """Open the window on the project, or on the start page, and return its exit status."""
     root = invocation.root_if_any()
-    if obstacle := window.obstacle():
+    if obstacle := window.why_unavailable():
         raise FlagpostError(obstacle)
-    invocation.console.data(root=root and str(root))
+    invocation.console.data(root=str(root) if root else None)
     return window.show(root)

@@ -1,12 +1,14 @@
+"""`flagpost pin`."""
+
 import click
 
 from flagpost.api import Pin
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 
 
 @click.command("pin")
-@click.argument("identifier", metavar="ID", type=filled)
+@click.argument("identifier", metavar="ID", type=non_empty)
 @click.option("--remove", is_flag=True, help="Unpin it, so that retention applies again.")
 @shared_options()
 @click.pass_obj

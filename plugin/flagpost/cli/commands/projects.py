@@ -1,3 +1,5 @@
+"""`flagpost projects`."""
+
 import click
 from msgspec.structs import asdict
 
@@ -15,7 +17,8 @@ def command(invocation: Invocation) -> None:
     console = invocation.console
     projects = call(None, Projects()).projects
     for known in projects:
-        console.say(f"{wording.size(known.size):>9}  {known.root}" + "  (missing)" * known.missing)
+        missing = "  (missing)" if known.missing else ""
+        console.say(f"{wording.size(known.size):>9}  {known.root}{missing}")
         if known.problem:
             console.say(f"{'':9}  The last cleanup failed: {known.problem}")
     if not projects and not console.json:

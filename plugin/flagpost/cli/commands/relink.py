@@ -1,12 +1,14 @@
+"""`flagpost relink`."""
+
 import click
 
 from flagpost.api import Relink
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, absolute, shared_options
+from flagpost.cli.invocation import Invocation, absolute_path, shared_options
 
 
 @click.command("relink")
-@click.argument("old_root", metavar="OLD_DIR", type=absolute)
+@click.argument("old_root", metavar="OLD_DIR", type=absolute_path)
 @shared_options()
 @click.pass_obj
 def command(invocation: Invocation, old_root: str) -> None:

@@ -1,3 +1,5 @@
+"""`flagpost restore`."""
+
 from typing import get_args
 
 import click
@@ -5,7 +7,7 @@ import click
 from flagpost.api import Restore
 from flagpost.base.values import Mode
 from flagpost.cli import restoring
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.workspace.roots import project_path
 
 
@@ -22,7 +24,7 @@ from flagpost.workspace.roots import project_path
     "--path",
     "paths",
     multiple=True,
-    type=filled,
+    type=non_empty,
     metavar="PATH",
     help="Revert only this file or folder, named from the project's root.",
 )
@@ -57,4 +59,4 @@ def command(
         paths=[project_path(root, path) for path in paths],
         keep_my_edits=keep_my_edits,
     )
-    restoring.carry_out(invocation.console, root, request, yes=yes)
+    restoring.run_restore(invocation.console, root, request, yes=yes)

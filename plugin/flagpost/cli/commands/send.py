@@ -1,3 +1,5 @@
+"""`flagpost send`."""
+
 from pathlib import Path
 
 import click
@@ -24,7 +26,7 @@ def command(invocation: Invocation, text: str, anyway: bool, assistant: str | No
     TEXT that starts with ! is run by your shell in the project's root. Ctrl+C stops the turn.
     """
     root = invocation.root()
-    opening.settle(invocation, root)
+    opening.prepare_first_snapshot(invocation, root)
     try:
         attended = invocation.console.can_ask()
         request = Send(
@@ -37,17 +39,18 @@ def command(invocation: Invocation, text: str, anyway: bool, assistant: str | No
 
 
 def send(console: Console, root: Path, request: Send) -> Sent:
-    reply = _Reply(console)
+    """Run a turn, printing its reply as it grows and then its outcome."""
+    reply = _ReplyPrinter(console)
     try:
         sent = call(root, request, reply.follow)
     finally:
         reply.end_line()
     console.note(*sent.mentions, *wording.section("Skipped", wording.skipped_lines(sent.skipped)))
     if sent.outcome is None:
-        console.note(f"Kept as note {wording.short(sent.id)}.")
+        console.note(f"Kept as note {wording.short_id(sent.id)}.")
     else:
         changes = wording.tally(sent.changes)
-        console.note(f"Turn {wording.short(sent.id)} {sent.outcome}: {changes}.")
+        console.note(f"Turn {wording.short_id(sent.id)} {sent.outcome}: {changes}.")
     console.data(
         id=sent.id,
         conversation=sent.conversation,
@@ -59,7 +62,7 @@ def send(console: Console, root: Path, request: Send) -> Sent:
     return sent
 
 
-class _Reply:
+class _ReplyPrinter:
     """Prints a reply as it grows."""
 
     def __init__(self, console: Console) -> None:
@@ -69,6 +72,7 @@ class _Reply:
         self._error = False
 
     def follow(self, event: Event) -> Answer | Stop | None:
+        """Print an event's part of the reply, and return the user's answer if it was a question."""
         if not isinstance(event, ReplyGrew):
             return None
         part = event.part
@@ -86,7 +90,7 @@ class _Reply:
 
     def _ask(self, part: Part) -> Answer | Stop:
         self._console.note(f"The assistant asks: {part.title}", *part.text.splitlines())
-        yes = self._console.agrees("Allow it once?")
+        yes = self._console.ask_yes_no("Allow it once?")
         fitting = [choice for choice in part.choices if choice.allows == yes]
         once = [choice for choice in fitting if not choice.lasting]
         return Answer(part.id, once[0].id) if once else Stop()

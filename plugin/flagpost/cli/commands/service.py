@@ -1,3 +1,5 @@
+"""`flagpost service`."""
+
 import click
 
 from flagpost.cli.console import Console
@@ -25,7 +27,7 @@ def start(invocation: Invocation) -> None:
 @click.pass_obj
 def status(invocation: Invocation) -> None:
     """Say whether the service is running."""
-    _report(invocation.console, control.running(invocation.root()))
+    _report(invocation.console, control.find_running(invocation.root()))
 
 
 @command.command()

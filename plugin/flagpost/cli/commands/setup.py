@@ -1,14 +1,16 @@
+"""`flagpost setup`."""
+
 import click
 
 from flagpost.api import Setup
 from flagpost.cli import wording
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, filled, shared_options
+from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.setup.targets import TARGETS, set_up_without_project, target_names
 
 
 @click.command("setup", epilog=f"TARGET is {target_names()}.")
-@click.argument("name", metavar="TARGET", type=filled)
+@click.argument("name", metavar="TARGET", type=non_empty)
 @click.option("--remove", is_flag=True, help="Take it out again.")
 @shared_options()
 @click.pass_obj

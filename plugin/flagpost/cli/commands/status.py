@@ -1,3 +1,5 @@
+"""`flagpost status`."""
+
 import click
 
 from flagpost.api import Drift, Drifted, EditorStatus, EngineStatus, Status, Survey
@@ -6,7 +8,7 @@ from flagpost.cli import opening, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, shared_options
 
-_LISTED = 15
+_MAX_LISTED = 15
 
 
 @click.command("status")
@@ -19,14 +21,15 @@ def command(invocation: Invocation) -> None:
     drift = call(root, Drift(invocation.conversation))
     status = call(root, Status())
     moved_from = call(root, Survey()).moved_from
-    covered = wording.bulk(status.files, status.size)
+    covered = wording.files_and_size(status.files, status.size)
     checkpoints = wording.count(status.checkpoints, "checkpoint")
     history = f"{checkpoints}, {wording.size(status.store_size)} in {status.store}"
+    changes = f"found by a walk: {status.walks}" if status.walks else "watched"
     console.say(
         f"Project   {status.root}{' (busy)' if status.busy else ''}",
         f"Covered   {covered} in the newest snapshot",
         f"History   {history if status.store else 'none yet'}",
-        f"Changes   {f'found by a walk: {status.walks}' if status.walks else 'watched'}",
+        f"Changes   {changes}",
         f"Editors   {', '.join(editor.name for editor in status.editors) or 'none open'}",
         *(line for editor in status.editors for line in _editor_lines(editor)),
         *map(_engine_line, status.engines),
@@ -94,21 +97,21 @@ def _drift_lines(drift: Drifted) -> list[str]:
         return ["Drift     unknown, as the conversation has no snapshot to compare with", *git]
     title = f"Drift     {wording.tally(drift.changes)} since the conversation's last message"
     paths = [f"{change.kind:8}  {wording.path(change)}" for change in drift.changes]
-    return (wording.section(title, paths, _LISTED) or [title]) + git
+    return (wording.section(title, paths, _MAX_LISTED) or [title]) + git
 
 
 def _engine_line(engine: EngineStatus) -> str:
     if advice := wording.add_on_advice(engine):
-        standing = f"connected, but {advice}" if engine.connected else advice
+        state = f"connected, but {advice}" if engine.connected else advice
     elif engine.connected:
-        standing = "connected"
+        state = "connected"
     elif engine.installed:
-        standing = "set up, but not connected"
+        state = "set up, but not connected"
     elif engine.target:
-        standing = f"not set up; run: flagpost setup {engine.target}"
+        state = f"not set up; run: flagpost setup {engine.target}"
     else:
-        standing = "no add-on; after a restore, reload there without saving"
-    return f"Engine    {engine.name}: {standing}"
+        state = "no add-on; after a restore, reload there without saving"
+    return f"Engine    {engine.name}: {state}"
 
 
 def _editor_lines(editor: EditorStatus) -> list[str]:

@@ -1,3 +1,5 @@
+"""`flagpost stop`."""
+
 import click
 
 from flagpost.api import Stop

@@ -1,3 +1,5 @@
+"""`flagpost undo-restore`."""
+
 import click
 
 from flagpost.api import UndoRestore
@@ -13,4 +15,4 @@ from flagpost.cli.invocation import Invocation, shared_options
 def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
     """Undo the conversation's newest restore."""
     request = UndoRestore(invocation.conversation, dry_run)
-    restoring.carry_out(invocation.console, invocation.root(), request, yes=yes)
+    restoring.run_restore(invocation.console, invocation.root(), request, yes=yes)

@@ -1,3 +1,5 @@
+"""`flagpost verify`."""
+
 import click
 
 from flagpost.api import Verify
@@ -13,15 +15,15 @@ def command(invocation: Invocation) -> Exit:
     """Read back every stored byte and check it."""
     console = invocation.console
     result = call(invocation.root(), Verify())
-    sound = not (result.problems or result.damage)
+    intact = not (result.problems or result.damage)
     for damage in result.damage:
-        title = f"Damaged in {wording.short(damage.id)} ({damage.label})"
+        title = f"Damaged in {wording.short_id(damage.id)} ({damage.label})"
         console.say(*wording.section(title, damage.paths))
     console.note(*result.problems)
     checked = f"{wording.count(result.snapshots, 'snapshot')}, {wording.size(result.size)}"
-    console.say(f"Checked {checked}: {'all is well' if sound else 'the history is damaged'}.")
+    console.say(f"Checked {checked}: {'all is well' if intact else 'the history is damaged'}.")
     console.data(
-        ok=sound,
+        ok=intact,
         snapshots=result.snapshots,
         size=result.size,
         problems=result.problems,
@@ -29,4 +31,4 @@ def command(invocation: Invocation) -> Exit:
             {"id": item.id, "label": item.label, "paths": item.paths} for item in result.damage
         ],
     )
-    return Exit.DONE if sound else Exit.FAILED
+    return Exit.DONE if intact else Exit.FAILED
