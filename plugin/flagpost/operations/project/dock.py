@@ -104,7 +104,7 @@ def _headline(state: api.ProjectStatus, project: OpenProject, folder: Path) -> _
         return _Headline("error", "Godot is not connected", advice)
     for editor in state.editors:
         if editor.problem:
-            advice = f"{editor.problem} Close any dialog there, or restart it."
+            advice = f"{editor.problem} Unless it is just busy, close any dialog or restart it."
             return _Headline("error", f"{editor.name} does not answer", advice)
     if state.conflicts:
         paths = name_list([conflict.path for conflict in state.conflicts])
