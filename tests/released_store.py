@@ -15,7 +15,8 @@ from pathlib import Path
 
 from blake3 import blake3
 
-from flagpost import api, preferences
+from flagpost import api
+from flagpost.machine import preferences
 from flagpost.store.files import SMALL
 from projects import Game, tree, write
 
