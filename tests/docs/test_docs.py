@@ -6,7 +6,7 @@ import click
 from flagpost.cli.main import COMMANDS, flagpost
 from flagpost.machine import preferences
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_python_examples_run(root):

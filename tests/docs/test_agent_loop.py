@@ -7,7 +7,7 @@ import pytest
 import flagpost
 from projects import eventually
 
-EXAMPLE = Path(__file__).parent.parent / "examples/agent_loop.py"
+EXAMPLE = Path(__file__).parents[2] / "examples/agent_loop.py"
 
 
 def test_another_process_rewinds_to_any_message_of_the_example(game):
