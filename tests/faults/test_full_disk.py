@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import json
 import os
 import random
 import shutil
@@ -11,9 +12,10 @@ import sys
 import pytest
 
 import fault_scenes as scenes
+import flagpost
 from fault_seam import seam
 from flagpost import api
-from flagpost.errors import FlagpostError
+from flagpost.errors import FlagpostError, NotSent
 from flagpost.store.store import SPARE
 from projects import Game
 
@@ -142,3 +144,39 @@ def test_a_restore_that_fills_the_stores_disk_does_not_block_cleanup(store_disk,
     game.call(api.Cleanup())
     assert [m.archived for m in game.log() if m.kind != "notice"] == before[1]
     assert game.call(api.Verify()).problems == []
+
+
+def command(root, *arguments):
+    line = [sys.executable, "-m", "flagpost", "--json", "-C", root, *arguments]
+    return json.loads(subprocess.run(line, capture_output=True).stdout)
+
+
+@pytest.mark.parametrize("resident", [False, True])
+@pytest.mark.parametrize("room", [0, MB])
+def test_a_full_store_disk_has_its_code(store_disk, root, room, resident):
+    command(root, "checkpoint")
+    if resident:
+        command(root, "service", "start")
+    fill(store_disk, room)
+    (root / "music.ogg").write_bytes(noise(1, SPARE + 2 * MB))
+    failure = command(root, "checkpoint")
+    assert failure["code"] == "disk_full", failure
+    held_back = command(root, "send", "!true")
+    assert held_back["code"] == "disk_full", held_back
+    assert "--anyway" in held_back["error"]
+    with flagpost.open(root) as project, pytest.raises(NotSent) as raised:
+        project.send("!true")
+    assert raised.value.code == "disk_full"
+
+
+@pytest.mark.parametrize("resident", [False, True])
+def test_a_full_project_disk_has_its_code(mount, root, resident):
+    mount(root, 8)
+    if resident:
+        command(root, "service", "start")
+    (root / "music.ogg").write_bytes(noise(1, 2 * MB))
+    first = command(root, "checkpoint")["id"]
+    (root / "music.ogg").write_bytes(noise(2, 2 * MB))
+    (root / ".git").mkdir()
+    fill(root / ".git")
+    assert command(root, "restore", first, "--yes")["code"] == "disk_full"

@@ -1,7 +1,8 @@
 """The log for bug reports: what failed, where in the code, and what the error said.
 
-Prompts, file contents and tokens stay out. So an error's text loses whatever it quotes and the
-folders of any path, and what an assistant or another library says is left out altogether.
+Prompts, file contents, paths and tokens stay out. So Flagpost's own errors keep only their fixed
+words, Python's lose whatever they quote and any path, and what an assistant or another library says
+is left out altogether.
 """
 
 import io
@@ -15,27 +16,52 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from flagpost.base.logged import log
-from flagpost.errors import AssistantError, cause
+from flagpost.errors import AssistantError, FlagpostError, cause
 from flagpost.machine import home
 
 _SIZE, _KEPT = 2**20, 2
 _LONGEST_TEXT = 400
 _QUOTED = re.compile(r"""(?<!\w)b?['"“].*['"”]""", re.DOTALL)  # from the first quote to the last
-_FOLDERS = re.compile(r"(?<!\S)\S*[\\/]")
+_FROM_PATH_ON = re.compile(r"(?<!\S)\S*[\\/].*")  # to the end, since a path may hold spaces
 _QUOTE_ONLY_CODE = (AttributeError, ImportError, NameError, TypeError)
+_SHORTEST_PHRASE = 6  # a shorter one could match inside a name
 
 
 def _text(error: BaseException) -> str:
     """Return what an error said, as far as that is safe to log."""
-    package = type(error).__module__.partition(".")[0]
-    if isinstance(error, AssistantError) or package not in {"flagpost", *sys.stdlib_module_names}:
+    if isinstance(error, AssistantError):
+        return ""
+    if isinstance(error, FlagpostError):
+        return _fixed_phrases(error)[:_LONGEST_TEXT]
+    if type(error).__module__.partition(".")[0] not in sys.stdlib_module_names:
         return ""
     text = cause(error)
     if not isinstance(error, _QUOTE_ONLY_CODE):
         text = _QUOTED.sub("…", text)
-    if isinstance(error, OSError) and error.filename:
-        text += f": {error.filename}"
-    return _FOLDERS.sub("…/", text.partition("\n")[0][:_LONGEST_TEXT])
+    return _FROM_PATH_ON.sub("…", text.partition("\n")[0][:_LONGEST_TEXT])
+
+
+def _fixed_phrases(error: FlagpostError) -> str:
+    """Return an error's sentence with "…" for each part that was filled in.
+
+    No pattern can tell where a name with spaces begins or ends. So only those phrases are kept
+    that are string constants of the functions in the traceback.
+    """
+    sentence = str(error)
+    phrases = {
+        constant
+        for frame, _ in traceback.walk_tb(error.__traceback__)
+        for constant in frame.f_code.co_consts
+        if isinstance(constant, str)
+        and len(constant) >= _SHORTEST_PHRASE
+        and " " in constant
+        and constant in sentence
+    }
+    if not phrases:
+        return ""
+    pattern = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+    pieces = filter(None, re.split(f"({pattern})", sentence))
+    return "".join(piece if piece in phrases else "…" for piece in pieces)
 
 
 def _trace(error: BaseException) -> Iterator[str]:
