@@ -99,7 +99,7 @@ def test_an_edit_after_the_safety_snapshot_comes_back_with_undo(game):
 
 def test_the_trials_notice_a_missing_recheck(game, monkeypatch):
     def displace_unchecked(self, number, step):
-        disk.move(self._location(step.path), self._staging.old(number))
+        disk.move(self._locate(step.path), self._staging.old(number))
 
     monkeypatch.setattr(apply.PlanApplier, "_displace", displace_unchecked)
     with pytest.raises(AssertionError, match="late edit is not in the history"):
