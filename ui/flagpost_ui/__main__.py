@@ -32,6 +32,7 @@ def _application() -> QApplication:
 
 
 def _exit_on_signals(application: QApplication) -> None:
+    """Make Ctrl+C and SIGTERM end the event loop, so that the window shuts down in order."""
     signalled: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _frame: signalled.append(number))
@@ -42,6 +43,7 @@ def _exit_on_signals(application: QApplication) -> None:
 
 
 def main() -> int:
+    """Show the start page or a project's window, and return the exit status once it closes."""
     parser = argparse.ArgumentParser(prog="python -m flagpost_ui")
     parser.add_argument("root", type=Path, nargs="?", help="the project's folder")
     parser.add_argument("--demo", action="store_true", help="offer the sample game's turns")
@@ -60,7 +62,8 @@ def main() -> int:
         windows.append(window)
         window.replaced.connect(follow)
 
-    follow(first := Workbench(arguments.root) if arguments.root else StartPage())
+    first = Workbench(arguments.root) if arguments.root else StartPage()
+    follow(first)
     if arguments.demo and isinstance(first, Workbench):
         first.offer_demo()
     first.show()
@@ -69,7 +72,7 @@ def main() -> int:
     sys.excepthook = sys.__excepthook__
     last = windows[-1]
     last.shutdown()
-    if isinstance(last, Workbench) and (folder := last.tabs.set_aside_unsaved()):
+    if isinstance(last, Workbench) and (folder := last.tabs.back_up_unsaved()):
         print(f"Your unsaved edits are kept in {printable(str(folder))}", file=sys.stderr)
     return status
 

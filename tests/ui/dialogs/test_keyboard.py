@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QLabel, QTabWidget
 from flagpost.api import Covered
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.first_snapshot import LargeProjectDialog
-from flagpost_ui.panel.controllers.dialogs import Windows
+from flagpost_ui.panel.controllers.dialogs import DialogOpener
 from ui_driver import click, click_flag, dialog, named, press, send, until, visible
 
 
@@ -22,7 +22,7 @@ def clashes(window):
 def test_no_two_controls_share_a_mnemonic_and_escape_closes(panel, root):
     row = send(panel, "!echo turn > player.gd")
     (root / "player.gd").write_text("mine\n")
-    windows = panel.findChild(Windows)
+    windows = panel.findChild(DialogOpener)
 
     def conflicts():
         click(confirmation := click_flag(panel, row), "Keep my edits")

@@ -54,7 +54,7 @@ def test_switching_projects_asks_first_and_brings_back_tabs_and_layout(window, w
 
 def test_a_missing_or_refused_folder_gets_its_sentence(window, window_desk, root, home):
     gone = root.with_name("gone")
-    saved_state.keep_recent([gone, home])
+    saved_state.save_recent([gone, home])
     trigger(window, str(gone))
     assert "There is no folder at" in window_desk.answer("Ok")
     trigger(window, str(home))

@@ -148,7 +148,7 @@ def test_closing_the_window_asks_while_the_panel_is_busy(window, desk):
 def test_edits_are_set_aside_when_nobody_can_be_asked(window, desk, root):
     desk.type(desk.open("scripts/a.gd", b"a\r\n"), "x")
     window.shutdown()
-    assert (window.tabs.set_aside_unsaved() / "scripts/a.gd").read_bytes() == b"xa\r\n"
+    assert (window.tabs.back_up_unsaved() / "scripts/a.gd").read_bytes() == b"xa\r\n"
     assert (root / "scripts/a.gd").read_bytes() == b"a\r\n"
 
 

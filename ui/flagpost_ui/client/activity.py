@@ -20,21 +20,24 @@ from flagpost_ui.widgets.text import data_size, tooltip
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
 
-_MOMENT_MILLISECONDS = 400
+_DELAY_MILLISECONDS = 400
 _STEPS = 1000  # a bar counts in 32 bits, and bytes do not fit
 
 
 class _Activity(QWidget):
+    """One request's progress bar, with its stage and Cancel."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title
-        self._label, self._amount = Label(title), Label(tone="muted")
+        self._label = Label(title)
+        self._amount = Label(tone="muted")
         self.setFont(theme.small(self.font()))
         self._bar = QProgressBar(textVisible=False, maximum=0)
         self._bar.setAccessibleName(title)
         self._bar.setFixedHeight(6)
-        self.cancel = Button(self.tr("Cancel"), look="outlined")
-        self.cancel.clicked.connect(self._cancelling)
+        self.cancel = Button(self.tr("Cancel"), variant="outlined")
+        self.cancel.clicked.connect(self._show_cancelling)
         layout = QGridLayout(self)
         layout.setContentsMargins(2, 2, 0, 2)
         layout.setHorizontalSpacing(8)
@@ -72,13 +75,16 @@ class _Activity(QWidget):
         self._bar.setMaximum(_STEPS if progress.total else 0)
         self._bar.setValue(_STEPS * progress.done // (progress.total or progress.done + 1))
 
-    def _cancelling(self) -> None:
+    def _show_cancelling(self) -> None:
         self.cancel.setEnabled(False)
         self.cancel.explain(self.tr("Cancelling. Work that cannot stop halfway is finished first"))
 
 
 class Activities(QWidget):
-    """Takes no room until some work has lasted longer than a moment."""
+    """Runs requests and shows their progress.
+
+    Takes no room until some work has lasted longer than a moment.
+    """
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
@@ -96,8 +102,11 @@ class Activities(QWidget):
         on_error: OnError,
         on_event: Callable[[Event], None] | None = None,
     ) -> threading.Event:
-        """As Bridge.call. The bar also goes when a turn starts, since that has Stop."""
-        return self._follow(
+        """Send a request as `Bridge.call` does, with a progress bar.
+
+        The bar also goes when a turn starts, since that has Stop.
+        """
+        return self._track(
             title, partial(self._bridge.call, request), on_result, on_error, on_event
         )
 
@@ -108,14 +117,14 @@ class Activities(QWidget):
         on_result: Callable[[T], None],
         on_error: OnError,
     ) -> threading.Event:
-        """As Bridge.work."""
+        """Run a function as `Bridge.work` does, with a progress bar."""
 
-        def begin(done: Callable[[T], None], failed: OnError, _heard: object) -> threading.Event:
+        def begin(done: Callable[[T], None], failed: OnError, _on_event: object) -> threading.Event:
             return self._bridge.work(function, done, failed)
 
-        return self._follow(title, begin, on_result, on_error, None)
+        return self._track(title, begin, on_result, on_error, None)
 
-    def _follow(
+    def _track(
         self,
         title: str,
         begin: Callable[..., threading.Event],
@@ -123,32 +132,36 @@ class Activities(QWidget):
         on_error: OnError,
         on_event: Callable[[Event], None] | None,
     ) -> threading.Event:
+        """Call `begin`, and show a bar from a moment later until the work ends."""
         activity = _Activity(title)
         self._layout.addWidget(activity)
-        moment = QTimer(activity, singleShot=True, interval=_MOMENT_MILLISECONDS)
-        moment.timeout.connect(lambda: self._set_shown(activity, True))
-        moment.start()
+        delay = QTimer(activity, singleShot=True, interval=_DELAY_MILLISECONDS)
+        delay.timeout.connect(lambda: self._set_shown(activity, True))
+        delay.start()
 
-        def heard(event: Event) -> None:
+        def on_progress(event: Event) -> None:
             if isinstance(event, Progress):
                 activity.show_progress(event)
             elif isinstance(event, TurnStarted):
-                moment.stop()
+                delay.stop()
                 self._set_shown(activity, False)
             if on_event:
                 on_event(event)
 
-        def ended(callback: Callable[[Any], None], answer: object) -> None:
-            moment.stop()
+        def finish(callback: Callable[[Any], None], answer: object) -> None:
+            delay.stop()
             self._set_shown(activity, False)
             discard(activity)
             callback(answer)
 
-        cancel = begin(lambda r: ended(on_result, r), lambda e: ended(on_error, e), heard)
+        cancel = begin(lambda r: finish(on_result, r), lambda e: finish(on_error, e), on_progress)
         activity.cancel.clicked.connect(lambda: cancel.set())
         return cancel
 
     def _set_shown(self, activity: _Activity, visible: bool) -> None:
-        (self._shown.add if visible else self._shown.discard)(activity)
+        if visible:
+            self._shown.add(activity)
+        else:
+            self._shown.discard(activity)
         activity.setVisible(visible)
         self.setVisible(bool(self._shown))

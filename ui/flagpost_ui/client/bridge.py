@@ -31,6 +31,8 @@ def _cancel_all(workers: dict[threading.Thread, threading.Event]) -> None:
 
 
 class Call(Protocol):
+    """Sends a request from a worker, and waits for its result."""
+
     def __call__(self, request: Request[R]) -> R: ...
 
 
@@ -47,7 +49,7 @@ class Bridge(QObject):
         self._remote = Remote(root, python)
         self._watched: address.Address | None = None
         self._workers: dict[threading.Thread, threading.Event] = {}
-        self._asking: dict[str, Callable[[], None] | None] = {}
+        self._pending: dict[str, Callable[[], None] | None] = {}
         self._watching = False
         self._closed = False
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -61,14 +63,20 @@ class Bridge(QObject):
         on_error: OnError,
         on_event: Callable[[Event], None] | None = None,
     ) -> threading.Event:
-        """Exactly one of `on_result` and `on_error` follows. Set the returned event to cancel."""
+        """Send a request on a worker.
+
+        Exactly one of `on_result` and `on_error` follows. Set the returned event to cancel.
+        """
         relay = partial(self._post, on_event) if on_event else None
         return self._start(partial(self._remote.call, request, relay), on_result, on_error)
 
     def work(
         self, function: Callable[[Call], T], on_result: Callable[[T], None], on_error: OnError
     ) -> threading.Event:
-        """As `call`, for a function that makes requests and then has slow work of its own."""
+        """Run a function on a worker, for requests that are followed by slow work.
+
+        The callbacks and the returned event are as in `call`.
+        """
 
         def run(cancel: threading.Event) -> T:
             def call(request: Request[R]) -> R:
@@ -83,21 +91,21 @@ class Bridge(QObject):
     def ask(
         self, topic: str, request: Request[R], on_result: Callable[[R], None], on_error: OnError
     ) -> None:
-        """For questions that are asked again and again, one at a time for each topic.
+        """Send a request that is repeated often, one at a time for each topic.
 
         So a late answer never replaces a newer one, and a burst costs two requests.
         """
-        if topic in self._asking:
-            self._asking[topic] = partial(self.ask, topic, request, on_result, on_error)
+        if topic in self._pending:
+            self._pending[topic] = partial(self.ask, topic, request, on_result, on_error)
             return
 
-        def answered(callback: Callable[[Any], None], answer: object) -> None:
-            if again := self._asking.pop(topic):
+        def deliver(callback: Callable[[Any], None], answer: object) -> None:
+            if again := self._pending.pop(topic):
                 again()
             callback(answer)
 
-        self._asking[topic] = None
-        self.call(request, partial(answered, on_result), partial(answered, on_error))
+        self._pending[topic] = None
+        self.call(request, partial(deliver, on_result), partial(deliver, on_error))
 
     def watch(self, on_error: OnError) -> None:
         """Emit `pushed` from now on. After `on_error` it may be called again."""
@@ -108,13 +116,17 @@ class Bridge(QObject):
 
         if not self._watching:
             self._watching = True
-            self._start(partial(self._remote.watch, self._heard), lambda _: None, failed)
+            self._start(partial(self._remote.watch, self._on_event), lambda _: None, failed)
 
-    def _heard(self, event: Event) -> None:
-        """On the watch's thread. Each connection begins by calling everything stale."""
-        if isinstance(event, Invalidated) and (
-            service := address.read(address.file_for(self._root.resolve()))
-        ):
+    def _on_event(self, event: Event) -> None:
+        """Pass a watched event to the UI thread, from the watch's thread.
+
+        Each connection begins by calling everything stale.
+        """
+        service = None
+        if isinstance(event, Invalidated):
+            service = address.read(address.file_for(self._root.resolve()))
+        if service:
             if self._watched not in (None, service):
                 self._post(lambda: self.reconnected.emit())
             self._watched = service
@@ -158,6 +170,7 @@ class Bridge(QObject):
         return cancel
 
     def _post(self, callback: Callable[..., object], *arguments: object) -> None:
+        """Queue a call for the UI thread."""
         with contextlib.suppress(RuntimeError):  # the bridge was deleted, so nobody is listening
             self._arrived.emit(partial(callback, *arguments))
 

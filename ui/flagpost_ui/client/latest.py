@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 class Latest:
-    """Starting again cancels what runs and drops its answer. So does deleting the owner."""
+    """Runs one piece of work at a time, for an owner that wants only the newest answer.
+
+    Starting again cancels what runs and drops its answer. So does deleting the owner.
+    """
 
     def __init__(self, owner: QObject) -> None:
         self._owner = owner
@@ -30,12 +33,13 @@ class Latest:
         on_result: Callable[[T], None],
         on_error: OnError,
     ) -> None:
+        """Stop the former work, and begin this. Its callbacks run only while it is the newest."""
         self.stop()
         ticket = self._ticket
 
-        def if_wanted(callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        def if_current(callback: Callable[[Any], None]) -> Callable[[Any], None]:
             return lambda answer: (
                 callback(answer) if ticket is self._ticket and isValid(self._owner) else None
             )
 
-        self._cancel = begin(if_wanted(on_result), if_wanted(on_error))
+        self._cancel = begin(if_current(on_result), if_current(on_error))

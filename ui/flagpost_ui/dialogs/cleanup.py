@@ -12,12 +12,14 @@ from flagpost_ui.widgets.text import data_size
 
 
 class CleanupSection(QWidget):
+    """The button for a cleanup, with its progress and outcome. Call `start` on `requested`."""
+
     requested = Signal()
 
     def __init__(self, bridge: Bridge, purpose: str = "") -> None:
         super().__init__()
         self._purpose = purpose or self.tr("Says what would go, and asks first")
-        self._button = forms.push(self.tr("Clean up now…"), self.requested.emit)
+        self._button = forms.push_button(self.tr("Clean up now…"), self.requested.emit)
         self._activities = Activities(bridge)
         self._outcome = forms.Outcome()
         layout = QVBoxLayout(self)
@@ -33,18 +35,21 @@ class CleanupSection(QWidget):
     def _run(self, request: Cleanup) -> None:
         self._outcome.say("")
         self._show_working(True)
-        on_result = self._ask if request.dry_run else self._cleaned
-        self._activities.run(self.tr("Cleaning up"), request, on_result, self._failed)
+        on_result = self._ask if request.dry_run else self._on_cleaned
+        self._activities.run(self.tr("Cleaning up"), request, on_result, self._on_error)
 
     def _ask(self, plan: Cleaned) -> None:
         self._show_working(False)
         if not (plan.checkpoints or plan.safety_snapshots or plan.conversations or plan.freed):
             self._outcome.say(self.tr("There is nothing to clean up."))
         elif self.isVisible():
-            question, verb = self.tr("Remove this history for good?"), self.tr("Remove")
-            forms.ask_first(self, question, self._losses(plan), verb, lambda: self._run(Cleanup()))
+            question = self.tr("Remove this history for good?")
+            verb = self.tr("Remove")
+            forms.confirm(
+                self, question, self._describe_losses(plan), verb, lambda: self._run(Cleanup())
+            )
 
-    def _losses(self, plan: Cleaned) -> str:
+    def _describe_losses(self, plan: Cleaned) -> str:
         counts = (
             (self.tr("Checkpoints: {0}"), plan.checkpoints),
             (self.tr("Safety snapshots: {0}"), plan.safety_snapshots),
@@ -57,13 +62,15 @@ class CleanupSection(QWidget):
             stays = self.tr("Your project's files stay.")
         return "\n".join([*lines, "", stays])
 
-    def _cleaned(self, cleaned: Cleaned) -> None:
+    def _on_cleaned(self, cleaned: Cleaned) -> None:
         self._show_working(False)
         self._outcome.say(self.tr("Cleaned up, and freed {0}.").format(data_size(cleaned.freed)))
 
-    def _failed(self, error: FlagpostError) -> None:
+    def _on_error(self, error: FlagpostError) -> None:
         self._show_working(False)
         self._outcome.fail(error)
 
     def _show_working(self, working: bool) -> None:
-        forms.allow(self._button, self.tr("A cleanup is running") if working else "", self._purpose)
+        forms.enable_unless(
+            self._button, self.tr("A cleanup is running") if working else "", self._purpose
+        )

@@ -30,7 +30,10 @@ _LEAST_ROWS = 3
 
 
 class ConfirmDialog(QDialog):
-    """`again` says that the plan has grown since it was agreed to. `quote` names where it goes."""
+    """Shows a restore's plan and asks whether to go on.
+
+    `again` says that the plan has grown since it was agreed to. `quote` names where it goes.
+    """
 
     confirmed = Signal(object, bool)  # the request with its consent, and whether to stop asking
     review_requested = Signal(object)  # a Span
@@ -52,16 +55,18 @@ class ConfirmDialog(QDialog):
         restore = request if isinstance(request, Restore) else None
         self._mode = mode = restore.mode if restore else None
         verb = self.tr("&Restore") if mode else self.tr("&Undo restore")
-        self.setWindowTitle(forms.spoken(verb))
+        self.setWindowTitle(forms.accessible_name(verb))
         self._layout = layout = forms.column(self, _WIDTH)
         layout.addWidget(forms.heading(self._question(restore), 1.15))
         if mode:
-            layout.addWidget(self._quotation(quote))
-        self._effect, self._warned = Label(tone="muted", wrap=True), QWidget()
-        self._files, self._keep = PlanView(self.tr("Files")), KeepEdits()
+            layout.addWidget(self._make_quotation(quote))
+        self._effect = Label(tone="muted", wrap=True)
+        self._warning_card = QWidget()
+        self._files = PlanView(self.tr("Files"))
+        self._keep = KeepEdits()
         self._thumbnails = Thumbnails(bridge, restore.id if restore else "")
-        for widget in (self._effect, self._warned, self._files, self._thumbnails, self._keep):
-            layout.addWidget(widget, widget is self._files)
+        for widget in (self._effect, self._warning_card, self._files, self._thumbnails, self._keep):
+            layout.addWidget(widget, 1 if widget is self._files else 0)
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
         self._keep.setVisible(touches_files and not (restore and restore.paths))
         if restore:
@@ -73,47 +78,53 @@ class ConfirmDialog(QDialog):
 
     def _show(self, plan: Restored) -> None:
         self._plan = plan
-        self._effect.setText(" ".join(self._effects(plan, self._mode)))
+        self._effect.setText(" ".join(self._describe_effects(plan, self._mode)))
         grown = self.tr("The project has changed meanwhile. Check the list again.")
         self._warn(([grown] if self._again else []) + plan.warnings)
         self._files.show_plan(plan)
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(plan.changes if self._mode else [])
         self._keep.show_conflicts(plan.conflicts)
-        forms.allow(self._go, self.tr("Pick a side for each conflict") * self._keep.undecided())
+        obstacle = self.tr("Pick a side for each conflict") if self._keep.undecided() else ""
+        forms.enable_unless(self._go, obstacle)
         self._keep.show_working(False)
         self._fit()
 
     def _fit(self) -> None:
-        """As tall as its text and list need. On a low screen, the list gives way."""
-        plan, row = self._plan, row_height(self._files)
-        rows, most = self._files.model().rowCount(), 5 if plan.conflicts else 12
+        """Make the dialog as tall as its text and list need. On a low screen, the list shrinks."""
+        plan = self._plan
+        row = row_height(self._files)
+        rows = self._files.model().rowCount()
+        most = 5 if plan.conflicts else 12
         rows = most if len(plan.changes) > rows else min(rows, most)
         self._files.setMinimumHeight(_LEAST_ROWS * row + 2 * self._files.frameWidth())
         self._layout.activate()
         width = self.width() if self.isVisible() else _WIDTH
         # Qt's own minimum for a window takes no account of wrapped text.
-        self.setMinimumHeight(least := self._layout.minimumHeightForWidth(_WIDTH))
+        least = self._layout.minimumHeightForWidth(_WIDTH)
+        self.setMinimumHeight(least)
         forms.resize(self, width, least + max(rows - _LEAST_ROWS, 0) * row)
 
     def _warn(self, warnings: list[str]) -> None:
-        self._layout.replaceWidget(self._warned, card := self._warnings(warnings))
-        discard(self._warned)
-        self._warned = card
+        card = self._make_warnings(warnings)
+        self._layout.replaceWidget(self._warning_card, card)
+        discard(self._warning_card)
+        self._warning_card = card
         card.setVisible(bool(warnings))
 
     def _plan_again(self) -> None:
-        keep, sides = self._keep.box.isChecked(), dict(self._keep.sides)
+        keep = self._keep.box.isChecked()
+        sides = dict(self._keep.sides)
         self._request = replace(self._request, keep_my_edits=keep, sides=sides, dry_run=True)
-        forms.allow(self._go, self.tr("The list is being worked out"))
+        forms.enable_unless(self._go, self.tr("The list is being worked out"))
         begin = partial(self._bridge.call, self._request)
-        self._latest.start(begin, self._show, self._not_planned)
+        self._latest.start(begin, self._show, self._on_plan_failed)
         self._keep.show_working(True)
 
-    def _not_planned(self, error: FlagpostError) -> None:
+    def _on_plan_failed(self, error: FlagpostError) -> None:
         self._keep.show_working(False)
         self._warn([str(error)])
-        forms.allow(self._go, str(error))
+        forms.enable_unless(self._go, str(error))
         self._fit()
 
     def _confirm(self, stop_asking: bool) -> None:
@@ -132,7 +143,7 @@ class ConfirmDialog(QDialog):
             None: self.tr("Undo the restore?"),
         }[self._mode]
 
-    def _quotation(self, text: str) -> Card:
+    def _make_quotation(self, text: str) -> Card:
         card = Card(fill=0.07)
         layout = QVBoxLayout(card)
         layout.setContentsMargins(9, 7, 9, 7)
@@ -140,8 +151,9 @@ class ConfirmDialog(QDialog):
         card.setToolTip(tooltip(text[:300]))
         return card
 
-    def _effects(self, plan: Restored, mode: Mode | None) -> list[str]:
-        count, sentences = plan.messages, []
+    def _describe_effects(self, plan: Restored, mode: Mode | None) -> list[str]:
+        count = plan.messages
+        sentences = []
         if mode == "files":
             sentences.append(self.tr("The conversation stays as it is."))
         elif mode:
@@ -158,7 +170,7 @@ class ConfirmDialog(QDialog):
             sentences.append(self.tr("You can undo this until the next turn."))
         return sentences
 
-    def _warnings(self, warnings: list[str]) -> Card:
+    def _make_warnings(self, warnings: list[str]) -> Card:
         card = Card("warning", fill=0.1, edge=0.4)
         layout = QVBoxLayout(card)
         layout.setContentsMargins(3, 7, 9, 7)
@@ -167,16 +179,19 @@ class ConfirmDialog(QDialog):
         return card
 
     def _add_footer(self, verb: str, reviewed: str | None) -> None:
-        self._layout.addLayout(footer := QHBoxLayout())
-        footer.addWidget(silence := forms.CheckBox(self.tr("&Don't ask again")))
+        footer = QHBoxLayout()
+        self._layout.addLayout(footer)
+        silence = forms.CheckBox(self.tr("&Don't ask again"))
+        footer.addWidget(silence)
         silence.setToolTip(self.tr("Warnings are still shown. Preferences turns this back on."))
         silence.setVisible(self._mode is not None)
         footer.addStretch()
         if reviewed:
             review = partial(self.review_requested.emit, Span(reviewed))
-            footer.addWidget(forms.push(self.tr("Re&view…"), review))
-        self._go, cancel = forms.push(verb, self.accept), forms.push(self.tr("Cancel"), self.reject)
-        footer.addWidget(forms.answers(self._go, cancel))
+            footer.addWidget(forms.push_button(self.tr("Re&view…"), review))
+        self._go = forms.push_button(verb, self.accept)
+        cancel = forms.push_button(self.tr("Cancel"), self.reject)
+        footer.addWidget(forms.button_box(self._go, cancel))
         cancel.setDefault(True)
         cancel.setFocus()
         self.accepted.connect(lambda: self._confirm(silence.isChecked()))

@@ -29,7 +29,10 @@ _ID = Qt.ItemDataRole.UserRole
 
 
 class ConversationsDialog(QDialog):
-    """Set `current` to the conversation that is shown, before opening it."""
+    """Lists the conversations.
+
+    Set `current` to the conversation that is shown, before opening it.
+    """
 
     picked = Signal(str)  # an ID, or "new"
     changed = Signal()  # one was renamed or deleted
@@ -48,7 +51,7 @@ class ConversationsDialog(QDialog):
         self._list = self._make_list()
         self._outcome = forms.Outcome()
         self._verbs = [
-            forms.push(title, partial(self._with_selected, verb))
+            forms.push_button(title, partial(self._with_selected, verb))
             for title, verb in (
                 (self.tr("Rena&me…"), self._rename),
                 (self.tr("&Save as Markdown…"), self._save),
@@ -56,18 +59,19 @@ class ConversationsDialog(QDialog):
             )
         ]
         resume = partial(self._with_selected, lambda selected: self._pick(selected.id))
-        self._resume = forms.push(self.tr("&Resume"), resume)
-        new = forms.push(self.tr("&New"), partial(self._pick, "new"))
+        self._resume = forms.push_button(self.tr("&Resume"), resume)
+        new = forms.push_button(self.tr("&New"), partial(self._pick, "new"))
         layout = forms.column(self)
         layout.addWidget(self._filter)
         layout.addWidget(self._list, 1)
-        layout.addLayout(verbs := QHBoxLayout())
+        verbs = QHBoxLayout()
+        layout.addLayout(verbs)
         for button in self._verbs:
             verbs.addWidget(button)
         verbs.addStretch()
         layout.addWidget(self._outcome)
         layout.addWidget(
-            forms.answers(self._resume, forms.push(self.tr("Close"), self.reject), new)
+            forms.button_box(self._resume, forms.push_button(self.tr("Close"), self.reject), new)
         )
         self._resume.setDefault(True)
         forms.resize(self, 540, 420)
@@ -97,10 +101,10 @@ class ConversationsDialog(QDialog):
         return view
 
     def _load(self) -> None:
-        self._bridge.ask("conversation list", api.Conversations(), self._listed, self._failed)
+        self._bridge.ask("conversation list", api.Conversations(), self._on_listed, self._on_error)
 
-    def _listed(self, listed: api.ConversationList) -> None:
-        self._known = {each.id: each for each in listed.conversations}
+    def _on_listed(self, listing: api.ConversationList) -> None:
+        self._known = {each.id: each for each in listing.conversations}
         self._fill()
 
     def _title(self, conversation: Conversation) -> str:
@@ -108,7 +112,8 @@ class ConversationsDialog(QDialog):
 
     def _fill(self) -> None:
         selected = self._selected()
-        wanted, words = selected.id if selected else self.current, self._filter.text().split()
+        wanted = selected.id if selected else self.current
+        words = self._filter.text().split()
         self._list.clear()
         for each in (self._known or {}).values():
             title = self._title(each)
@@ -140,7 +145,7 @@ class ConversationsDialog(QDialog):
     def _enable(self) -> None:
         obstacle = "" if self._selected() else self.tr("Pick a conversation first")
         for button in (self._resume, *self._verbs):
-            forms.allow(button, obstacle)
+            forms.enable_unless(button, obstacle)
 
     def _with_selected(self, verb: Callable[[Conversation], None]) -> None:
         if selected := self._selected():
@@ -173,20 +178,20 @@ class ConversationsDialog(QDialog):
             "safety snapshots, in History."
         )
         delete = partial(self._change, api.DeleteConversation(conversation.id))
-        forms.ask_first(self, question, details, self.tr("Delete"), delete)
+        forms.confirm(self, question, details, self.tr("Delete"), delete)
 
     def _change(self, request: api.Request[api.Done]) -> None:
         def done(_result: api.Done) -> None:
             self._load()
             self.changed.emit()
 
-        self._bridge.call(request, done, self._failed)
+        self._bridge.call(request, done, self._on_error)
 
     def _save(self, conversation: Conversation) -> None:
         def write(file: str) -> None:
             saved = self.tr("Saved as {file}").format(file=Path(file))
             request = api.Markdown(conversation.id, file)
-            self._bridge.call(request, lambda _: self._outcome.say(saved), self._failed)
+            self._bridge.call(request, lambda _: self._outcome.say(saved), self._on_error)
 
         folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         chooser = QFileDialog(self, self.tr("Save as Markdown"), folder, self.tr("Markdown (*.md)"))
@@ -198,7 +203,7 @@ class ConversationsDialog(QDialog):
         chooser.finished.connect(chooser.deleteLater)
         chooser.open()
 
-    def _failed(self, error: FlagpostError) -> None:
+    def _on_error(self, error: FlagpostError) -> None:
         if self._known is None:
             self._list.placeholder.say("")
         self._outcome.fail(error)

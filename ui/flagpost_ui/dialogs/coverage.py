@@ -13,6 +13,8 @@ from flagpost_ui.widgets.text import data_size, file_count
 
 
 class CoverageDialog(QDialog):
+    """Lists the biggest folders, and the paths that a checkpoint leaves out."""
+
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Coverage"))
@@ -27,8 +29,8 @@ class CoverageDialog(QDialog):
         layout.addWidget(self._folders, 3)
         layout.addWidget(self._rest)
         layout.addWidget(self._uncovered, 2)
-        close = forms.push(self.tr("Close"), self.reject)
-        layout.addWidget(forms.answers(None, close))
+        close = forms.push_button(self.tr("Close"), self.reject)
+        layout.addWidget(forms.button_box(None, close))
         close.setDefault(True)
         close.setFocus()
         forms.resize(self, 620, 580)

@@ -14,6 +14,8 @@ from flagpost_ui.widgets.text import data_size
 
 
 class LargeProjectDialog(QDialog):
+    """Shows a large first snapshot's size, and lets the user exclude folders before it."""
+
     def __init__(self, bridge: Bridge, covered: Covered, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("First snapshot"))
@@ -21,14 +23,14 @@ class LargeProjectDialog(QDialog):
         self._space = Label(wrap=True)
         self._folders = BigFolders(bridge)
         self._folders.changed.connect(self._show_covered)
-        self._take = forms.push(self.tr("&Take snapshot"), self.accept)
+        self._take = forms.push_button(self.tr("&Take snapshot"), self.accept)
         self._folders.working.connect(self._show_working)
-        self._later = forms.push(self.tr("&Not now"), self.reject)
+        self._later = forms.push_button(self.tr("&Not now"), self.reject)
         layout = forms.column(self, LEAST_WIDTH)
         layout.addWidget(self._total)
         layout.addWidget(self._space)
         layout.addWidget(self._folders, 1)
-        layout.addWidget(forms.answers(self._take, self._later))
+        layout.addWidget(forms.button_box(self._take, self._later))
         forms.resize(self, 580, 420)
         self.show_covered(covered)
 
@@ -56,10 +58,12 @@ class LargeProjectDialog(QDialog):
         self._space.setText(space.format(free=data_size(covered.free)))
 
     def _show_working(self, working: bool) -> None:
-        forms.allow(self._take, self.tr("Wait for the new size") if working else "")
+        forms.enable_unless(self._take, self.tr("Wait for the new size") if working else "")
 
 
 class MovedProjectDialog(QDialog):
+    """Offers the history of a folder that is gone to the project that may have replaced it."""
+
     relink_chosen = Signal(str)  # the folder that the project was in
     new_history_chosen = Signal()
 
@@ -73,9 +77,9 @@ class MovedProjectDialog(QDialog):
         for project in candidates:
             self._table.add([printable(project.root), data_size(project.size)])
         self._table.choose(0)
-        keep = forms.push(self.tr("&Use this history"), self._relink)
-        anew = forms.push(self.tr("&Start a new history"), self._anew)
-        buttons = forms.answers(keep, forms.push(self.tr("&Not now"), self.reject), anew)
+        keep = forms.push_button(self.tr("&Use this history"), self._relink)
+        anew = forms.push_button(self.tr("&Start a new history"), self._anew)
+        buttons = forms.button_box(keep, forms.push_button(self.tr("&Not now"), self.reject), anew)
         about = self.tr(
             "Flagpost has the history of a folder that is no longer there. If this is the same "
             "project, its conversations and checkpoints can carry on here. No file changes."

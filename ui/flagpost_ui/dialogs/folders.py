@@ -24,6 +24,8 @@ LEAST_WIDTH = 500  # of a dialog in which the folders' names still have room
 
 
 class BigFolders(QWidget):
+    """A table of the biggest folders. Ticking one excludes it at once."""
+
     changed = Signal(object)  # the Covered that is now shown
     working = Signal(bool)
 
@@ -92,15 +94,15 @@ class BigFolders(QWidget):
     def _run(self, request: api.Coverage | api.Exclude) -> None:
         if self._table.isEnabled():
             self._outcome.say("")
-            forms.allow(self._table, self.tr("Wait for the new sizes"))
+            forms.enable_unless(self._table, self.tr("Wait for the new sizes"))
             self.working.emit(True)
-            ended = partial(self._ended, request)
+            ended = partial(self._on_ended, request)
             self._activities.run(self.tr("Looking through the project"), request, ended, ended)
 
-    def _ended(
+    def _on_ended(
         self, request: api.Coverage | api.Exclude, answer: api.Covered | FlagpostError
     ) -> None:
-        forms.allow(self._table, "")
+        forms.enable_unless(self._table, "")
         self.working.emit(False)
         if isinstance(answer, api.Covered):
             self.show_covered(answer)

@@ -20,6 +20,8 @@ from flagpost_ui.widgets.text import data_size, file_count
 
 
 class HistoryDialog(QDialog):
+    """Lists the snapshots kept outside conversations, to review, restore, export or pin."""
+
     review_requested = Signal(object)  # a Span
     restore_requested = Signal(str, str)  # the snapshot's ID and its label
 
@@ -27,7 +29,7 @@ class HistoryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("History"))
         self._bridge = bridge
-        self._kept: list[api.SnapshotInfo] = []
+        self._snapshots: list[api.SnapshotInfo] = []
         self._comparing = Latest(self)
         self._exporting = False
         titles = [self.tr("Snapshot"), self.tr("Kind"), self.tr("Taken"), self.tr("Size")]
@@ -38,14 +40,16 @@ class HistoryDialog(QDialog):
         self._changes = GroupList(self.tr("Differences from now"))
         self._activities = Activities(bridge)
         self._outcome = forms.Outcome()
-        self._restore = forms.push(self.tr("&Restore files…"), self._request_restore)
-        self._review = forms.push(self.tr("Re&view…"), self._request_review)
-        self._export = forms.push(self.tr("&Export…"), self._choose_folder)
-        self._pin = forms.push(self.tr("&Pin"), self._toggle_pin)
+        self._restore = forms.push_button(self.tr("&Restore files…"), self._request_restore)
+        self._review = forms.push_button(self.tr("Re&view…"), self._request_review)
+        self._export = forms.push_button(self.tr("&Export…"), self._choose_folder)
+        self._pin = forms.push_button(self.tr("&Pin"), self._toggle_pin)
         footer = QHBoxLayout()
         for button in (self._review, self._restore, self._export, self._pin):
             footer.addWidget(button)
-        footer.addWidget(forms.answers(None, forms.push(self.tr("Close"), self.reject)), 1)
+        footer.addWidget(
+            forms.button_box(None, forms.push_button(self.tr("Close"), self.reject)), 1
+        )
         about = self.tr(
             "A safety snapshot holds the files as they were just before a restore. "
             "Whatever you pin is kept until you unpin it."
@@ -77,56 +81,59 @@ class HistoryDialog(QDialog):
 
     def _load(self) -> None:
         placeholder = self._table.placeholder
-        placeholder.say("" if self._kept else self.tr("Looking for snapshots…"))
-        failed = self._outcome.fail if self._kept else placeholder.fail
-        self._bridge.ask("history", api.History(), self._show_kept, failed)
+        placeholder.say("" if self._snapshots else self.tr("Looking for snapshots…"))
+        failed = self._outcome.fail if self._snapshots else placeholder.fail
+        self._bridge.ask("history", api.History(), self._show_snapshots, failed)
 
     def _current(self) -> api.SnapshotInfo | None:
         row = self._table.row()
-        return self._kept[row] if 0 <= row < len(self._kept) else None
+        return self._snapshots[row] if 0 <= row < len(self._snapshots) else None
 
-    def _show_kept(self, history: api.SnapshotList) -> None:
-        before, self._kept = self._current(), []
+    def _show_snapshots(self, history: api.SnapshotList) -> None:
+        before = self._current()
+        self._snapshots = []
         self._table.clear()
         kinds = {
             "safety": self.tr("Safety snapshot"),
             "pinned": self.tr("Pinned"),
             "newest": self.tr("Newest"),
         }
-        for kept in history.snapshots:
-            taken = QDateTime.fromSecsSinceEpoch(int(kept.created))
+        for snapshot in history.snapshots:
+            taken = QDateTime.fromSecsSinceEpoch(int(snapshot.created))
             self._table.add(
                 [
-                    printable(" ".join(kept.label[:300].split())) or self.tr("Checkpoint"),
-                    kinds[kept.kind],
+                    printable(" ".join(snapshot.label[:300].split())) or self.tr("Checkpoint"),
+                    kinds[snapshot.kind],
                     self.locale().toString(taken, QLocale.FormatType.ShortFormat),
-                    self.tr("Damaged") if kept.size is None else data_size(kept.size),
+                    self.tr("Damaged") if snapshot.size is None else data_size(snapshot.size),
                 ]
             )
-        self._kept = history.snapshots
-        if self._kept:
-            ids = [kept.id for kept in self._kept]
+        self._snapshots = history.snapshots
+        if self._snapshots:
+            ids = [snapshot.id for snapshot in self._snapshots]
             self._table.choose(ids.index(before.id) if before and before.id in ids else 0)
         else:
             self._compare()
         nothing = self.tr("Nothing is here yet. Take a checkpoint to begin.")
-        self._table.placeholder.say("" if self._kept else nothing)
+        self._table.placeholder.say("" if self._snapshots else nothing)
 
     def _show_buttons(self) -> None:
-        kept = self._current()
-        none = "" if kept else self.tr("Choose a snapshot first")
-        damaged = self.tr("This snapshot is damaged") if kept and kept.files is None else ""
+        snapshot = self._current()
+        none = "" if snapshot else self.tr("Choose a snapshot first")
+        damaged = self.tr("This snapshot is damaged") if snapshot and snapshot.files is None else ""
         exporting = self.tr("An export is running") if self._exporting else ""
         restores = self.tr("Put the project's files back to this. The conversation stays")
-        forms.allow(self._restore, none or damaged, restores)
-        forms.allow(self._review, none or damaged, self.tr("See how each file differs from it"))
+        forms.enable_unless(self._restore, none or damaged, restores)
+        forms.enable_unless(
+            self._review, none or damaged, self.tr("See how each file differs from it")
+        )
         exports = self.tr("Write a copy into a new or empty folder")
-        forms.allow(self._export, none or damaged or exporting, exports)
-        pinned = kept is not None and kept.kind == "pinned"
+        forms.enable_unless(self._export, none or damaged or exporting, exports)
+        pinned = snapshot is not None and snapshot.kind == "pinned"
         pins = self.tr("Let retention remove it") if pinned else self.tr("Keep it for good")
-        forms.allow(self._pin, none, pins)
+        forms.enable_unless(self._pin, none, pins)
         self._pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
-        self._pin.setAccessibleName(forms.spoken(self._pin.text()))
+        self._pin.setAccessibleName(forms.accessible_name(self._pin.text()))
 
     def _compare(self) -> None:
         self._comparing.stop()
@@ -134,12 +141,12 @@ class HistoryDialog(QDialog):
         self._changes.show_groups([])
         placeholder = self._changes.placeholder
         placeholder.say("")
-        if (kept := self._current()) and self.isVisible():
+        if (snapshot := self._current()) and self.isVisible():
             placeholder.say(self.tr("Comparing with the project…"))
-            begin = partial(self._activities.run, self.tr("Comparing"), api.Diff(kept.id))
-            self._comparing.start(begin, self._compared, placeholder.fail)
+            begin = partial(self._activities.run, self.tr("Comparing"), api.Diff(snapshot.id))
+            self._comparing.start(begin, self._on_compared, placeholder.fail)
 
-    def _compared(self, answer: api.Changes) -> None:
+    def _on_compared(self, answer: api.Changes) -> None:
         changes = answer.changes
         same = self.tr("The project is the same as this snapshot.")
         self._changes.placeholder.say("" if changes else same)
@@ -154,19 +161,19 @@ class HistoryDialog(QDialog):
         )
 
     def _request_review(self) -> None:
-        if (kept := self._current()) and self._review.isEnabled():
+        if (snapshot := self._current()) and self._review.isEnabled():
             self.accept()
-            self.review_requested.emit(api.Span(kept.id))
+            self.review_requested.emit(api.Span(snapshot.id))
 
     def _request_restore(self) -> None:
-        if kept := self._current():
+        if snapshot := self._current():
             self.accept()
-            self.restore_requested.emit(kept.id, kept.label)
+            self.restore_requested.emit(snapshot.id, snapshot.label)
 
     def _toggle_pin(self) -> None:
-        if not (kept := self._current()):
+        if not (snapshot := self._current()):
             return
-        request = api.Pin(kept.id, kept.kind != "pinned")
+        request = api.Pin(snapshot.id, snapshot.kind != "pinned")
         unpinned = self.tr("Unpinned. Retention may now remove it.")
 
         def done(_answer: api.Done) -> None:
@@ -176,18 +183,18 @@ class HistoryDialog(QDialog):
         self._activities.run(self._pin.accessibleName(), request, done, self._outcome.fail)
 
     def _choose_folder(self) -> None:
-        if kept := self._current():
+        if snapshot := self._current():
             title = self.tr("Export into a new or empty folder")
-            forms.choose_folder(self, title, partial(self._export_to, kept), QDir.homePath())
+            forms.choose_folder(self, title, partial(self._export_to, snapshot), QDir.homePath())
 
-    def _export_to(self, kept: api.SnapshotInfo, folder: str) -> None:
+    def _export_to(self, snapshot: api.SnapshotInfo, folder: str) -> None:
         self._outcome.say("")
         self._exporting = True
         self._show_buttons()
-        ended = partial(self._exported, folder)
-        self._activities.run(self.tr("Exporting"), api.Export(kept.id, folder), ended, ended)
+        ended = partial(self._on_exported, folder)
+        self._activities.run(self.tr("Exporting"), api.Export(snapshot.id, folder), ended, ended)
 
-    def _exported(self, folder: str, answer: api.Exported | FlagpostError) -> None:
+    def _on_exported(self, folder: str, answer: api.Exported | FlagpostError) -> None:
         self._exporting = False
         self._show_buttons()
         if isinstance(answer, FlagpostError):

@@ -21,6 +21,8 @@ _MOST_ROWS = 4
 
 
 class KeepEdits(QWidget):
+    """The check box, and the table of conflicts. `sides` holds what the user has picked."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -50,10 +52,12 @@ class KeepEdits(QWidget):
         buttons = QHBoxLayout()
         buttons.addStretch()
         for side, name in self._names.items():
-            buttons.addWidget(button := forms.push(name, partial(self._pick, side)))
+            button = forms.push_button(name, partial(self._pick, side))
+            buttons.addWidget(button)
             now = self.tr("The file stays as it is now, with the turn's changes too")
             button.setToolTip(now if side == "mine" else self.tr("Your edits go into History"))
-        choosing = QVBoxLayout(chooser := QWidget())
+        chooser = QWidget()
+        choosing = QVBoxLayout(chooser)
         choosing.setContentsMargins(0, 0, 0, 0)
         choosing.addWidget(self._table)
         choosing.addWidget(self._reason)
@@ -62,7 +66,8 @@ class KeepEdits(QWidget):
         chooser.hide()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(first := QHBoxLayout())
+        first = QHBoxLayout()
+        layout.addLayout(first)
         first.addWidget(self.box, 1)
         first.addWidget(self._working)
         layout.addWidget(self._about)
@@ -88,7 +93,7 @@ class KeepEdits(QWidget):
         self._chooser.setVisible(bool(conflicts))
 
     def _show_side(self, item: QTreeWidgetItem, side: Side | None) -> None:
-        item.setText(1, forms.spoken(self._names[side]) if side else self.tr("Pick one"))
+        item.setText(1, forms.accessible_name(self._names[side]) if side else self.tr("Pick one"))
         item.setForeground(1, theme.color(self.palette(), "text" if side else "warning"))
         item.setData(1, Qt.ItemDataRole.SizeHintRole, None)
 

@@ -22,6 +22,8 @@ _ROOT = QModelIndex()
 
 
 class Group(NamedTuple):
+    """A heading and its paths."""
+
     title: str
     icon: str
     tone: theme.Tone
@@ -30,6 +32,8 @@ class Group(NamedTuple):
 
 
 class _GroupModel(QAbstractListModel):
+    """The groups as one flat list, in which each heading is a row."""
+
     def __init__(self, view: QWidget) -> None:
         super().__init__(view)
         self._view = view
@@ -48,7 +52,8 @@ class _GroupModel(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         number = bisect_right(self._starts, index.row()) - 1
-        group, offset = self._groups[number], index.row() - self._starts[number]
+        group = self._groups[number]
+        offset = index.row() - self._starts[number]
         match role:
             case Qt.ItemDataRole.DisplayRole if offset:
                 return _line(group.entries[offset - 1])
@@ -59,9 +64,10 @@ class _GroupModel(QAbstractListModel):
             case Qt.ItemDataRole.FontRole if not offset:
                 return theme.scaled(self._view.font(), 1, bold=True)
             case Qt.ItemDataRole.BackgroundRole if not offset:
-                return theme.wash(self._view.palette(), "text", 0.06)
+                return theme.tint(self._view.palette(), "text", 0.06)
             case Qt.ItemDataRole.DecorationRole:
-                name = group.icon if offset else "folded" if group.folded else "unfolded"
+                arrow = "folded" if group.folded else "unfolded"
+                name = group.icon if offset else arrow
                 color = theme.color(self._view.palette(), group.tone if offset else "muted")
                 return icons.pixmap(name, color, self._view.devicePixelRatioF())
         return None
@@ -72,11 +78,19 @@ class _GroupModel(QAbstractListModel):
             number = self._starts.index(index.row())
             group = self._groups[number]
             rows = (_ROOT, index.row() + 1, index.row() + len(group.entries))
-            (self.beginInsertRows if group.folded else self.beginRemoveRows)(*rows)
-            self._groups[number] = group._replace(folded=not group.folded)
-            self._index_rows()
-            (self.endInsertRows if group.folded else self.endRemoveRows)()
+            if group.folded:
+                self.beginInsertRows(*rows)
+                self._set_folded(number, False)
+                self.endInsertRows()
+            else:
+                self.beginRemoveRows(*rows)
+                self._set_folded(number, True)
+                self.endRemoveRows()
             self.dataChanged.emit(index, index)
+
+    def _set_folded(self, number: int, folded: bool) -> None:
+        self._groups[number] = self._groups[number]._replace(folded=folded)
+        self._index_rows()
 
     def _index_rows(self) -> None:
         sizes = (1 if group.folded else 1 + len(group.entries) for group in self._groups)
@@ -92,10 +106,13 @@ def _line(entry: Entry) -> str:
 
 
 def of_kind(changes: list[Change], kind: ChangeKind) -> list[Change]:
+    """Return the changes of one kind."""
     return [change for change in changes if change.kind == kind]
 
 
 class GroupList(LongList):
+    """A list of groups. A click or Space folds the group under a heading."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._groups = _GroupModel(self)
@@ -114,6 +131,8 @@ class GroupList(LongList):
 
 
 class PlanView(GroupList):
+    """A restore's plan, grouped by what happens to each path."""
+
     def show_plan(self, plan: Restored) -> None:
         changes = plan.changes
         unsaved = self.tr("Unsaved, kept in the safety snapshot")

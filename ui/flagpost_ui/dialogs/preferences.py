@@ -20,11 +20,13 @@ from flagpost_ui.dialogs.storage import StoragePage
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.labels import Label
 
-_WIDTH, _LEAST_WIDTH = 580, 540
+_WIDTH = 580
+_LEAST_WIDTH = 540
 
 
 def _page(grid: QGridLayout, *below: QWidget) -> QWidget:
-    layout = forms.column(page := QWidget())
+    page = QWidget()
+    layout = forms.column(page)
     layout.addLayout(grid)
     for widget in below:
         layout.addWidget(widget)
@@ -33,6 +35,8 @@ def _page(grid: QGridLayout, *below: QWidget) -> QWidget:
 
 
 class PreferencesDialog(QDialog):
+    """Edits the machine's preferences and this project's overrides."""
+
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Preferences"))
@@ -51,11 +55,13 @@ class PreferencesDialog(QDialog):
         self._pages.addTab(self._storage, self.tr("Storage"))
         self._assistant = self._assistant_page()
         self._pages.addTab(self._assistant, self.tr("Assistant"))
-        self._ok = forms.push(self.tr("&Save"), lambda: self._save(self.accept))
+        self._ok = forms.push_button(self.tr("&Save"), lambda: self._save(self.accept))
         layout = forms.column(self, _LEAST_WIDTH)
         layout.addWidget(self._pages, 1)
         layout.addWidget(self._error)
-        layout.addWidget(forms.answers(self._ok, forms.push(self.tr("Cancel"), self.reject)))
+        layout.addWidget(
+            forms.button_box(self._ok, forms.push_button(self.tr("Cancel"), self.reject))
+        )
         self._ok.setDefault(True)
         spare = 2 * self.fontMetrics().height()  # for a cleanup's progress and outcome
         forms.resize(self, _WIDTH, layout.totalHeightForWidth(_WIDTH) + spare)
@@ -63,8 +69,8 @@ class PreferencesDialog(QDialog):
     def open(self) -> None:
         self._error.say("")
         for control in (self._pages, self._ok):
-            forms.allow(control, self.tr("The preferences have not been read"))
-        self._bridge.call(GetPreferences(), self._loaded, self._error.fail)
+            forms.enable_unless(control, self.tr("The preferences have not been read"))
+        self._bridge.call(GetPreferences(), self._on_loaded, self._error.fail)
         super().open()
 
     def open_at_assistant(self) -> None:
@@ -77,8 +83,9 @@ class PreferencesDialog(QDialog):
         grid.setHorizontalSpacing(12)
         grid.setColumnStretch(1, 1)
         grid.addWidget(forms.heading(heading), 0, 0, 1, 2)
-        grid.addWidget(own := Label(self.tr("This project only"), "muted"), 0, 2)
-        grid.setColumnMinimumWidth(2, own.sizeHint().width())
+        project_only = Label(self.tr("This project only"), "muted")
+        grid.addWidget(project_only, 0, 2)
+        grid.setColumnMinimumWidth(2, project_only.sizeHint().width())
         return grid
 
     def _assistant_page(self) -> QWidget:
@@ -106,7 +113,7 @@ class PreferencesDialog(QDialog):
             ("restore.confirm", self.tr("&Ask before restoring")),
             ("coverage.respect_gitignore", self.tr("Leave out the files that &Git ignores")),
         ):
-            self._add_row(grid, key, settings.ticked(forms.CheckBox(title)))
+            self._add_row(grid, key, settings.checkbox(forms.CheckBox(title)))
         retention = forms.heading(self.tr("Retention"))
         retention.setAlignment(Qt.AlignmentFlag.AlignBottom)
         retention.setMinimumHeight(2 * retention.fontMetrics().height())
@@ -133,18 +140,18 @@ class PreferencesDialog(QDialog):
             grid.addWidget(field.widget, row, 1)
         else:
             grid.addWidget(field.widget, row, 0, 1, 2)
-        grid.addWidget(setting.own, row, 2, Qt.AlignmentFlag.AlignCenter)
-        setting.own.show()
+        grid.addWidget(setting.project_only, row, 2, Qt.AlignmentFlag.AlignCenter)
+        setting.project_only.show()
 
     def _conversations_page(self) -> QWidget:
         cleanup = forms.CheckBox(self.tr("&Delete old conversations"))
         title = self.tr("&Keep them for")
         days = settings.days(title, self.tr("Number of days for conversations"))
-        self._settings["conversations.cleanup"] = Setting(settings.ticked(cleanup))
+        self._settings["conversations.cleanup"] = Setting(settings.checkbox(cleanup))
         self._settings["conversations.days"] = Setting(days)
         off = self.tr("Conversations are kept until you tick “Delete old conversations”")
-        forms.allow(days.widget, off)
-        cleanup.toggled.connect(lambda on: forms.allow(days.widget, "" if on else off))
+        forms.enable_unless(days.widget, off)
+        cleanup.toggled.connect(lambda on: forms.enable_unless(days.widget, "" if on else off))
         grid = QGridLayout()
         grid.setSpacing(8)
         grid.setColumnStretch(2, 1)
@@ -161,11 +168,11 @@ class PreferencesDialog(QDialog):
         )
         return _page(grid, Label(exceptions, "muted", wrap=True))
 
-    def _loaded(self, preferences: PreferenceValues) -> None:
+    def _on_loaded(self, preferences: PreferenceValues) -> None:
         self._show_values(preferences)
         self._storage.load()
         for control in (self._pages, self._ok):
-            forms.allow(control, "")
+            forms.enable_unless(control, "")
         self._pages.setFocus()
 
     def _show_values(self, preferences: PreferenceValues) -> None:
@@ -176,9 +183,9 @@ class PreferencesDialog(QDialog):
         """Write only what the user changed here."""
         change = SetPreferences({}, {})
         for key, setting in self._settings.items():
-            machine, own = setting.edits(key)
+            machine, project_only = setting.edits(key)
             change.values.update(machine)
-            change.overrides.update(own)
+            change.overrides.update(project_only)
 
         def saved(preferences: PreferenceValues) -> None:
             self._show_values(preferences)

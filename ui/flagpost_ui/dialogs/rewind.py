@@ -23,24 +23,27 @@ from flagpost_ui.widgets.text import age
 _PAGE = 100
 _NEAR_END = 10  # rows
 # A dry run walks the project, so none is started for the rows that a held key passes.
-_RESTING_MILLISECONDS = 80
-_ID, _TEXT = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_PAUSE_MILLISECONDS = 80
+_ID = Qt.ItemDataRole.UserRole
+_TEXT = Qt.ItemDataRole.UserRole + 1
 
 
 class RewindDialog(QDialog):
+    """Lists a conversation's messages, and counts the files that rewinding to one would change."""
+
     chosen = Signal(object, str)  # the Restore, and its message's text
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
         self._bridge = bridge
-        self._conversation = self._wanted = ""
+        self._conversation = self._initial_id = ""
         self._earlier: int | None = None  # where the next page ends, while there is one to ask for
         self._paging: Log | None = None
-        self._trial: Restore | None = None
+        self._dry_run: Restore | None = None
         self._cancel = threading.Event()
         self._preferred: Mode = "both"
-        self._resting = QTimer(self, singleShot=True, interval=_RESTING_MILLISECONDS)
-        self._resting.timeout.connect(self._try)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._start_dry_run)
         self.setWindowTitle(self.tr("Rewind"))
         question = forms.heading(self.tr("Go back to just before which message?"), 1.15)
         self._list = self._make_list()
@@ -56,7 +59,8 @@ class RewindDialog(QDialog):
             "files": forms.Radio(self.tr("&Files only")),
             "conversation": forms.Radio(self.tr("&Conversation only")),
         }
-        layout.addLayout(modes := QVBoxLayout())
+        modes = QVBoxLayout()
+        layout.addLayout(modes)
         modes.setSpacing(4)
         for mode, radio in self._modes.items():
             radio.clicked.connect(partial(self._prefer, mode))
@@ -66,22 +70,26 @@ class RewindDialog(QDialog):
         )
         keys.setFont(theme.small(self.font()))
         layout.addWidget(keys)
-        self._go = forms.push(self.tr("&Rewind"), self._choose)
-        layout.addWidget(forms.answers(self._go, forms.push(self.tr("Cancel"), self.reject)))
+        self._go = forms.push_button(self.tr("&Rewind"), self._choose)
+        layout.addWidget(
+            forms.button_box(self._go, forms.push_button(self.tr("Cancel"), self.reject))
+        )
         self._go.setDefault(True)
-        self.finished.connect(self._forget)
+        self.finished.connect(self._cancel_requests)
         forms.resize(self, 480, 460)
 
     def open_for(self, conversation: str | None, message: Message | None = None) -> None:
-        """`message` is highlighted at first, or else the newest."""
-        self._conversation, self._wanted = conversation or "", message.id if message else ""
-        self._preferred, self._earlier = "both", None
+        """Open the dialog with `message` highlighted, or else the newest."""
+        self._conversation = conversation or ""
+        self._initial_id = message.id if message else ""
+        self._preferred = "both"
+        self._earlier = None
         self._list.clear()
-        self._allow(self.tr("Looking for messages…"), files=False)
+        self._show_effect(self.tr("Looking for messages…"), files=False)
         if conversation:
             self._ask_page(None)
         else:
-            self._show_emptiness()
+            self._show_empty()
         self._list.setFocus()
         self.open()
 
@@ -99,7 +107,7 @@ class RewindDialog(QDialog):
         view.setHeaderHidden(True)
         view.setTextElideMode(Qt.TextElideMode.ElideRight)
         view.installEventFilter(self)
-        view.currentItemChanged.connect(lambda: self._highlighted())
+        view.currentItemChanged.connect(lambda: self._on_highlighted())
         view.itemDoubleClicked.connect(lambda: self._go.click())
         view.verticalScrollBar().valueChanged.connect(lambda: self._page_if_near_end())
         return view
@@ -107,9 +115,11 @@ class RewindDialog(QDialog):
     def _ask_page(self, before: int | None) -> None:
         self._earlier = None
         self._paging = request = Log(self._conversation, before, limit=_PAGE)
-        self._bridge.call(request, partial(self._paged, request), partial(self._failed, request))
+        self._bridge.call(
+            request, partial(self._on_page, request), partial(self._on_error, request)
+        )
 
-    def _paged(self, request: Log, page: Page) -> None:
+    def _on_page(self, request: Log, page: Page) -> None:
         if request is not self._paging:
             return
         self._earlier = page.messages[0].position if page.earlier and page.messages else None
@@ -117,12 +127,14 @@ class RewindDialog(QDialog):
         for message in reversed(page.messages):
             if message.kind in USER_KINDS and not message.archived:
                 self._add(message)
-        if self._earlier and (self._wanted or self._list.topLevelItemCount() - before < _NEAR_END):
+        if self._earlier and (
+            self._initial_id or self._list.topLevelItemCount() - before < _NEAR_END
+        ):
             self._ask_page(self._earlier)
         elif not self._list.topLevelItemCount():
-            self._show_emptiness()
-        elif self._wanted:
-            self._allow(self.tr("That message has been archived. Pick another."), files=False)
+            self._show_empty()
+        elif self._initial_id:
+            self._show_effect(self.tr("That message has been archived. Pick another."), files=False)
 
     def _add(self, message: Message) -> None:
         line = " ".join(message.text[:200].split()) or self.tr("Checkpoint")
@@ -131,8 +143,8 @@ class RewindDialog(QDialog):
         item.setData(0, _TEXT, message.text[:300])
         item.setForeground(1, theme.color(self.palette(), "muted"))
         self._list.placeholder.say("")
-        if message.id == self._wanted or not (self._wanted or self._list.currentItem()):
-            self._wanted = ""
+        if message.id == self._initial_id or not (self._initial_id or self._list.currentItem()):
+            self._initial_id = ""
             self._list.setCurrentItem(item)
 
     def _page_if_near_end(self) -> None:
@@ -140,46 +152,51 @@ class RewindDialog(QDialog):
         if self._earlier and bar.maximum() - bar.value() < _NEAR_END:
             self._ask_page(self._earlier)
 
-    def _show_emptiness(self) -> None:
-        self._allow(self.tr("There is nothing to rewind yet. Send a message first."), files=False)
+    def _show_empty(self) -> None:
+        self._show_effect(
+            self.tr("There is nothing to rewind yet. Send a message first."), files=False
+        )
 
-    def _highlighted(self) -> None:
+    def _on_highlighted(self) -> None:
         self._cancel.set()
-        self._trial = None
-        self._allow(self.tr("Looking for changes…"), files=True)
-        self._resting.start()
+        self._dry_run = None
+        self._show_effect(self.tr("Looking for changes…"), files=True)
+        self._pause.start()
 
-    def _try(self) -> None:
+    def _start_dry_run(self) -> None:
         if item := self._list.currentItem():
-            self._trial = trial = Restore(item.data(0, _ID), "files", dry_run=True)
+            self._dry_run = request = Restore(item.data(0, _ID), "files", dry_run=True)
             self._cancel = self._bridge.call(
-                trial, partial(self._tried, trial), partial(self._failed, trial)
+                request, partial(self._on_dry_run, request), partial(self._on_error, request)
             )
 
-    def _tried(self, trial: Restore, plan: Restored) -> None:
-        if trial is not self._trial:
+    def _on_dry_run(self, request: Restore, plan: Restored) -> None:
+        if request is not self._dry_run:
             return
         count = len({change.path for change in plan.changes} | set(plan.unsaved))
         effect = {
             0: self.tr("No file would change, so only the conversation can be rewound."),
             1: self.tr("1 file would change."),
         }.get(count, self.tr("%Ln files would change.", "", count))
-        self._allow(effect, files=bool(count))
+        self._show_effect(effect, files=bool(count))
 
-    def _failed(self, request: Log | Restore, error: FlagpostError) -> None:
-        if request is self._trial or request is self._paging:
-            self._allow(str(error), files=False)
+    def _on_error(self, request: Log | Restore, error: FlagpostError) -> None:
+        if request is self._dry_run or request is self._paging:
+            self._show_effect(str(error), files=False)
 
-    def _allow(self, effect: str, *, files: bool) -> None:
-        """Where the files cannot be restored, `effect` says why."""
-        listed = bool(self._list.topLevelItemCount())
-        self._effect.setText(effect if listed else "")
-        self._list.placeholder.say("" if listed else effect)
+    def _show_effect(self, effect: str, *, files: bool) -> None:
+        """Show the rewind's effect, and enable the modes that apply.
+
+        Where the files cannot be restored, `effect` says why.
+        """
+        has_rows = bool(self._list.topLevelItemCount())
+        self._effect.setText(effect if has_rows else "")
+        self._list.placeholder.say("" if has_rows else effect)
         picked = bool(self._list.currentItem())
         self._modes[self._preferred if files else "conversation"].setChecked(True)
         for button in (self._go, *self._modes.values()):
             allowed = picked and (files or button in (self._go, self._modes["conversation"]))
-            forms.allow(button, "" if allowed else effect)
+            forms.enable_unless(button, "" if allowed else effect)
 
     def _prefer(self, mode: Mode, _checked: bool = False) -> None:
         self._preferred = mode
@@ -192,7 +209,7 @@ class RewindDialog(QDialog):
             self.accept()
             self.chosen.emit(Restore(item.data(0, _ID), self._mode()), item.data(0, _TEXT))
 
-    def _forget(self) -> None:
-        self._resting.stop()
+    def _cancel_requests(self) -> None:
+        self._pause.stop()
         self._cancel.set()
-        self._trial = self._paging = None
+        self._dry_run = self._paging = None

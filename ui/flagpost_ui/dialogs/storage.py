@@ -18,7 +18,10 @@ from flagpost_ui.widgets.text import data_size, tooltip
 
 
 class StoragePage(QWidget):
-    """Its buttons act at once, after asking. They do not wait for Save."""
+    """The page of Preferences that moves and forgets histories.
+
+    Its buttons act at once, after asking. They do not wait for Save.
+    """
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
@@ -27,13 +30,14 @@ class StoragePage(QWidget):
         self._folder = ""
         self._working = False
         self._location = Label()
-        self._move = forms.push(self.tr("&Move…"), self._choose_location)
+        self._move = forms.push_button(self.tr("&Move…"), self._choose_location)
         titles = [self.tr("Project"), self.tr("State"), self.tr("History")]
         self._table = Table(self.tr("Projects"), titles, numbers=(2,))
         self._table.currentItemChanged.connect(self._show_state)
         self._total = Label(tone="muted")
-        self._forget = forms.push(self.tr("&Forget…"), self._ask_to_forget)
-        self._problem, self._outcome = forms.Outcome(), forms.Outcome()
+        self._forget = forms.push_button(self.tr("&Forget…"), self._ask_to_forget)
+        self._problem = forms.Outcome()
+        self._outcome = forms.Outcome()
         self._activities = Activities(bridge)
         layout = forms.column(self)
         layout.addWidget(forms.heading(self.tr("Where histories are kept")))
@@ -56,9 +60,9 @@ class StoragePage(QWidget):
     def _refresh(self) -> None:
         fail = self._outcome.fail
         self._bridge.ask("location", api.GetPreferences(), self._show_location, fail)
-        self._bridge.ask("projects", api.Projects(), self._show_projects, self._not_listed)
+        self._bridge.ask("projects", api.Projects(), self._show_projects, self._on_list_failed)
 
-    def _not_listed(self, error: FlagpostError) -> None:
+    def _on_list_failed(self, error: FlagpostError) -> None:
         self._table.placeholder.say("")
         self._outcome.fail(error)
 
@@ -71,8 +75,11 @@ class StoragePage(QWidget):
         self._projects = []
         self._table.clear()
         for project in known.projects:
-            states = [self.tr("Folder missing")] * project.missing
-            states += [self.tr("Problem")] * bool(project.problem)
+            states = []
+            if project.missing:
+                states.append(self.tr("Folder missing"))
+            if project.problem:
+                states.append(self.tr("Problem"))
             details = self.tr("{root}\nHistory: {store}").format(
                 root=printable(project.root), store=printable(project.store)
             )
@@ -92,10 +99,15 @@ class StoragePage(QWidget):
     def _show_state(self) -> None:
         project = self._current()
         wait = self.tr("Wait for the running work to end") if self._working else ""
-        forms.allow(self._move, wait, self.tr("Move every project's history to another folder"))
+        forms.enable_unless(
+            self._move, wait, self.tr("Move every project's history to another folder")
+        )
         none = "" if project else self.tr("Choose a project first")
-        forms.allow(self._forget, wait or none, self.tr("Delete this project's whole history"))
-        self._problem.say(project.problem or "" if project else "", "warning")
+        forms.enable_unless(
+            self._forget, wait or none, self.tr("Delete this project's whole history")
+        )
+        problem = project.problem if project else None
+        self._problem.say(problem or "", "warning")
 
     def _choose_location(self) -> None:
         title = self.tr("Keep histories in")
@@ -108,7 +120,7 @@ class StoragePage(QWidget):
             details = self.tr("You can cancel at any time: each history stays whole.")
             request = api.SetPreferences({"store.location": folder})
             move = partial(self._run, self.tr("Moving histories"), request, self.tr("Moved."))
-            forms.ask_first(self, question, details, self.tr("Move"), move)
+            forms.confirm(self, question, details, self.tr("Move"), move)
 
     def _ask_to_forget(self) -> None:
         if project := self._current():
@@ -119,7 +131,7 @@ class StoragePage(QWidget):
             ).format(size=data_size(project.size))
             done = self.tr("Forgot {root}.").format(root=printable(project.root))
             forget = partial(self._run, self.tr("Forgetting"), api.Forget(project.id), done)
-            forms.ask_first(self, question, details, self.tr("Forget"), forget)
+            forms.confirm(self, question, details, self.tr("Forget"), forget)
 
     def _run(self, title: str, request: api.Request[Any], done: str) -> None:
         def ended(answer: object) -> None:

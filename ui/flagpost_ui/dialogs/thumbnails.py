@@ -17,13 +17,15 @@ from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import discard, paint_box
 from flagpost_ui.widgets.text import tooltip
 
-_MOST, _SIDE, _GAP = 4, 44, 18
+_MOST = 4
+_SIDE = 44
+_GAP = 18
 
 Shown = tuple[str, list[QImage | None]]
 
 
 def _load(snapshot: str, paths: list[str], ratio: float, call: Call) -> list[Shown]:
-    """Runs on a worker."""
+    """Return each path with its two thumbnails. It runs on a worker."""
     from flagpost_ui.client import pictures  # Pillow is slow to import
 
     span = api.Span(None, snapshot)
@@ -33,7 +35,7 @@ def _load(snapshot: str, paths: list[str], ratio: float, call: Call) -> list[Sho
             image = pictures.thumbnail(
                 pictures.load(call, span, side, path, size or 0), round(_SIDE * ratio)
             )
-        except FlagpostError:
+        except FlagpostError:  # absent, damaged or too large: a dash stands in its place
             return None
         image.setDevicePixelRatio(ratio)
         return image
@@ -45,20 +47,24 @@ def _load(snapshot: str, paths: list[str], ratio: float, call: Call) -> list[Sho
 
 
 class _Thumbnail(QWidget):
+    """One image now and after the restore, over its name."""
+
     def __init__(self, path: str, images: list[QImage | None]) -> None:
         super().__init__()
-        self._name, self.images = printable(split(path)[1]), images
+        self._name = printable(split(path)[1])
+        self.images = images
         self.setFont(theme.scaled(self.font(), 0.85))
         self.setAccessibleName(self.tr("{0}, now and after the restore").format(printable(path)))
         self.setToolTip(tooltip(self.accessibleName()))
         self.setFixedSize(QSize(2 * _SIDE + _GAP, _SIDE + self.fontMetrics().height() + 2))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        centre, palette = Qt.AlignmentFlag.AlignCenter, self.palette()
+        centre = Qt.AlignmentFlag.AlignCenter
+        palette = self.palette()
         with QPainter(self) as painter:
             for number, image in enumerate(self.images):
                 box = QRect(number * (_SIDE + _GAP), 0, _SIDE, _SIDE)
-                paint_box(painter, box, theme.wash(palette, "text", 0.08))
+                paint_box(painter, box, theme.tint(palette, "text", 0.08))
                 painter.setPen(theme.color(palette, "muted"))
                 if image:
                     place = QRect(box.topLeft(), image.deviceIndependentSize().toSize())
@@ -74,9 +80,13 @@ class _Thumbnail(QWidget):
 
 
 class Thumbnails(QWidget):
+    """A row of thumbnails, which is hidden if the restore changes no image."""
+
     def __init__(self, bridge: Bridge, snapshot: str) -> None:
         super().__init__()
-        self._bridge, self._snapshot, self._latest = bridge, snapshot, Latest(self)
+        self._bridge = bridge
+        self._snapshot = snapshot
+        self._latest = Latest(self)
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(12)

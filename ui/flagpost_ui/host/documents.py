@@ -44,8 +44,11 @@ class Documents:
         """
 
 
-class Hosted:
-    """Documents as an EditorLink calls them. It keeps the rules that protect unsaved edits."""
+class HostAdapter:
+    """Adapts a host's `Documents` to what an `EditorLink` calls.
+
+    It keeps the rules that protect unsaved edits.
+    """
 
     def __init__(self, root: Path, documents: Documents) -> None:
         self._root = Path(os.path.realpath(root))
@@ -55,7 +58,7 @@ class Hosted:
         self._notes: list[str] = []
 
     def _unsaved(self) -> dict[str, str]:
-        """From the project's name for each file inside it to the application's."""
+        """Map each unsaved file inside the project from its path there to the host's name."""
         found = {Path(os.path.realpath(self._root / p)): p for p in self._documents.unsaved()}
         return {
             file.relative_to(self._root).as_posix(): path
@@ -92,7 +95,10 @@ class Hosted:
         return sorted(kept)
 
     def _note_unreloaded(self, paths: list[str]) -> None:
-        """Which files the host has open is not known, so the note is about all that changed."""
+        """Tell the user to reopen files that the host cannot reload.
+
+        Which files the host has open is not known, so the note is about all that changed.
+        """
         if paths:
             self._unreloaded.update(paths)
             names = ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")

@@ -20,11 +20,13 @@ T = TypeVar("T")
 BEGIN_SECONDS = 20
 
 
-class Documents(Protocol):
-    """An application's open documents. Paths are relative to the project's root, with "/".
+class AsyncDocuments(Protocol):
+    """The plugin's `OpenDocuments`, for an application that may answer later.
 
-    These are called on the UI thread. Each returns its result, or a Future of it when the work
-    goes on elsewhere. An exception becomes the error that the user sees.
+    Paths are relative to the project's root, with "/".
+
+    These are called on the UI thread. Each returns its result, or a Future of it when the work goes
+    on elsewhere. An exception becomes the error that the user sees.
     """
 
     def unsaved(self) -> Unsaved | Future[Unsaved]: ...
@@ -49,7 +51,7 @@ class EditorLink(QObject):
     _called = Signal(object, object)
 
     def __init__(
-        self, name: str, root: Path, documents: Documents, parent: QObject | None = None
+        self, name: str, root: Path, documents: AsyncDocuments, parent: QObject | None = None
     ) -> None:
         super().__init__(parent)
         self._lock = threading.Lock()
@@ -69,7 +71,7 @@ class EditorLink(QObject):
             self._closed = True
             waiting = list(self._answers)
         for answer in waiting:
-            with suppress(InvalidStateError):
+            with suppress(InvalidStateError):  # it was answered or cancelled meanwhile
                 answer.set_exception(EditorError("it is closing"))
         if self._server.exception() is None:
             self._server.result().close()
@@ -79,6 +81,7 @@ class EditorLink(QObject):
             self.failed.emit(cause(error))
 
     def _call(self, method: Callable[[], T | Future[T]]) -> T:
+        """Run a method on the UI thread, and wait for its result on this one."""
         answer: Future[T | Future[T]] = Future()
         with self._lock:
             if self._closed:
@@ -107,9 +110,9 @@ class EditorLink(QObject):
 
 
 class _Relay:
-    """The documents as the server's threads may call them."""
+    """The `OpenDocuments` that the server's threads call. It passes each call to the UI thread."""
 
-    def __init__(self, documents: Documents, call: Callable[[Callable[[], Any]], Any]) -> None:
+    def __init__(self, documents: AsyncDocuments, call: Callable[[Callable[[], Any]], Any]) -> None:
         self._documents = documents
         self._call = call
 

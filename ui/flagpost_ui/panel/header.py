@@ -15,13 +15,17 @@ from flagpost_ui.widgets.text import data_size, tooltip
 
 
 class Header(QWidget):
+    """Shows the conversation's title, the history's size and the editors' state."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._stored, self._enabled = "", True
-        self._troubled: set[str] = set()  # the editors that had a problem at the last look
+        self._stored = ""
+        self._enabled = True
+        self._had_problem: set[str] = set()  # the editors that had a problem at the last check
         self._summary = Label(tone="muted")
         self._summary.setFont(theme.small(self.font()))
-        self._editors, self._problems = Label(tone="muted"), Label(tone="warning", wrap=True)
+        self._editors = Label(tone="muted")
+        self._problems = Label(tone="warning", wrap=True)
         self._terminal = Label(tone="accent")
         self.checkpoint = Button(self.tr("Checkpoint now"), "checkpoint")
         self.preferences = Button(self.tr("Preferences"), "preferences", labelled=False)
@@ -34,7 +38,8 @@ class Header(QWidget):
         self.menu = QMenu(self)
         more = Button(self.tr("Project menu"), "more", labelled=False)
         more.clicked.connect(lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        above, below = QHBoxLayout(), QHBoxLayout()
+        above = QHBoxLayout()
+        below = QHBoxLayout()
         above.addWidget(self.switcher)
         above.addStretch()
         for button in (self.new, self.search, more):
@@ -98,10 +103,8 @@ class Header(QWidget):
         self._show_editors(status.editors)
 
     def _show_editors(self, editors: list[EditorStatus]) -> None:
-        names, details = (
-            [],
-            [self.tr("Saved before each checkpoint, and reloaded after a restore:")],
-        )
+        names = []
+        details = [self.tr("Saved before each checkpoint, and reloaded after a restore:")]
         for editor in editors:
             count = self.tr("%Ln unsaved", "", len(editor.unsaved))
             names.append(f"{editor.name} ({count})" if editor.unsaved else editor.name)
@@ -109,9 +112,9 @@ class Header(QWidget):
         self._editors.setText(self.tr("Connected: {0}").format(" · ".join(names)))
         self._editors.setToolTip(tooltip("\n".join(details)))
         self._editors.setVisible(bool(editors))
-        # An engine misses a look whenever it imports or compiles, so one miss is not shown.
-        problems = [e.problem for e in editors if e.problem and e.name in self._troubled]
-        self._troubled = {editor.name for editor in editors if editor.problem}
+        # An engine misses a check whenever it imports or compiles, so one miss is not shown.
+        problems = [e.problem for e in editors if e.problem and e.name in self._had_problem]
+        self._had_problem = {editor.name for editor in editors if editor.problem}
         lines = [textwrap.shorten(each, 160) for each in problems]
         for editor in editors:
             if editor.stale:
@@ -136,7 +139,7 @@ class Header(QWidget):
         self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line = theme.wash(self.palette(), "text", 0.12)
+        line = theme.tint(self.palette(), "text", 0.12)
         with QPainter(self) as painter:
             painter.fillRect(0, self.height() - 1, self.width(), 1, line)
 

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 
 def follow_reading_order(parent: QWidget) -> None:
+    """Set the tab order of all visible controls to their order on screen."""
     for earlier, later in pairwise(_stops(parent)):
         QWidget.setTabOrder(earlier, later)
 
 
 def _stops(widget: QWidget) -> Iterator[QWidget]:
+    """Yield the controls in a widget at which Tab stops, in reading order."""
     by_tab = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
     if (by_tab or widget.hasFocus()) and not widget.focusProxy():
         yield widget
@@ -22,7 +24,10 @@ def _stops(widget: QWidget) -> Iterator[QWidget]:
 
 
 def _by_lines(widgets: list[QWidget]) -> Iterator[QWidget]:
-    """A line is the topmost widget, and those that begin above its middle."""
+    """Yield widgets line by line.
+
+    A line is the topmost widget, and those that begin above its middle.
+    """
     widgets.sort(key=QWidget.y)
     while widgets:
         middle = widgets[0].y() + widgets[0].height() // 2

@@ -19,6 +19,8 @@ _TONES: dict[str, theme.Tone] = {
 
 
 class _Files(QAbstractTableModel):
+    """The list's model. A row is a folder's heading or a changed file."""
+
     def __init__(self, view: QWidget) -> None:
         super().__init__(view)
         self._view = view
@@ -41,29 +43,31 @@ class _Files(QAbstractTableModel):
         return Qt.ItemFlag.NoItemFlags if heading else super().flags(index)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        row, palette, named = self.rows[index.row()], self._view.palette(), index.column() == 0
+        row = self.rows[index.row()]
+        palette = self._view.palette()
+        is_name_column = index.column() == 0
         match row, role:
-            case str(), Qt.ItemDataRole.DisplayRole if named:
+            case str(), Qt.ItemDataRole.DisplayRole if is_name_column:
                 return printable(row) or self.tr("Project folder")
             case str(), Qt.ItemDataRole.FontRole:
                 return theme.scaled(self._view.font(), 0.92, bold=True)
             case str(), Qt.ItemDataRole.BackgroundRole:
-                return theme.wash(palette, "text", 0.06)
-            case _, Qt.ItemDataRole.ForegroundRole if isinstance(row, str) or not named:
+                return theme.tint(palette, "text", 0.06)
+            case _, Qt.ItemDataRole.ForegroundRole if isinstance(row, str) or not is_name_column:
                 return theme.color(palette, "muted")
             case ReviewItem(), Qt.ItemDataRole.DisplayRole:
-                return _name(row) if named else self.authors[row.by]
+                return _name(row) if is_name_column else self.authors[row.by]
             case ReviewItem(), Qt.ItemDataRole.ToolTipRole:
-                return tooltip(self._story(row) if named else self.tr("Who changed it"))
+                return tooltip(self._describe(row) if is_name_column else self.tr("Who changed it"))
             case ReviewItem(), Qt.ItemDataRole.AccessibleDescriptionRole:
-                return self._story(row)
-            case ReviewItem(), Qt.ItemDataRole.TextAlignmentRole if not named:
+                return self._describe(row)
+            case ReviewItem(), Qt.ItemDataRole.TextAlignmentRole if not is_name_column:
                 return TRAILING
-            case ReviewItem(), Qt.ItemDataRole.DecorationRole if named:
+            case ReviewItem(), Qt.ItemDataRole.DecorationRole if is_name_column:
                 return icons.for_row(row.kind, _TONES[row.kind], self._view)
         return None
 
-    def _story(self, item: ReviewItem) -> str:
+    def _describe(self, item: ReviewItem) -> str:
         text = {
             "added": self.tr("Added: {path}"),
             "modified": self.tr("Changed: {path}"),
@@ -75,10 +79,13 @@ class _Files(QAbstractTableModel):
 
 def _name(item: ReviewItem) -> str:
     sidecars = "".join(f" +{each.path.removeprefix(item.path)}" for each in item.sidecars)
-    return printable(split(item.path)[1] + "/" * item.folder + sidecars)
+    slash = "/" if item.folder else ""
+    return printable(split(item.path)[1] + slash + sidecars)
 
 
 class FileList(LongList):
+    """The review's left side: the changed files, with who changed each."""
+
     def __init__(self) -> None:
         super().__init__(QCoreApplication.translate("FileList", "Changed files"))
         self._files = _Files(self)
@@ -95,8 +102,9 @@ class FileList(LongList):
         self.filter(words)
 
     def filter(self, words: str) -> None:
-        """Keeps the files whose path, or whose author, has each word."""
-        items, authors = self._items, self._files.authors
+        """Keep the files whose path, or whose author, has each word."""
+        items = self._items
+        authors = self._files.authors
         for word in words.casefold().split():
             items = [i for i in items if word in i.path.casefold() or word == authors[i.by]]
         folders: dict[str, list[ReviewItem]] = {}
@@ -120,6 +128,7 @@ class FileList(LongList):
         return row if isinstance(row, ReviewItem) else None
 
     def chosen(self) -> list[ReviewItem]:
+        """Return the selected files."""
         selection = self.selectionModel().selection()
         ranges = map(selection.at, range(selection.count()))
         rows = (row for each in ranges for row in self._files.rows[each.top() : each.bottom() + 1])

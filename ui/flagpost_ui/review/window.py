@@ -26,41 +26,48 @@ from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import ENTER_KEYS
 from flagpost_ui.widgets.labels import Label
 
-_NOW, _TURN = "now", "turn"
+_NOW = "now"
+_TURN = "turn"
 _FILTER_MILLISECONDS = 120
 
 
 class ReviewDialog(QDialog):
+    """Shows what changed between two points in time, and offers to revert files."""
+
     revert_requested = Signal(object, str)  # a Restore with paths, and what it goes back to
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Review changes"))
-        self._bridge, self._latest = bridge, Latest(self)
-        self._span, self._may_revert = api.Span(None), False
+        self._bridge = bridge
+        self._latest = Latest(self)
+        self._span = api.Span(None)
+        self._may_revert = False
         self._front = ""
         self._reviewed = api.Reviewed([], "", None)
         self._activities = Activities(bridge)
-        self._old, self._new = self._picker(), self._picker()
+        self._old = self._picker()
+        self._new = self._picker()
         self._filter = QLineEdit(clearButtonEnabled=True)
         self._filter.setAccessibleName(self.tr("Filter"))
         self._filter.setPlaceholderText(self.tr("Filter by path, or by “you” or “turn”"))
         pause = QTimer(self, singleShot=True, interval=_FILTER_MILLISECONDS)
         pause.timeout.connect(self._refilter)
         self._filter.textEdited.connect(lambda: pause.start())
-        self._files, self._detail = FileList(), Detail(self._activities)
+        self._files = FileList()
+        self._detail = Detail(self._activities)
         self._files.selectionModel().currentRowChanged.connect(lambda: self._show_current())
         self._files.selectionModel().selectionChanged.connect(lambda: self._show_revert())
         self._summary = Label(tone="muted", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._revert = forms.push(self.tr("&Revert selected…"), self._request_revert)
+        self._revert = forms.push_button(self.tr("&Revert selected…"), self._request_revert)
         self._lay_out()
 
     def open_on(self, span: api.Span, *, may_revert: bool = True, front: str = "") -> None:
         """Show a span, beginning with the file whose path is shown as `front`."""
         self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
-        self._bridge.ask("moments", api.Points(), self._show_moments, self._fail)
+        self._bridge.ask("moments", api.Points(), self._show_points, self._fail)
         self._load()
         self.open()
         self._files.setFocus()
@@ -82,19 +89,21 @@ class ReviewDialog(QDialog):
     def _picker(self) -> QComboBox:
         picker = QComboBox(minimumContentsLength=8)
         picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        picker.activated.connect(lambda: self._picked())
+        picker.activated.connect(lambda: self._on_span_picked())
         return picker
 
     def _lay_out(self) -> None:
-        moments, footer = QHBoxLayout(), QHBoxLayout()
+        moments = QHBoxLayout()
+        footer = QHBoxLayout()
         for picker, title, share in (
             (self._old, self.tr("&From"), 3),
             (self._new, self.tr("&To"), 2),
         ):
-            picker.setAccessibleName(forms.spoken(title))
+            picker.setAccessibleName(forms.accessible_name(title))
             moments.addWidget(forms.label_for(picker, title))
             moments.addWidget(picker, share)
-        left = QVBoxLayout(listing := QWidget())
+        listing = QWidget()
+        left = QVBoxLayout(listing)
         left.setContentsMargins(0, 0, 0, 0)
         left.addWidget(self._filter)
         left.addWidget(self._files)
@@ -105,7 +114,8 @@ class ReviewDialog(QDialog):
         splitter.setSizes([300, 760])
         footer.addWidget(self._summary, 1)
         footer.addWidget(self._revert)
-        footer.addWidget(close := forms.push(self.tr("Close"), self.reject))
+        close = forms.push_button(self.tr("Close"), self.reject)
+        footer.addWidget(close)
         layout = forms.column(self, 720)
         layout.addLayout(moments)
         layout.addWidget(splitter, 1)
@@ -114,22 +124,23 @@ class ReviewDialog(QDialog):
         close.setDefault(True)
         forms.resize(self, 1100, 680)
 
-    def _show_moments(self, moments: api.PointList) -> None:
-        span, short = self._span, QLocale.FormatType.ShortFormat
+    def _show_points(self, moments: api.PointList) -> None:
+        span = self._span
+        short = QLocale.FormatType.ShortFormat
         self._old.clear()
         self._new.clear()
         self._new.addItem(self.tr("Now"), _NOW)
         self._new.addItem(self.tr("The end of that message's turn"), _TURN)
-        for moment in moments.points:
-            when = self.locale().toString(QDateTime.fromSecsSinceEpoch(int(moment.created)), short)
+        for point in moments.points:
+            when = self.locale().toString(QDateTime.fromSecsSinceEpoch(int(point.created)), short)
             for picker in (self._old, self._new):
                 picker.addItem(
-                    f"{when}  {printable(moment.label) or self.tr('Checkpoint')}", moment.id
+                    f"{when}  {printable(point.label) or self.tr('Checkpoint')}", point.id
                 )
         self._old.setCurrentIndex(self._old.findData(span.old))
         self._new.setCurrentIndex(self._new.findData(_TURN if span.turn else span.new or _NOW))
 
-    def _picked(self) -> None:
+    def _on_span_picked(self) -> None:
         if old := self._old.currentData():
             new = self._new.currentData()
             self._span = api.Span(old, None if new in (_NOW, _TURN) else new, new == _TURN)
@@ -185,10 +196,13 @@ class ReviewDialog(QDialog):
             obstacle = self.tr("An archived message is read-only")
         else:
             obstacle = "" if self._may_revert else self.tr("Answer the confirmation first")
-        forms.allow(self._revert, obstacle, self.tr("Put these files back as they are under From"))
+        forms.enable_unless(
+            self._revert, obstacle, self.tr("Put these files back as they are under From")
+        )
 
     def _request_revert(self) -> None:
-        reviewed, paths = self._reviewed, [item.path for item in self._files.chosen()]
+        reviewed = self._reviewed
+        paths = [item.path for item in self._files.chosen()]
         if reviewed.revert_to and paths:
             self.accept()
             request = api.Restore(reviewed.revert_to, "files", paths=paths)

@@ -15,6 +15,7 @@ _CLEAR = QColor(0, 0, 0, 0)
 
 
 def paint_box(painter: QPainter, rect: QRect, fill: QColor, edge: QColor = _CLEAR) -> None:
+    """Draw a rounded rectangle, with a crisp one-pixel edge."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(fill)
     painter.setPen(edge)
@@ -29,7 +30,7 @@ class Card(QWidget):
         self.tone, self._fill, self._edge = tone, fill, edge
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fill, edge = (theme.wash(self.palette(), self.tone, n) for n in (self._fill, self._edge))
+        fill, edge = (theme.tint(self.palette(), self.tone, n) for n in (self._fill, self._edge))
         with QPainter(self) as painter:
             paint_box(painter, self.rect(), fill, edge)
 
@@ -67,7 +68,8 @@ class Remark(QWidget):
 class Button(QAbstractButton):
     """An icon, a label or both. The label is elided, and "&" in it is only an ampersand."""
 
-    _PAD, _GAP = 5, 5
+    _PAD = 5
+    _GAP = 5
 
     def __init__(
         self,
@@ -75,15 +77,16 @@ class Button(QAbstractButton):
         icon: str = "",
         *,
         labelled: bool = True,
-        look: Literal["flat", "outlined", "filled"] = "flat",
+        variant: Literal["flat", "outlined", "filled"] = "flat",
         tone: theme.Tone = "text",
         icon_tone: theme.Tone = "muted",
     ) -> None:
         super().__init__()
-        self.icon_name, self.icon_tone = icon, icon_tone
+        self.icon_name = icon
+        self.icon_tone = icon_tone
         self.elide = Qt.TextElideMode.ElideMiddle
-        self._labelled, self._look, self._tone = labelled, look, tone
-        self._padding = self._PAD if look == "flat" else 2 * self._PAD
+        self._labelled, self._variant, self._tone = labelled, variant, tone
+        self._padding = self._PAD if variant == "flat" else 2 * self._PAD
         self.setFont(theme.small(self.font()))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -99,7 +102,7 @@ class Button(QAbstractButton):
         self.update()
 
     def explain(self, reason: str) -> None:
-        """What it does or, while it is disabled, why."""
+        """Set the tooltip: what the button does or, while it is disabled, why."""
         self.setToolTip(tooltip(reason))
         self.setAccessibleDescription(reason)
 
@@ -121,17 +124,22 @@ class Button(QAbstractButton):
             self.click()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, enabled = self.palette(), self.isEnabled()
-        pressure = 0.16 if self.isDown() else 0.08 if enabled and self.underMouse() else 0
-        fill = theme.wash(palette, "text", pressure)
-        edge = theme.wash(palette, "text", 0.22) if self._look != "flat" else _CLEAR
+        palette = self.palette()
+        enabled = self.isEnabled()
+        shade = 0.0
+        if self.isDown():
+            shade = 0.16
+        elif enabled and self.underMouse():
+            shade = 0.08
+        fill = theme.tint(palette, "text", shade)
+        edge = theme.tint(palette, "text", 0.22) if self._variant != "flat" else _CLEAR
         ink = theme.color(palette, self._tone if enabled else "faint")
         icon_ink = theme.color(palette, self.icon_tone if enabled else "faint")
-        if self._look == "filled" and enabled:
-            fill = edge = theme.mix(theme.color(palette, "accent"), ink, pressure)
+        if self._variant == "filled" and enabled:
+            fill = edge = theme.mix(theme.color(palette, "accent"), ink, shade)
             ink = icon_ink = palette.base().color()
         if self.hasFocus():
-            edge = theme.color(palette, "text" if self._look == "filled" else "accent")
+            edge = theme.color(palette, "text" if self._variant == "filled" else "accent")
         left = self._padding if self._labelled else (self.width() - icons.SIZE) // 2
         with QPainter(self) as painter:
             paint_box(painter, self.rect(), fill, edge)
@@ -184,11 +192,15 @@ class ButtonFlow(QWidget):
             button.setGeometry(place)
 
     def _places(self, width: int) -> list[QRect]:
-        places, x, y = [], 0, 0
+        """Return each button's rectangle at this width."""
+        places = []
+        x = 0
+        y = 0
         for button in self._buttons:
             size = button.sizeHint()
             if x and x + size.width() > width:
-                x, y = 0, y + size.height() + self._GAP
+                x = 0
+                y = y + size.height() + self._GAP
             places.append(QRect(x, y, min(size.width(), width), size.height()))
             x += size.width() + self._GAP
         return places

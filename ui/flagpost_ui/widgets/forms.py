@@ -29,6 +29,7 @@ _WINDOW_FRAME = QSize(16, 40)  # an allowance: its size is not known before the 
 
 
 def column(dialog: QWidget, least_width: int = 0) -> QVBoxLayout:
+    """Give a dialog its vertical layout, with the usual margins."""
     layout = QVBoxLayout(dialog)
     layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN - 2)
     layout.setSpacing(10)
@@ -38,47 +39,55 @@ def column(dialog: QWidget, least_width: int = 0) -> QVBoxLayout:
 
 
 def resize(dialog: QDialog, width: int, height: int) -> None:
-    """No larger than the screen, so that the buttons can be reached."""
+    """Resize a dialog, but not beyond the screen, so that its buttons can be reached."""
     room = dialog.screen().availableSize() - _WINDOW_FRAME
     dialog.resize(room.boundedTo(QSize(width, height)))
 
 
 def heading(text: str = "", scale: float = 1) -> Label:
+    """Return a bold label. One that is scaled up wraps."""
     label = Label(text, wrap=scale > 1)
     label.setFont(theme.scaled(label.font(), scale, bold=True))
     return label
 
 
-def spoken(title: str) -> str:
-    """A control's accessible name: its title without the mnemonic and the dots."""
+def accessible_name(title: str) -> str:
+    """Return a control's accessible name: its title without the mnemonic and the dots."""
     return title.replace("&", "").rstrip("…")
 
 
 def label_for(control: QWidget, title: str) -> QLabel:
-    """Its mnemonic leads to the control."""
+    """Return a label whose mnemonic leads to the control."""
     label = QLabel(title)
     label.setBuddy(control.focusProxy() or control)  # a label does not follow a proxy
     label.setMinimumWidth(label.sizeHint().width() + 2)  # the underlined letter is not kerned
     return label
 
 
-def push(title: str, clicked: Callable[[], object]) -> QPushButton:
-    """In a dialog, Enter presses it while it has the focus, and otherwise the default button."""
+def push_button(title: str, clicked: Callable[[], object]) -> QPushButton:
+    """Return a button that calls `clicked`.
+
+    In a dialog, Enter presses it while it has the focus, and otherwise the default button.
+    """
     button = QPushButton(title)
-    button.setAccessibleName(spoken(title))
+    button.setAccessibleName(accessible_name(title))
     button.clicked.connect(lambda: clicked())
     return button
 
 
-def allow(control: QWidget, obstacle: str, purpose: str = "") -> None:
+def enable_unless(control: QWidget, obstacle: str, purpose: str = "") -> None:
     """Enable a control unless there is an obstacle, which is then its tooltip."""
     control.setEnabled(not obstacle)
     control.setToolTip(tooltip(obstacle or purpose))
 
 
-def answers(go: QPushButton | None, back: QPushButton, *others: QPushButton) -> QDialogButtonBox:
-    """In the platform's order. Once they are in the dialog, make one of them its default."""
-    box, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
+def button_box(go: QPushButton | None, back: QPushButton, *others: QPushButton) -> QDialogButtonBox:
+    """Return a dialog's buttons in the platform's order.
+
+    Once they are in the dialog, make one of them its default.
+    """
+    box = QDialogButtonBox()
+    roles = QDialogButtonBox.ButtonRole
     if go:
         box.addButton(go, roles.AcceptRole)
     for button in others:
@@ -87,8 +96,8 @@ def answers(go: QPushButton | None, back: QPushButton, *others: QPushButton) -> 
     return box
 
 
-def _outline(button: QCheckBox | QRadioButton, part: QStyle.SubElement, radius: int) -> None:
-    """Fusion draws an empty box or ring dark on dark."""
+def _draw_outline(button: QCheckBox | QRadioButton, part: QStyle.SubElement, radius: int) -> None:
+    """Draw a check box's or a radio button's edge, which Fusion draws dark on dark."""
     if button.style().name() == "fusion" and theme.is_dark(button.palette()):
         option = QStyleOptionButton()
         button.initStyleOption(option)
@@ -102,23 +111,27 @@ def _outline(button: QCheckBox | QRadioButton, part: QStyle.SubElement, radius: 
 
 
 class CheckBox(QCheckBox):
+    """A check box with an accessible name, which can be seen in a dark palette."""
+
     def __init__(self, title: str = "", *, name: str = "") -> None:
         super().__init__(title)
-        self.setAccessibleName(name or spoken(title))
+        self.setAccessibleName(name or accessible_name(title))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        _outline(self, QStyle.SubElement.SE_CheckBoxIndicator, 1)
+        _draw_outline(self, QStyle.SubElement.SE_CheckBoxIndicator, 1)
 
 
 class Radio(QRadioButton):
+    """A radio button with an accessible name, which can be seen in a dark palette."""
+
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self.setAccessibleName(spoken(title))
+        self.setAccessibleName(accessible_name(title))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        _outline(self, QStyle.SubElement.SE_RadioButtonIndicator, self.height())
+        _draw_outline(self, QStyle.SubElement.SE_RadioButtonIndicator, self.height())
 
 
 class Outcome(Label):
@@ -140,10 +153,12 @@ class Outcome(Label):
             self.say(str(error), "danger")
 
 
-def ask_first(
+def confirm(
     parent: QWidget, question: str, details: str, verb: str, agreed: Callable[[], object]
 ) -> None:
-    """Cancel is the default, and does nothing. Only `question` may hold a user's text.
+    """Ask before a destructive step, and call `agreed` if the user picks `verb`.
+
+    Cancel is the default, and does nothing. Only `question` may hold a user's text.
 
     The verb has no mnemonic, since a message box takes one without Alt.
     """
@@ -168,6 +183,7 @@ def ask_first(
 def choose_folder(
     parent: QWidget, title: str, chosen: Callable[[str], object], start: str = ""
 ) -> None:
+    """Open a folder chooser, and call `chosen` unless it is cancelled."""
     chooser = QFileDialog(parent, title, start)
     chooser.setFileMode(QFileDialog.FileMode.Directory)
     chooser.setOption(QFileDialog.Option.ShowDirsOnly)

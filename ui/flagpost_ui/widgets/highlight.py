@@ -49,18 +49,23 @@ _COLOURS = {
 
 
 def lexer_for(name: str) -> Lexer | None:
-    """This imports modules, so it belongs on a worker."""
+    """Return the lexer for a file's name, if there is one.
+
+    This imports modules, so it belongs on a worker.
+    """
     suffix = name.rpartition(".")[2].lower()
     for language, suffixes in _ENGINE_FORMATS.items():
         if suffix in suffixes:
             return get_lexer_by_name(language)
     try:
         return get_lexer_for_filename(name)
-    except ClassNotFound:
+    except ClassNotFound:  # most kinds of file have no lexer
         return None
 
 
 class Highlighter(QObject):
+    """Colours the visible lines of a text editor, shortly after each edit or scroll."""
+
     def __init__(self, edit: QPlainTextEdit) -> None:
         super().__init__(edit)
         self.lexer: Lexer | None = None
@@ -98,8 +103,9 @@ class Highlighter(QObject):
                 continue
             row = max(bisect_right(starts, start) - 1, 0)
             while row < len(blocks) and starts[row] < end:
-                left, right = max(start - starts[row], 0), end - starts[row]
-                ranges[row].append(coloured(lines[row], left, right, colour))
+                left = max(start - starts[row], 0)
+                right = end - starts[row]
+                ranges[row].append(colour_range(lines[row], left, right, colour))
                 row += 1
         for block, formats in zip(blocks, ranges, strict=True):
             block.layout().setFormats(formats)
@@ -112,6 +118,7 @@ def _line(block: QTextBlock) -> str:
 
 
 def _context(block: QTextBlock, *, forward: bool) -> Iterator[str]:
+    """Yield the lines from this block on, up to `_CONTEXT` characters."""
     room = _CONTEXT
     while block.isValid() and room > 0:
         yield _line(block)
@@ -120,18 +127,25 @@ def _context(block: QTextBlock, *, forward: bool) -> Iterator[str]:
 
 
 def colour_of(token: _TokenType, dark: bool) -> str | None:
-    kinds = reversed(token.split())
-    return next((_COLOURS[kind][dark] for kind in kinds if kind in _COLOURS), None)
+    """Return a token's colour on a dark or a light background, or None for plain text."""
+    for kind in reversed(token.split()):
+        if kind in _COLOURS:
+            on_light, on_dark = _COLOURS[kind]
+            return on_dark if dark else on_light
+    return None
 
 
-def coloured(line: str, left: int, right: int, colour: str) -> QTextLayout.FormatRange:
+def colour_range(line: str, left: int, right: int, colour: str) -> QTextLayout.FormatRange:
+    """Return a format that colours `line[left:right]`."""
     style = QTextCharFormat()
     style.setForeground(QColor(colour))
     span = QTextLayout.FormatRange()
-    span.start, span.length, span.format = _units(line[:left]), _units(line[left:right]), style
+    span.start = _utf16_length(line[:left])
+    span.length = _utf16_length(line[left:right])
+    span.format = style
     return span
 
 
-def _units(text: str) -> int:
-    """Qt counts in UTF-16 units."""
+def _utf16_length(text: str) -> int:
+    """Return a text's length in UTF-16 units, as Qt counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -24,10 +24,12 @@ def _renderer(name: str, color: str) -> QSvgRenderer:
 
 
 def paint(painter: QPainter, name: str, rect: QRect, color: QColor) -> None:
+    """Draw an icon into a rectangle."""
     _renderer(name, color.name()).render(painter, QRectF(rect))
 
 
 def pixmap(name: str, color: QColor, ratio: float) -> QPixmap:
+    """Return an icon at the standard size, for a screen with this pixel ratio."""
     result = QPixmap(round(SIZE * ratio), round(SIZE * ratio))
     result.setDevicePixelRatio(ratio)
     result.fill(Qt.GlobalColor.transparent)
@@ -37,8 +39,12 @@ def pixmap(name: str, color: QColor, ratio: float) -> QPixmap:
 
 
 def for_row(name: str, tone: theme.Tone, view: QWidget) -> QIcon:
-    """On a selected row it takes the text's colour, since a tone is lost on the highlight."""
-    palette, ratio = view.palette(), view.devicePixelRatioF()
+    """Return an icon for a row of a list.
+
+    On a selected row it takes the text's colour, since a tone is lost on the highlight.
+    """
+    palette = view.palette()
+    ratio = view.devicePixelRatioF()
     icon = QIcon(pixmap(name, theme.color(palette, tone), ratio))
     icon.addPixmap(pixmap(name, palette.highlightedText().color(), ratio), QIcon.Mode.Selected)
     return icon

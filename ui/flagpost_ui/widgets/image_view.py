@@ -23,7 +23,10 @@ _WHEEL_NOTCH = 120
 
 
 class ImageView(QGraphicsView):
-    """`zoom` is screen pixels per image pixel, so whole steps stay even at any display scale."""
+    """Shows an image that can be zoomed and dragged.
+
+    `zoom` is screen pixels per image pixel, so whole steps stay even at any display scale.
+    """
 
     zoomed = Signal()
 
@@ -46,26 +49,30 @@ class ImageView(QGraphicsView):
 
     def fit(self) -> None:
         self._fitting = True
-        image, ratio = self.sceneRect(), self.devicePixelRatioF()
+        image = self.sceneRect()
+        ratio = self.devicePixelRatioF()
         if not image.isEmpty():
             width, height = (max(side - 2 * _MARGIN, 1) for side in (self.width(), self.height()))
             zoom = ratio * min(width / image.width(), height / image.height())
             self._apply(zoom if zoom < 1 else int(min(zoom, _LARGEST_FIT * ratio)))
 
     def actual_size(self) -> None:
-        self._choose(1)
+        self._set_manual_zoom(1)
 
     def zoom_in(self) -> None:
-        self._choose(next((step for step in _STEPS if step > self.zoom), self.zoom))
+        self._set_manual_zoom(next((step for step in _STEPS if step > self.zoom), self.zoom))
 
     def zoom_out(self) -> None:
-        self._choose(next((step for step in reversed(_STEPS) if step < self.zoom), self.zoom))
+        self._set_manual_zoom(
+            next((step for step in reversed(_STEPS) if step < self.zoom), self.zoom)
+        )
 
     def follow(self, leader: "ImageView") -> None:
+        """Take on another view's zoom."""
         self._fitting = leader._fitting
         self._apply(leader.zoom)
 
-    def _choose(self, zoom: float) -> None:
+    def _set_manual_zoom(self, zoom: float) -> None:
         self._fitting = False
         self._apply(zoom)
 
@@ -90,7 +97,10 @@ class ImageView(QGraphicsView):
             return
         self._wheel += event.angleDelta().y()  # a touchpad sends many small turns
         if abs(self._wheel) >= _WHEEL_NOTCH:
-            (self.zoom_in if self._wheel > 0 else self.zoom_out)()
+            if self._wheel > 0:
+                self.zoom_in()
+            else:
+                self.zoom_out()
             self._wheel = 0
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:

@@ -21,8 +21,8 @@ from flagpost_ui.widgets import theme
 _WRAP = QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
 
 
-def wrapped(text: str, font: QFont, width: int, most: int) -> tuple[int, int]:
-    """How many lines the text takes, up to `most`, and their height."""
+def measure_wrapped(text: str, font: QFont, width: int, most: int) -> tuple[int, int]:
+    """Return how many lines the text takes, up to `most`, and their height."""
     option = QTextOption()
     option.setWrapMode(_WRAP)
     # No line holds as many characters as pixels, so the rest need not be shaped.
@@ -34,15 +34,16 @@ def wrapped(text: str, font: QFont, width: int, most: int) -> tuple[int, int]:
     while lines < most and (line := layout.createLine()).isValid():
         line.setLeadingIncluded(True)
         line.setLineWidth(width)
-        lines, height = lines + 1, height + math.ceil(line.height())
+        lines = lines + 1
+        height = height + math.ceil(line.height())
     layout.endLayout()
     return lines, height
 
 
-def matches(
+def tint_matches(
     document: QTextDocument, words: list[str], palette: QPalette
 ) -> list[QTextEdit.ExtraSelection]:
-    """A tint for the first hundred places of each word, in any case."""
+    """Return a tint for the first hundred places of each word, in any case."""
     selections = []
     for word in words:
         cursor = QTextCursor(document)
@@ -51,12 +52,13 @@ def matches(
                 break
             selection = QTextEdit.ExtraSelection()
             selection.cursor = cursor
-            selection.format.setBackground(theme.wash(palette, "warning", 0.35))
+            selection.format.setBackground(theme.tint(palette, "warning", 0.35))
             selections.append(selection)
     return selections
 
 
 def height_follows_width(widget: QWidget, vertical: QSizePolicy.Policy) -> None:
+    """Make layouts ask the widget's `heightForWidth`."""
     policy = QSizePolicy(QSizePolicy.Policy.Preferred, vertical)
     policy.setHeightForWidth(True)
     widget.setSizePolicy(policy)
@@ -79,13 +81,14 @@ class Label(QLabel):
     def heightForWidth(self, width: int) -> int:
         if not self.wordWrap():
             return -1
-        return wrapped(self.text(), self.font(), width, self._MOST_LINES)[1]
+        return measure_wrapped(self.text(), self.font(), width, self._MOST_LINES)[1]
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text, option = self.text(), QTextOption(self.alignment())
+        text = self.text()
+        option = QTextOption(self.alignment())
         option.setWrapMode(_WRAP if self.wordWrap() else QTextOption.WrapMode.NoWrap)
         if not self.wordWrap():
             text = self.fontMetrics().elidedText(
@@ -115,7 +118,7 @@ class GrowingText(QPlainTextEdit):
         self.textChanged.connect(self._refit)
 
     def heightForWidth(self, width: int) -> int:
-        height = wrapped(self.toPlainText(), self.font(), width, self._most)[1]
+        height = measure_wrapped(self.toPlainText(), self.font(), width, self._most)[1]
         # Without spare pixels Qt thinks that the last line is cut, and scrolls.
         return max(height, self._least * self.fontMetrics().lineSpacing()) + 2
 
@@ -135,7 +138,7 @@ class GrowingText(QPlainTextEdit):
 
     def _fit_scroll_bar(self) -> None:
         # Left to itself, a bar that shows for a moment narrows the text, and so is needed for good.
-        lines = wrapped(self.toPlainText(), self.font(), self.width(), self._most + 1)[0]
+        lines = measure_wrapped(self.toPlainText(), self.font(), self.width(), self._most + 1)[0]
         policies = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(
             policies.ScrollBarAlwaysOn if lines > self._most else policies.ScrollBarAlwaysOff
@@ -155,7 +158,7 @@ class TextBlock(GrowingText):
 
     def highlight(self, words: list[str]) -> None:
         """Tint the words, and scroll to one of them."""
-        selections = matches(self.document(), words, self.palette())
+        selections = tint_matches(self.document(), words, self.palette())
         self.setExtraSelections(selections)
         if selections and self.verticalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOn:
             cursor = QTextCursor(selections[0].cursor)
@@ -163,11 +166,12 @@ class TextBlock(GrowingText):
             self.setTextCursor(cursor)
 
     def grow_to(self, text: str) -> None:
-        """Follows the end, unless the reader has scrolled away from it."""
+        """Show this text, and follow its end unless the reader has scrolled away."""
         if text == self._text:
             return
         bar = self.verticalScrollBar()
-        following, place = bar.value() == bar.maximum(), bar.value()
+        following = bar.value() == bar.maximum()
+        place = bar.value()
         if text.startswith(self._text):
             cursor = QTextCursor(self.document())
             cursor.movePosition(QTextCursor.MoveOperation.End)

@@ -34,7 +34,10 @@ class Placeholder(Outcome):
 
 
 class LongList(QTableView):
-    """Rows of one height and no headers, so only what is on screen is laid out."""
+    """A list of any length, with no headers.
+
+    Its rows are of one height, so only what is on screen is laid out.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -52,6 +55,7 @@ class LongList(QTableView):
 
 
 def row_height(view: QWidget) -> int:
+    """Return the height of a list's row in this widget's font."""
     return max(icons.SIZE, view.fontMetrics().height()) + 6
 
 
@@ -76,6 +80,7 @@ class Table(QTreeWidget):
             self.headerItem().setTextAlignment(number, TRAILING)
 
     def add(self, cells: list[str], details: str = "") -> QTreeWidgetItem:
+        """Append a row. Its tooltip is `details`, or else its first cell."""
         item = QTreeWidgetItem(self, cells)
         metrics = self.fontMetrics()
         for number, cell in enumerate(cells):
@@ -87,7 +92,7 @@ class Table(QTreeWidget):
         return item
 
     def row(self) -> int:
-        """The current row, or -1."""
+        """Return the current row, or -1."""
         return self.currentIndex().row()
 
     def choose(self, row: int) -> None:

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.labels import height_follows_width, matches
+from flagpost_ui.widgets.labels import height_follows_width, tint_matches
 from flagpost_ui.widgets.text import tooltip
 
 _FEATURES = (
@@ -33,6 +33,8 @@ def _is_web(url: QUrl) -> bool:
 
 
 class _SealedDocument(QTextDocument):
+    """A document that loads no image or other resource."""
+
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         # Given nothing, Qt would read the file itself.
         blank = QImage(1, 1, QImage.Format.Format_ARGB32)
@@ -41,7 +43,10 @@ class _SealedDocument(QTextDocument):
 
 
 class MarkdownView(QTextBrowser):
-    """As tall as its text. HTML stays text, images are only named, and only web links open."""
+    """Shows Markdown, as tall as its text.
+
+    HTML stays text, images are only named, and only web links open.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -68,7 +73,7 @@ class MarkdownView(QTextBrowser):
             self._render()
 
     def highlight(self, words: list[str]) -> None:
-        self.setExtraSelections(matches(self.document(), words, self.palette()))
+        self.setExtraSelections(tint_matches(self.document(), words, self.palette()))
 
     def heightForWidth(self, width: int) -> int:
         if width not in self._heights:
@@ -110,41 +115,42 @@ class MarkdownView(QTextBrowser):
             block = block.previous()
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                look = frame.format()
-                look.setCellPadding(3)
-                look.setBorderBrush(theme.color(self.palette(), "faint"))
-                frame.setFormat(look)
+                block_format = frame.format()
+                block_format.setCellPadding(3)
+                block_format.setBorderBrush(theme.color(self.palette(), "faint"))
+                frame.setFormat(block_format)
         document.setLayoutEnabled(True)
         self._heights.clear()
         self.updateGeometry()
 
     def _restyle(self, block: QTextBlock) -> None:
-        cursor, look = QTextCursor(block), block.blockFormat()
-        if look.hasProperty(_Property.BlockCodeLanguage):
-            look.setNonBreakableLines(False)
-            look.setBackground(theme.wash(self.palette(), "text", 0.07))
-            cursor.setBlockFormat(look)
+        cursor = QTextCursor(block)
+        block_format = block.blockFormat()
+        if block_format.hasProperty(_Property.BlockCodeLanguage):
+            block_format.setNonBreakableLines(False)
+            block_format.setBackground(theme.tint(self.palette(), "text", 0.07))
+            cursor.setBlockFormat(block_format)
         pieces = [(block.position() + each.start, each.length) for each in block.textFormats()]
         for start, length in reversed(pieces):
             cursor.setPosition(start)
             cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
             style = cursor.charFormat()
             if style.isImageFormat():
-                cursor.insertText(self._placeholder(style), self._quiet())
-            elif self._tame(style):
+                cursor.insertText(self._placeholder(style), self._muted_format())
+            elif self._sanitize(style):
                 cursor.setCharFormat(style)
 
     def _placeholder(self, image: QTextCharFormat) -> str:
         name = image.stringProperty(_Property.ImageAltText)
         return self.tr("[Image: {0}]").format(name) if name else self.tr("[Image]")
 
-    def _quiet(self) -> QTextCharFormat:
+    def _muted_format(self) -> QTextCharFormat:
         style = QTextCharFormat()
         style.setForeground(theme.color(self.palette(), "muted"))
         return style
 
-    def _tame(self, style: QTextCharFormat) -> bool:
-        """Whether it had to be changed."""
+    def _sanitize(self, style: QTextCharFormat) -> bool:
+        """Disarm a link that is not to the web, and tone fonts down. Return whether any changed."""
         before = QTextCharFormat(style)
         if style.isAnchor() or style.toolTip():
             url = QUrl(style.anchorHref())
@@ -158,7 +164,7 @@ class MarkdownView(QTextBrowser):
                 style.clearProperty(_Property.AnchorHref)
         if style.hasProperty(_Property.FontSizeAdjustment):
             size = style.intProperty(_Property.FontSizeAdjustment)
-            style.setProperty(_Property.FontSizeAdjustment, int(size > 1))
+            style.setProperty(_Property.FontSizeAdjustment, 1 if size > 1 else 0)
         if style.fontFixedPitch() or style.hasProperty(_Property.FontFamilies):
             code = theme.monospace(self.font())
             style.setFontFamilies([code.family()])

@@ -22,6 +22,7 @@ _SIGNALS = {
 
 
 def mix(under: QColor, over: QColor, share: float) -> QColor:
+    """Blend two colours. `share` is how much of `over` there is, from 0 to 1."""
     return QColor.fromRgbF(
         under.redF() + (over.redF() - under.redF()) * share,
         under.greenF() + (over.greenF() - under.greenF()) * share,
@@ -30,11 +31,13 @@ def mix(under: QColor, over: QColor, share: float) -> QColor:
 
 
 def is_dark(palette: QPalette) -> bool:
+    """Return whether a palette has light text on a dark window."""
     text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.WindowText)
     return palette.window().color().lightness() < text.lightness()
 
 
 def color(palette: QPalette, tone: Tone) -> QColor:
+    """Return a tone's colour in this palette."""
     window = palette.window().color()
     text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.WindowText)
     dark = is_dark(palette)
@@ -49,24 +52,26 @@ def color(palette: QPalette, tone: Tone) -> QColor:
             highlight = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
             return mix(highlight, text, 0.25 if dark else 0.1)
         case _:
-            return QColor(_SIGNALS[tone][dark])
+            on_light, on_dark = _SIGNALS[tone]
+            return QColor(on_dark if dark else on_light)
 
 
-def wash(palette: QPalette, tone: Tone, strength: float) -> QColor:
-    """A see-through tint, for fills and hairlines on any background."""
-    tint = color(palette, tone)
-    tint.setAlphaF(strength)
-    return tint
+def tint(palette: QPalette, tone: Tone, strength: float) -> QColor:
+    """Return a see-through tint, for fills and hairlines on any background."""
+    result = color(palette, tone)
+    result.setAlphaF(strength)
+    return result
 
 
-def keep_text_bare(panel: QWidget) -> None:
-    """A host's style sheet would box and fill the text that sits on the panel's own cards."""
+def exempt_text_from_style_sheet(panel: QWidget) -> None:
+    """Stop a host's style sheet from boxing and filling the text on the panel's cards."""
     if panel.testAttribute(Qt.WidgetAttribute.WA_StyleSheet) and not panel.styleSheet():
         bare = "{ background: transparent; border: 0; padding: 0 }"
         panel.setStyleSheet(f"GrowingText, Label, MarkdownView {bare}")
 
 
 def scaled(font: QFont, factor: float, *, bold: bool = False) -> QFont:
+    """Return a copy of a font at a multiple of its size."""
     result = QFont(font)
     result.setPointSizeF(QFontInfo(font).pointSizeF() * factor)
     if bold:
@@ -75,10 +80,12 @@ def scaled(font: QFont, factor: float, *, bold: bool = False) -> QFont:
 
 
 def small(font: QFont) -> QFont:
+    """Return the font for secondary text."""
     return scaled(font, 0.92)
 
 
 def monospace(font: QFont) -> QFont:
+    """Return the system's fixed-width font, at the size of secondary text."""
     result = small(font)
     result.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
     result.setStyleHint(QFont.StyleHint.Monospace)

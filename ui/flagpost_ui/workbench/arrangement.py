@@ -7,19 +7,21 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 from flagpost_ui import saved_state
 
 _WINDOW = QSize(1280, 800)
-_TREE_WIDTH, _PANEL_WIDTH = 220, 400
+_TREE_WIDTH = 220
+_PANEL_WIDTH = 400
 
 
 class Arrangement(QObject):
+    """Docks the tree and the panel, and switches to and from Panel Only."""
+
     def __init__(self, window: QMainWindow, tree: QWidget, panel: QWidget) -> None:
         super().__init__(window)
         self._window = window
         self._tree = self._dock(self.tr("Files"), tree, Qt.DockWidgetArea.LeftDockWidgetArea)
         self._panel = self._dock(self.tr("Flagpost"), panel, Qt.DockWidgetArea.RightDockWidgetArea)
         window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's list of docks
-        window.resize(
-            (window.screen().availableSize() * 0.92).boundedTo(_WINDOW)
-        )  # room for a frame
+        room = window.screen().availableSize() * 0.92  # the rest is for the frame
+        window.resize(room.boundedTo(_WINDOW))
         self._full_width = window.width()
         self._share(_PANEL_WIDTH)
         saved_state.restore_layout(window)
@@ -33,7 +35,8 @@ class Arrangement(QObject):
         self.panel_only.setChecked(False)
 
     def _switch(self, alone: bool) -> None:
-        window, place = self._window, self._window.geometry()
+        window = self._window
+        place = self._window.geometry()
         panel_width = self._panel.width() if window.isVisible() else _PANEL_WIDTH
         if alone:
             self._full_width = window.width()
@@ -57,6 +60,7 @@ class Arrangement(QObject):
             part.setVisible(shown)
 
     def _share(self, panel_width: int) -> None:
+        """Divide the window's width between the tree, the tabs and the panel."""
         whole = self._window.width()
         widths = [min(_TREE_WIDTH, whole // 5), min(panel_width, whole // 2)]
         self._window.resizeDocks([self._tree, self._panel], widths, Qt.Orientation.Horizontal)

@@ -14,12 +14,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
+from flagpost_ui.widgets.controls import ENTER_KEYS
 from flagpost_ui.widgets.highlight import Highlighter
 
 _GUTTER_PADDING = 8
 
 
 class CodeEdit(QPlainTextEdit):
+    """The editor in a text tab."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.highlighter = Highlighter(self)
@@ -34,12 +37,16 @@ class CodeEdit(QPlainTextEdit):
         self.updateRequest.connect(self._repaint_gutter)
 
     def body(self) -> str:
-        """`toPlainText` would turn no-break spaces and U+2028 into other characters."""
+        """Return the text exactly.
+
+        `toPlainText` would turn no-break spaces and U+2028 into other characters.
+        """
         return self.document().toRawText().replace("\u2029", "\n")
 
     def show_body(self, body: str) -> None:
         """Replace the text and its undo history, keeping the cursor's line and the scroll."""
-        line, column = self.textCursor().blockNumber(), self.textCursor().positionInBlock()
+        line = self.textCursor().blockNumber()
+        column = self.textCursor().positionInBlock()
         bars = [
             (bar, bar.value()) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())
         ]
@@ -63,7 +70,7 @@ class CodeEdit(QPlainTextEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Left to Qt, Shift+Return would put U+2028 into the file.
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.isReadOnly():
+        if event.key() in ENTER_KEYS and not self.isReadOnly():
             cursor = self.textCursor()
             cursor.setPosition(cursor.selectionStart())
             indent = re.split(r"[^ \t]", cursor.block().text(), maxsplit=1)[0]
@@ -93,6 +100,8 @@ class CodeEdit(QPlainTextEdit):
 
 
 class _Gutter(QWidget):
+    """The line numbers."""
+
     def __init__(self, edit: CodeEdit) -> None:
         super().__init__(edit)
         self._edit = edit

@@ -29,6 +29,8 @@ _IMAGES = {"bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "tga", "tif", "tiff
 
 @dataclass(frozen=True)
 class TextFile:
+    """A text file as it was read or last saved."""
+
     data: bytes
     mode: int
     text: Text
@@ -38,6 +40,8 @@ class TextFile:
 
 @dataclass(frozen=True)
 class ImageFile:
+    """An image file as it was read."""
+
     data: bytes
     mode: int
     image: QImage
@@ -45,6 +49,8 @@ class ImageFile:
 
 @dataclass(frozen=True)
 class Unshown:
+    """A file that no tab can show, with the reason."""
+
     reason: str
 
 
@@ -52,7 +58,7 @@ Content: TypeAlias = TextFile | ImageFile | Unshown
 
 
 class NotSaved(FlagpostError):
-    """The file is as it was, and the tab still has its edits."""
+    """A save failed. The file is as it was, and the tab still has its edits."""
 
 
 class ChangedOnDisk(NotSaved):
@@ -60,26 +66,32 @@ class ChangedOnDisk(NotSaved):
 
 
 class _Words:
+    """The translation context of this module's sentences."""
+
     @staticmethod
     def tr(text: str) -> str:
         return QCoreApplication.translate("_Words", text)
 
 
-def _hidden(path: ProjectPath) -> bool:
+def _is_hidden(path: ProjectPath) -> bool:
     names = path.lower().split("/")
     return names[0] == paths.OWN_FOLDER or not paths.VERSION_CONTROL.isdisjoint(names)
 
 
 def resolve(root: Path, path: ProjectPath) -> ProjectPath | None:
-    """The path that links lead to, so that one file has one tab. None outside the project."""
+    """Return the path that links lead to, so that one file has one tab.
+
+    None outside the project.
+    """
     real = Path(os.path.realpath(root / path))
     if not real.is_relative_to(root):
         return None
     found = real.relative_to(root).as_posix()
-    return None if _hidden(found) else found
+    return None if _is_hidden(found) else found
 
 
-def _place(root: Path, path: ProjectPath) -> str:
+def _disk_path(root: Path, path: ProjectPath) -> str:
+    """Return a file's path on disk. Raises OSError if a link leads there."""
     found = resolve(root, path)
     if found is None or root / found != root / path:
         raise OSError(_Words.tr("it is reached through a link, or is outside the project"))
@@ -87,29 +99,32 @@ def _place(root: Path, path: ProjectPath) -> str:
 
 
 def list_folder(root: Path, folder: ProjectPath) -> list[tuple[str, bool]]:
-    """Each name, and whether it is a folder: folders first, and "2" before "10"."""
+    """Return each name, and whether it is a folder: folders first, and "2" before "10"."""
     listing = [
         (name, stat.S_ISDIR(mode))
         for name, mode, _ in disk.list_folder(disk.extended(root / folder))
-        if not _hidden(paths.join(folder, name))
+        if not _is_hidden(paths.join(folder, name))
     ]
-    return sorted(listing, key=lambda entry: (not entry[1], _natural(entry[0]), entry[0]))
+    return sorted(listing, key=lambda entry: (not entry[1], _natural_key(entry[0]), entry[0]))
 
 
-def _natural(name: str) -> str:
+def _natural_key(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
 
 
 def read(root: Path, path: ProjectPath, known: Content | None = None) -> Content | None:
-    """A file's content, which is `known` itself while that is true. None if there is no file."""
+    """Return a file's content, which is `known` itself if the file has not changed.
+
+    None if there is no file.
+    """
     suffix = path.rpartition(".")[2].lower()
     limit = IMAGE_LIMIT_MB if suffix in _IMAGES else TEXT_LIMIT_MB
     try:
-        place = _place(root, path)
-        mode = disk.mode_of(place)
+        disk_path = _disk_path(root, path)
+        mode = disk.mode_of(disk_path)
         if mode is None or stat.S_ISDIR(mode):
             return None
-        with disk.open_to_read(place) as file:
+        with disk.open_to_read(disk_path) as file:
             if os.fstat(file.fileno()).st_size > limit * 2**20:
                 reason = _Words.tr("This file is over {0} MB, which is too large to show here.")
                 return Unshown(reason.format(limit))
@@ -118,10 +133,12 @@ def read(root: Path, path: ProjectPath, known: Content | None = None) -> Content
         return Unshown(_Words.tr("This file cannot be opened: {0}.").format(cause(error)))
     if isinstance(known, TextFile | ImageFile) and (known.data, known.mode) == (data, mode):
         return known
-    return _image(data, mode, suffix) if suffix in _IMAGES else _text(data, mode, path)
+    return (
+        _decode_image(data, mode, suffix) if suffix in _IMAGES else _decode_text(data, mode, path)
+    )
 
 
-def _image(data: bytes, mode: int, suffix: str) -> Content:
+def _decode_image(data: bytes, mode: int, suffix: str) -> Content:
     buffer = QBuffer()
     buffer.setData(QByteArray(data))
     reader = QImageReader(buffer, suffix.encode())
@@ -132,19 +149,20 @@ def _image(data: bytes, mode: int, suffix: str) -> Content:
     return ImageFile(data, mode, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
-def _text(data: bytes, mode: int, path: ProjectPath) -> Content:
+def _decode_text(data: bytes, mode: int, path: ProjectPath) -> Content:
     text = decode(data)
     if text is None:
         return Unshown(_Words.tr("This is not a text file or an image, so it is not shown here."))
     locked = ""
-    if not _holds(data, text):
+    if not _round_trips(data, text):
         locked = _Words.tr("Read-only: saving would alter bytes that you did not edit.")
     elif not mode & stat.S_IWUSR:
         locked = _Words.tr("Read-only: the file is marked so. Make it writable to edit it.")
     return TextFile(data, mode, text, lexer_for(paths.split(path)[1]), locked)
 
 
-def _holds(data: bytes, text: Text) -> bool:
+def _round_trips(data: bytes, text: Text) -> bool:
+    """Return whether saving the text unedited would give the same bytes."""
     try:
         return text.encode() == data
     except UnicodeEncodeError:
@@ -159,16 +177,16 @@ def save(
     failure = _Words.tr("{0} was not saved: {1}.")
     try:
         data = text.encode()
-        place = _place(root, path)
-        mode = disk.mode_of(place)
-        if not overwrite and (mode is None or not _is_one_of(place, loaded.data, data)):
+        disk_path = _disk_path(root, path)
+        mode = disk.mode_of(disk_path)
+        if not overwrite and (mode is None or not _is_one_of(disk_path, loaded.data, data)):
             raise ChangedOnDisk(path)
         mode = mode or loaded.mode
         if not stat.S_ISREG(mode):
             raise OSError(_Words.tr("it is no longer a file"))
         if not mode & stat.S_IWUSR:
             raise OSError(_Words.tr("it is marked read-only"))
-        _replace(place, data, mode)
+        _replace(disk_path, data, mode)
     except UnicodeEncodeError as error:
         character = error.object[error.start]
         line = body.count("\n", 0, body.find(character)) + 1
@@ -181,14 +199,15 @@ def save(
     return TextFile(data, mode, text, loaded.lexer)
 
 
-def _is_one_of(place: str, *versions: bytes) -> bool:
-    with disk.open_to_read(place) as file:
+def _is_one_of(disk_path: str, *versions: bytes) -> bool:
+    with disk.open_to_read(disk_path) as file:
         size = os.fstat(file.fileno()).st_size
         return size in map(len, versions) and file.readall() in versions
 
 
-def _replace(place: str, data: bytes, mode: int) -> None:
-    folder = os.path.dirname(place)
+def _replace(disk_path: str, data: bytes, mode: int) -> None:
+    """Write a file atomically."""
+    folder = os.path.dirname(disk_path)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{secrets.token_hex(8)}.tmp")  # engines skip dotted names
     try:
@@ -196,13 +215,13 @@ def _replace(place: str, data: bytes, mode: int) -> None:
             disk.write(file, data)
             disk.sync(file)
         disk.set_mode(draft, stat.S_IMODE(mode))
-        disk.replace(draft, place)
+        disk.replace(draft, disk_path)
     finally:
         Path(draft).unlink(missing_ok=True)
     disk.sync_folder(folder)
 
 
-def set_aside(texts: dict[ProjectPath, Text]) -> Path:
+def back_up(texts: dict[ProjectPath, Text]) -> Path:
     """Copy texts into a new folder of the data folder, for when nobody can be asked about them."""
     prefix = time.strftime("%Y-%m-%d-%H%M-")
     folder = Path(tempfile.mkdtemp(prefix=prefix, dir=home.private_folder("unsaved")))
@@ -216,4 +235,5 @@ def set_aside(texts: dict[ProjectPath, Text]) -> Path:
 
 
 def encoding_name(text: Text) -> str:
+    """Return a text's encoding as users know it, such as "Windows-1251"."""
     return re.sub("^CP", "Windows-", text.encoding.upper().replace("_", "-"))

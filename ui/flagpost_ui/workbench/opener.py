@@ -11,6 +11,8 @@ from flagpost_ui.client.bridge import Bridge
 
 
 class Opener(QObject):
+    """Checks one folder at a time, and emits `accepted` or `refused`."""
+
     accepted = Signal(object, bool)  # the root, and whether it has no history yet
     refused = Signal(str)
 

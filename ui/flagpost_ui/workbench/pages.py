@@ -14,6 +14,7 @@ _END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
 def plain_label(text: str = "") -> QLabel:
+    """Return a label that never reads its text as markup."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
@@ -21,7 +22,7 @@ def plain_label(text: str = "") -> QLabel:
 
 
 def quiet_notice(text: str) -> QLabel:
-    """A sentence or two in the middle of an otherwise empty area."""
+    """Return a label for a sentence or two in the middle of an otherwise empty area."""
     label = Label(text, "muted", wrap=True)
     label.setAlignment(Qt.AlignmentFlag.AlignCenter)
     label.setBackgroundRole(QPalette.ColorRole.Base)
@@ -31,6 +32,8 @@ def quiet_notice(text: str) -> QLabel:
 
 
 class Page(QWidget):
+    """The base of what a tab shows."""
+
     changed = Signal()  # `unsaved` or `details` did
     content: Content
 
@@ -52,11 +55,13 @@ class Page(QWidget):
         """Take no edits while a restore runs."""
 
     def details(self) -> str:
-        """For the status bar."""
+        """Return the text for the status bar."""
         return ""
 
 
 class UnshownPage(Page):
+    """Says why a file is not shown."""
+
     def __init__(self, path: ProjectPath, content: Unshown) -> None:
         super().__init__(path)
         self.content = content
@@ -64,6 +69,8 @@ class UnshownPage(Page):
 
 
 class TextPage(Page):
+    """Edits a text file, and knows whether it has unsaved edits."""
+
     content: TextFile
 
     def __init__(self, path: ProjectPath, content: TextFile) -> None:
@@ -87,14 +94,15 @@ class TextPage(Page):
         if not isinstance(content, TextFile):
             return False
         self.edit.highlighter.lexer = content.lexer
-        self.stand_on(content)
+        self.set_baseline(content)
         if self.unsaved:
             self.edit.show_body(content.text.body)
         return True
 
-    def stand_on(self, content: TextFile) -> None:
+    def set_baseline(self, content: TextFile) -> None:
         """Take this as what the disk holds, and keep what is typed."""
-        self.content, self.stale = content, False
+        self.content = content
+        self.stale = False
         text = content.text
         self._length = len(text.body.encode("utf-16-le", "surrogatepass")) // 2 + 1
         mixed = len(set(text.ends) & _END_NAMES.keys()) > 1
@@ -128,6 +136,8 @@ class TextPage(Page):
 
 
 class ImagePage(Page):
+    """Shows an image, with buttons to zoom."""
+
     content: ImageFile
 
     def __init__(self, path: ProjectPath, content: ImageFile) -> None:
@@ -173,6 +183,7 @@ class ImagePage(Page):
 
 
 def page_for(path: ProjectPath, content: Content) -> Page:
+    """Return the page for this kind of content."""
     match content:
         case TextFile():
             return TextPage(path, content)

@@ -28,11 +28,14 @@ def ask(
     box.open()
 
 
-def warn(parent: QWidget, text: str) -> None:
-    _box(parent, text).open()
+def warn(parent: QWidget | None, text: str) -> QMessageBox:
+    """Open a warning, and return its box."""
+    box = _box(parent, text)
+    box.open()
+    return box
 
 
-def _box(parent: QWidget, text: str) -> QMessageBox:
+def _box(parent: QWidget | None, text: str) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.Warning, "Flagpost", "", parent=parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setTextFormat(Qt.TextFormat.PlainText)

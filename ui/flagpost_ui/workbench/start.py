@@ -12,7 +12,7 @@ from flagpost.machine.home import resource
 from flagpost.setup import demo
 from flagpost_ui import saved_state
 from flagpost_ui.widgets.controls import Remark
-from flagpost_ui.widgets.forms import Outcome, choose_folder, heading, push
+from flagpost_ui.widgets.forms import Outcome, choose_folder, heading, push_button
 from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.lists import Table
 from flagpost_ui.workbench.opener import Opener
@@ -20,6 +20,8 @@ from flagpost_ui.workbench.window import Workbench
 
 
 class StartPage(QWidget):
+    """The window with no project: it offers recent ones, a folder chooser and the sample game."""
+
     replaced = Signal(object)  # the Workbench, which the receiver must keep
 
     def __init__(self) -> None:
@@ -27,11 +29,11 @@ class StartPage(QWidget):
         self.setWindowTitle("Flagpost")
         self._sample: Path | None = None
         self._opener = Opener(self)
-        self._opener.accepted.connect(self._give_way)
+        self._opener.accepted.connect(self._show_workbench)
         self._outcome = Outcome()
         self._opener.refused.connect(lambda reason: self._outcome.say(reason, "danger"))
-        choose = push(self.tr("Choose your game's folder…"), self._choose)
-        sample = push(self.tr("Try the sample game"), self._try_sample)
+        choose = push_button(self.tr("Choose your game's folder…"), self._choose)
+        sample = push_button(self.tr("Try the sample game"), self._try_sample)
         choose.setAutoDefault(True)  # outside a dialog, this only lets Enter press it
         sample.setAutoDefault(True)
         buttons = QHBoxLayout()
@@ -44,12 +46,14 @@ class StartPage(QWidget):
         layout.setSpacing(10)
         layout.addLayout(self._title())
         if recent := saved_state.recent_projects():
-            layout.addWidget(first := self._list(recent), 1)
+            first: QWidget = self._list(recent)
+            layout.addWidget(first, 1)
         else:
+            first = choose
             self._explain(layout)
         layout.addWidget(self._outcome)
         layout.addLayout(buttons)
-        (first if recent else choose).setFocus()
+        first.setFocus()
         self.resize(480, 340 if recent else 290)
 
     def shutdown(self) -> None:
@@ -80,7 +84,8 @@ class StartPage(QWidget):
         then = self.tr("From then on, your work is saved and checkpointed before each prompt.")
         back = self.tr("The flag beside a message puts the whole project back to that moment.")
         for icon, text in (("checkpoint", first), ("send", then), ("flag-available", back)):
-            layout.addWidget(remark := Remark(icon, text, "text"))
+            remark = Remark(icon, text, "text")
+            layout.addWidget(remark)
             remark.label.setFont(self.font())
         layout.addStretch()
 
@@ -111,7 +116,7 @@ class StartPage(QWidget):
         self._outcome.say(self.tr("Opening {0}…").format(printable(folder.name)))
         self._opener.open(folder)
 
-    def _give_way(self, root: Path, new: bool) -> None:
+    def _show_workbench(self, root: Path, new: bool) -> None:
         window = Workbench(root)
         if root == self._sample:
             window.offer_demo()

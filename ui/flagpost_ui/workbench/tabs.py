@@ -24,6 +24,8 @@ _NAMES_LISTED = 10
 
 
 class Tabs(QTabWidget):
+    """The workbench's tabs. Every read and write goes through `jobs`, in order."""
+
     changed = Signal()  # the tabs, the current one's details, or the hold
     reloaded = Signal()  # Flagpost has changed the project's files
     noticed = Signal(str)  # a sentence for the status bar
@@ -70,13 +72,16 @@ class Tabs(QTabWidget):
             self.jobs.start(self._check(page))
 
     def save(self, pages: Sequence[Page], then: Callable[[], object] | None = None) -> None:
-        """Ask before replacing another program's change. `then` is called if all are saved."""
-        self.jobs.start(self._save_by_hand(pages, then))
+        """Save these pages.
+
+        Ask before replacing another program's change. `then` is called if all are saved.
+        """
+        self.jobs.start(self._save_for_user(pages, then))
 
     def close_page(self, page: Page) -> None:
-        self.settle([page], lambda: self._remove(page))
+        self.confirm_close([page], lambda: self._remove(page))
 
-    def settle(self, pages: Sequence[Page], then: Callable[[], object]) -> None:
+    def confirm_close(self, pages: Sequence[Page], then: Callable[[], object]) -> None:
         """Call `then` once these pages' unsaved edits are saved, or the user has given them up."""
         unsaved = [page for page in pages if page.unsaved]
         if not unsaved:
@@ -87,7 +92,9 @@ class Tabs(QTabWidget):
             text = self.tr("Save your edits to {0}?").format(names[0])
         else:
             text = self.tr("Save your edits to these {0} files?").format(len(unsaved))
-            text = "\n".join([text, "", *names, *["…"] * (len(unsaved) > len(names))])
+            if len(unsaved) > len(names):
+                names.append("…")
+            text = "\n".join([text, "", *names])
         answers = {Button.Save: lambda: self.save(pages, then), Button.Discard: then}
         ask(self, text, self.tr("Edits that you do not save are lost."), answers, None, Button.Save)
 
@@ -95,12 +102,12 @@ class Tabs(QTabWidget):
         for page in self.pages():
             self._remove(page)
 
-    def set_aside_unsaved(self) -> Path | None:
-        """For when the program ends without asking. Returns the folder that holds the copies."""
+    def back_up_unsaved(self) -> Path | None:
+        """Copy unsaved edits into a folder and return it, for when nobody can be asked."""
         texts = {p.path: p.content.text.edited(p.edit.body()) for p in self.unsaved_pages()}
-        return files.set_aside(texts) if texts else None
+        return files.back_up(texts) if texts else None
 
-    # What Flagpost does, as editor_link.Documents
+    # What Flagpost does, as editor_link.AsyncDocuments
 
     def unsaved(self) -> Unsaved:
         pages = self.unsaved_pages()
@@ -144,9 +151,9 @@ class Tabs(QTabWidget):
 
     async def _check(self, page: Page) -> None:
         if not self.held and page in self.pages():
-            await self._catch_up(page)
+            await self._sync_with_disk(page)
 
-    async def _catch_up(self, page: Page) -> bool:
+    async def _sync_with_disk(self, page: Page) -> bool:
         """Make a page follow its file. False if unsaved edits are in the way."""
         content = await OffThread(files.read, self._root, page.path, page.content)
         if content is page.content or page not in self.pages():
@@ -155,7 +162,7 @@ class Tabs(QTabWidget):
             if not isinstance(content, TextFile):
                 return False
             if content.text.body == page.edit.body():
-                page.stand_on(content)
+                page.set_baseline(content)
                 return True
             return content.data == page.content.data
         if content is None:
@@ -175,9 +182,9 @@ class Tabs(QTabWidget):
                 files.save, self._root, page.path, page.content, body, overwrite=overwrite
             )
             if page in self.pages():
-                page.stand_on(saved)
+                page.set_baseline(saved)
 
-    async def _save_by_hand(
+    async def _save_for_user(
         self, pages: Sequence[Page], then: Callable[[], object] | None, agreed: Page | None = None
     ) -> None:
         if self.held:
@@ -188,6 +195,7 @@ class Tabs(QTabWidget):
             try:
                 await self._write(page, overwrite=page is agreed)
             except ChangedOnDisk:
+                # After a failure, the warning below is enough: this page stays unsaved.
                 if not failures:
                     self._ask_to_overwrite(pages[index:], then)
                     return
@@ -196,7 +204,7 @@ class Tabs(QTabWidget):
         if failures:
             warn(self, "\n\n".join(failures))
         elif then:
-            self.settle([page for page in pages if page in self.pages()], then)
+            self.confirm_close([page for page in pages if page in self.pages()], then)
 
     def _ask_to_overwrite(self, pages: Sequence[Page], then: Callable[[], object] | None) -> None:
         text = self.tr("{0} was changed or removed on disk after this tab loaded it.")
@@ -204,12 +212,13 @@ class Tabs(QTabWidget):
             self,
             text.format(printable(pages[0].path)),
             self.tr("Saving replaces that change with the text in this tab."),
-            {Button.Save: lambda: self.jobs.start(self._save_by_hand(pages, then, pages[0]))},
+            {Button.Save: lambda: self.jobs.start(self._save_for_user(pages, then, pages[0]))},
             {Button.Save: self.tr("Save Anyway")},
         )
 
     async def _save_all(self, skip: set[ProjectPath]) -> list[ProjectPath]:
-        failures, overwrote = [], []
+        failures = []
+        overwrote = []
         for page in self.unsaved_pages():
             if page.path not in skip:
                 try:
@@ -240,7 +249,7 @@ class Tabs(QTabWidget):
         conflicts = []
         try:
             for page in self.pages():
-                followed = await self._catch_up(page)
+                followed = await self._sync_with_disk(page)
                 is_named = not named.isdisjoint([page.path, *paths.ancestors(page.path)])
                 page.stale = not followed and not is_named
                 if not followed and is_named:
@@ -286,9 +295,9 @@ class Tabs(QTabWidget):
         names = [paths.split(page.path)[1] for page in pages]
         for index, (page, name) in enumerate(zip(pages, names, strict=True)):
             name = printable(page.path if names.count(name) > 1 else name)
-            title = name.replace("&", "&&") + " •" * page.unsaved
+            title = name.replace("&", "&&") + (" •" if page.unsaved else "")
             if title != self.tabText(index):
                 self.setTabText(index, title)
-                spoken = self.tr("{0}, unsaved").format(name) if page.unsaved else name
-                self.tabBar().setAccessibleTabName(index, spoken)
+                accessible_name = self.tr("{0}, unsaved").format(name) if page.unsaved else name
+                self.tabBar().setAccessibleTabName(index, accessible_name)
         self.changed.emit()

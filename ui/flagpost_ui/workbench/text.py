@@ -15,7 +15,10 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class Text:
-    """`body` has "\\n" at each line's end, and `ends` says what the file has there."""
+    """A file's text, with what is needed to write the same bytes back.
+
+    `body` has "\\n" at each line's end, and `ends` says what the file has there.
+    """
 
     body: str
     ends: list[str]
@@ -28,7 +31,10 @@ class Text:
         return max(_NEWLINES, key=Counter(self.ends).__getitem__)
 
     def edited(self, body: str) -> "Text":
-        """This file with another body. The line ends that survive the edit stay as they were."""
+        """Return this file with another body.
+
+        The line ends that survive the edit stay as they were.
+        """
         newline = self.newline
         ends = [newline] * body.count("\n")
         if set(self.ends) - {newline}:
@@ -41,25 +47,30 @@ class Text:
         return replace(self, body=body, ends=ends)
 
     def encode(self) -> bytes:
-        """Raises UnicodeEncodeError for a character that the encoding cannot hold."""
+        """Return the file's bytes.
+
+        Raises UnicodeEncodeError for a character that the encoding cannot hold.
+        """
         lines = zip(self.body.split("\n"), [*self.ends, ""], strict=True)
-        return (_BOM * self.bom + "".join(line + end for line, end in lines)).encode(self.encoding)
+        bom = _BOM if self.bom else ""
+        return (bom + "".join(line + end for line, end in lines)).encode(self.encoding)
 
 
 def decode(data: bytes) -> Text | None:
-    """The text of a file, or None for a binary one."""
+    """Return the text of a file, or None for a binary one."""
     if (decoded := codec.any_text(data)) is None:
         return None
-    whole, encoding = _BOM * decoded.bom + decoded.text, decoded.encoding
+    whole = _BOM + decoded.text if decoded.bom else decoded.text
+    encoding = decoded.encoding
     # Qt drops or obeys a further byte order mark, so such a file must not pass as exact.
     content = whole.lstrip("\ufeff\ufffe")
     return Text(_BREAK.sub("\n", content), _BREAK.findall(content), encoding, whole[:1] == _BOM)
 
 
 def _surviving_ends(old: list[str], new: list[str]) -> list[tuple[int, int, int]]:
-    """Runs of ends that both lists of lines have: the index in each, and how many."""
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    """Return the runs of ends that both lists of lines have: the index in each, and how many."""
+    head = _common_prefix_length(old, new)
+    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
     runs = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
     middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
     for _, a, a_end, b, b_end in middle.get_opcodes():
@@ -69,7 +80,7 @@ def _surviving_ends(old: list[str], new: list[str]) -> list[tuple[int, int, int]
     return runs
 
 
-def _shared(a: list[str], b: list[str]) -> int:
-    """How many lines two texts have in common at their start."""
+def _common_prefix_length(a: list[str], b: list[str]) -> int:
+    """Return how many lines two texts have in common at their start."""
     differences = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
     return next(differences, min(len(a), len(b)))

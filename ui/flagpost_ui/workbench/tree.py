@@ -9,12 +9,16 @@ from PySide6.QtWidgets import QFrame, QStyle, QTreeWidget, QTreeWidgetItem, QWid
 from flagpost.base import paths
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.errors import cause
+from flagpost_ui.widgets.controls import ENTER_KEYS
 from flagpost_ui.workbench import files
 from flagpost_ui.workbench.jobs import Jobs, OffThread
 
 
 class Tree(QTreeWidget):
-    """A folder is listed when it is expanded, and again at each `refresh`."""
+    """The tree of the project's files.
+
+    A folder is listed when it is expanded, and again at each `refresh`.
+    """
 
     # An object, because a name that is not valid UTF-8 would not survive as a Qt string.
     file_chosen = Signal(object)
@@ -36,7 +40,7 @@ class Tree(QTreeWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setExpandsOnDoubleClick(False)
-        self.itemExpanded.connect(self._expanded)
+        self.itemExpanded.connect(self._on_expanded)
         self.itemClicked.connect(self._choose)
         self.refresh()
 
@@ -44,7 +48,7 @@ class Tree(QTreeWidget):
         self.jobs.start(self._list(paths.ROOT, self.invisibleRootItem()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self._choose(self.currentItem())
         else:
             super().keyPressEvent(event)
@@ -56,7 +60,7 @@ class Tree(QTreeWidget):
             else:
                 self.file_chosen.emit(row.path)
 
-    def _expanded(self, row: "_Row") -> None:
+    def _on_expanded(self, row: "_Row") -> None:
         if row.folder:
             self.jobs.start(self._list(row.path, row))
 
@@ -92,6 +96,8 @@ class Tree(QTreeWidget):
 
 
 class _Row(QTreeWidgetItem):
+    """A file or a folder in the tree."""
+
     def __init__(self, path: ProjectPath, folder: bool) -> None:
         super().__init__([printable(paths.split(path)[1])])
         self.path = path

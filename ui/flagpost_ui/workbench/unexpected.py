@@ -7,37 +7,35 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from flagpost.base.logged import log
 from flagpost.machine.logs import log_file
+from flagpost_ui.workbench.questions import warn
 
 
 class Unexpected(QObject):
-    _happened = Signal(str)
+    """Logs uncaught errors, and shows one warning at a time. `hook` is for `sys.excepthook`."""
+
+    _raised = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._box: QMessageBox | None = None
         # Queued, since the error may have come from painting or from another thread.
-        self._happened.connect(self._tell, Qt.ConnectionType.QueuedConnection)
+        self._raised.connect(self._show_warning, Qt.ConnectionType.QueuedConnection)
 
     def hook(
         self, kind: type[BaseException], error: BaseException, _: TracebackType | None
     ) -> None:
         log.error("The window met an error", exc_info=error)
-        self._happened.emit(kind.__name__)
+        self._raised.emit(kind.__name__)
 
-    def _tell(self, name: str) -> None:
+    def _show_warning(self, name: str) -> None:
         if self._box:  # one that repeats must not bury the window
             return
         text = self.tr(
             "Flagpost ran into a fault of its own ({0}). Your typing and your checkpoints are "
             "safe. Save your work and restart it. To report this, send {1}"
         )
-        self._box = box = QMessageBox(QApplication.activeWindow())
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.setIcon(QMessageBox.Icon.Warning)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(text.format(name, log_file("window")))
-        box.finished.connect(self._closed)
-        box.open()
+        self._box = warn(QApplication.activeWindow(), text.format(name, log_file("window")))
+        self._box.finished.connect(self._on_closed)
 
-    def _closed(self) -> None:
+    def _on_closed(self) -> None:
         self._box = None

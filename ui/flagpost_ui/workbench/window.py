@@ -28,6 +28,8 @@ _Key = QKeySequence.StandardKey
 
 
 class Workbench(QMainWindow):
+    """The window on one project. Its tabs are an editor, which Flagpost saves and reloads."""
+
     replaced = Signal(object)  # the Workbench of another project, which the receiver must keep
 
     def __init__(self, root: Path) -> None:
@@ -62,16 +64,16 @@ class Workbench(QMainWindow):
         self.tabs.noticed.connect(self._notice)
         self.tabs.reloaded.connect(self.tree.refresh)
         self.tabs.changed.connect(self._follow_tabs)
-        self._link.failed.connect(self._link_failed)
+        self._link.failed.connect(self._on_link_failed)
         self._opener.accepted.connect(lambda root, _new: self._leave(root))
-        self._opener.refused.connect(self._refused)
+        self._opener.refused.connect(self._on_refused)
         self._follow_tabs()
-        self.tabs.reopen(*saved_state.open_tabs(root))
-        saved_state.keep_recent([root, *saved_state.recent_projects()])
+        self.tabs.reopen(*saved_state.saved_tabs(root))
+        saved_state.save_recent([root, *saved_state.recent_projects()])
         self.panel.setFocus()
 
     def open_project(self, folder: Path) -> None:
-        """Give way to a window on another project, once its service has accepted the folder."""
+        """Replace this window with one on another project, once its service accepts the folder."""
         if same_folder(os.path.realpath(folder), self.root):
             self._notice(self.tr("That project is already open."))
         else:
@@ -79,6 +81,7 @@ class Workbench(QMainWindow):
             self._opener.open(folder)
 
     def offer_demo(self) -> None:
+        """Offer the sample game's turns, and open the files that they change."""
         self.arrangement.show_everything()
         self.panel.suggest(demo.steps())
         for path in ("scripts/player.gd", "sprites/player.png"):  # what those buttons change
@@ -88,7 +91,7 @@ class Workbench(QMainWindow):
         """Stop being an editor and end the threads, without asking anything."""
         if not self._shut_down:
             self._shut_down = True
-            self._remember()
+            self._save_state()
             self._opener.close()
             self._link.close()
             self.tabs.jobs.close()
@@ -110,22 +113,24 @@ class Workbench(QMainWindow):
         event.ignore()
         self._leave(None)
 
-    def _refused(self, reason: str) -> None:
+    def _on_refused(self, reason: str) -> None:
         self.statusBar().clearMessage()
         warn(self, reason)
 
-    def _remember(self) -> None:
+    def _save_state(self) -> None:
         if self._may_close:  # done already, before the tabs were discarded
             return
-        saved_state.keep_layout(self)
+        saved_state.save_layout(self)
         if not self.tabs.reopening:
             front = self.tabs.current()
             tabs = [page.path for page in self.tabs.pages()]
-            saved_state.keep_tabs(self.root, tabs, front.path if front else None)
+            saved_state.save_tabs(self.root, tabs, front.path if front else None)
 
     def _leave(self, next_root: Path | None) -> None:
-        def settle() -> None:
-            self.tabs.settle(self.tabs.pages(), partial(self._close_settled, next_root))
+        """Ask about running work and unsaved edits, close, and open `next_root` if given."""
+
+        def confirm_close() -> None:
+            self.tabs.confirm_close(self.tabs.pages(), partial(self._close_confirmed, next_root))
 
         self.statusBar().clearMessage()
         if self.panel.busy:
@@ -133,14 +138,14 @@ class Workbench(QMainWindow):
                 self,
                 self.tr("Flagpost is still working in this project."),
                 self.tr("Closing now stops that work. Your checkpoints are kept."),
-                {Button.Yes: settle},
+                {Button.Yes: confirm_close},
                 {Button.Yes: self.tr("Close Anyway")},
             )
         else:
-            settle()
+            confirm_close()
 
-    def _close_settled(self, next_root: Path | None) -> None:
-        self._remember()
+    def _close_confirmed(self, next_root: Path | None) -> None:
+        self._save_state()
         self._may_close = True
         self.tabs.discard_all()
         if next_root:
@@ -183,7 +188,8 @@ class Workbench(QMainWindow):
         (part or self.tree).setFocus()
 
     def _choose_project(self) -> None:
-        title, start = self.tr("Open Project"), str(self.root.parent)
+        title = self.tr("Open Project")
+        start = str(self.root.parent)
         choose_folder(self, title, lambda folder: self.open_project(Path(folder)), start)
 
     def _list_recent(self) -> None:
@@ -194,7 +200,7 @@ class Workbench(QMainWindow):
             _add(menu, printable(str(root)).replace("&", "&&"), partial(self.open_project, root))
         if others:
             menu.addSeparator()
-            _add(menu, self.tr("Clear This List"), partial(saved_state.keep_recent, [self.root]))
+            _add(menu, self.tr("Clear This List"), partial(saved_state.save_recent, [self.root]))
         else:
             menu.addAction(self.tr("No other project has been opened")).setEnabled(False)
 
@@ -210,7 +216,9 @@ class Workbench(QMainWindow):
             self.tabs.close_page(page)
 
     def _follow_tabs(self) -> None:
-        page, held, unsaved = self.tabs.current(), self.tabs.held, bool(self.tabs.unsaved_pages())
+        page = self.tabs.current()
+        held = self.tabs.held
+        unsaved = bool(self.tabs.unsaved_pages())
         self._middle.setCurrentWidget(self.tabs if page else self._empty)
         self.setWindowModified(unsaved)
         self._details.setText(page.details() if page else "")
@@ -228,7 +236,7 @@ class Workbench(QMainWindow):
     def _notice(self, text: str) -> None:
         self.statusBar().showMessage(text, _NOTICE_MS)
 
-    def _link_failed(self, reason: str) -> None:
+    def _on_link_failed(self, reason: str) -> None:
         text = self.tr(
             "Flagpost cannot reach this window's tabs: {0}.\n\n"
             "Save them yourself before each prompt or restore."
@@ -237,6 +245,7 @@ class Workbench(QMainWindow):
 
 
 def _add(menu: QMenu, text: str, slot: Callable[[], object], *keys: _Key | str) -> QAction:
+    """Add an action to a menu, with each of these shortcuts once."""
     action = menu.addAction(text)
     shortcuts: list[QKeySequence] = []
     for key in keys:

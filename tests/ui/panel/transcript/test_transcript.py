@@ -2,9 +2,10 @@ import threading
 
 from PySide6.QtCore import QPoint
 
-from flagpost.api import Checkpoint, Restore, Send
+from flagpost.api import Checkpoint, Log, Restore, Send
 from flagpost.base.values import Flag
-from flagpost_ui.panel.transcript.feed import MOST_ROWS, PAGE, Feed
+from flagpost.service.remote import Remote
+from flagpost_ui.panel.transcript.feed import MOST_ROWS, PAGE, STEP, Feed
 from flagpost_ui.panel.transcript.flag import FlagButton
 from ui_driver import click, named, rows, texts, until
 
@@ -19,7 +20,8 @@ def test_a_long_conversation_is_paged_in_a_bounded_window_that_keeps_its_place(s
     panel = open_panel()
     bar = named(panel, "Conversation")[0].verticalScrollBar()
     panel.hide()  # as in a host's dock that is behind another
-    until(lambda: panel.findChild(Feed).rows)
+    opened = until(lambda: panel.findChild(Feed).rows)
+    assert [message.id for message in opened] == ids[-STEP:]
     panel.show()
     until(lambda: bar.value() == bar.maximum() > 0)
     assert shown(panel) == list(range(count))[-len(shown(panel)) :]
@@ -40,6 +42,29 @@ def test_a_long_conversation_is_paged_in_a_bounded_window_that_keeps_its_place(s
     click(panel, f"{count - 2} archived messages")
     click(panel, "Later archived messages")
     until(lambda: shown(panel) == [0, 1, *range(22, 42)])
+
+
+def test_each_step_adds_four_messages_and_fetches_no_others(service, open_panel, monkeypatch):
+    for number in range(PAGE):
+        service.call(Checkpoint(str(number)))
+    fetched, call = [], Remote.call
+
+    def record(remote, request, *rest):
+        result = call(remote, request, *rest)
+        if isinstance(request, Log) and request.before:
+            fetched.extend(int(message.text) for message in result.messages)
+        return result
+
+    monkeypatch.setattr(Remote, "call", record)
+    panel = open_panel()
+    panel.hide()  # or it would load as many steps as its height and the font call for
+    feed = panel.findChild(Feed)
+    assert len(until(lambda: feed.rows)) == STEP == 4
+    for count in (8, 12):
+        feed.load("earlier")
+        until(lambda count=count: len(feed.rows) >= count)
+        assert [int(message.text) for message in feed.rows] == list(range(PAGE - count, PAGE))
+    assert sorted(fetched) == list(range(PAGE - 12, PAGE - 4))
 
 
 def test_a_panel_opened_during_another_clients_turn_follows_and_stops_it(service, open_panel, root):

@@ -14,6 +14,8 @@ Choice: TypeAlias = tuple[str, Callable[[], object]]
 
 
 class Banner(Card):
+    """A tinted card with a sentence and buttons. It is hidden until it has something to say."""
+
     def __init__(self, name: str, tone: theme.Tone, icon: str = "warning") -> None:
         super().__init__(tone, fill=0.1, edge=0.4)
         self._text = TextBlock(name, most=6)
@@ -35,18 +37,21 @@ class Banner(Card):
         self.hide()
 
     def attach(self, widget: QWidget) -> None:
-        """Show it under the text."""
+        """Add a widget under the text."""
         self._body.addWidget(widget)
 
     def say(self, text: str, choices: Sequence[Choice] = ()) -> None:
-        """Any choice also closes the banner. With none, it can be dismissed."""
+        """Show the banner with this text.
+
+        Any choice also closes the banner. With none, it can be dismissed.
+        """
         self._text.setPlainText(text)
         self._choices.set_buttons([self._button(*choice) for choice in choices])
         self._dismiss.setVisible(not choices)
         self.show()
 
     def _button(self, title: str, action: Callable[[], object]) -> Button:
-        button = Button(title, look="outlined")
+        button = Button(title, variant="outlined")
         button.clicked.connect(self.hide)
         button.clicked.connect(lambda: action())
         return button

@@ -1,4 +1,4 @@
-"""Documents with unsaved edits whose files have changed, settled one at a time."""
+"""Documents with unsaved edits whose files have changed, resolved one at a time."""
 
 from typing import Literal
 
@@ -13,6 +13,8 @@ from flagpost_ui.panel.banners.banner import Banner
 
 
 class ConflictBanner(Banner):
+    """Asks which side to keep for the first conflict."""
+
     ended = Signal()
     failed = Signal(object)
 
@@ -45,12 +47,12 @@ class ConflictBanner(Banner):
 
     def _pick(self, conflict: Conflict, keep: Literal["editor", "disk"]) -> None:
         title = self.tr("Settling the conflict")
-        self._activities.run(title, PickSide(conflict.path, keep), self._ended, self._failed)
+        self._activities.run(title, PickSide(conflict.path, keep), self._on_ended, self._on_error)
 
-    def _ended(self, _answer: object) -> None:
+    def _on_ended(self, _answer: object) -> None:
         self._conflicts = []
         self.ended.emit()
 
-    def _failed(self, error: FlagpostError) -> None:
+    def _on_error(self, error: FlagpostError) -> None:
         self.failed.emit(error)
-        self._ended(error)
+        self._on_ended(error)

@@ -16,12 +16,16 @@ from flagpost_ui.panel.banners.banner import Banner, Choice
 
 
 class _Target(NamedTuple):
+    """An engine or a terminal agent that can be set up."""
+
     title: str
     name: str  # for Setup
     add_on: api.AddOnState = "current"
 
 
 class SetupOffer(Banner):
+    """Offers what is not set up yet, and remembers what was declined for this project."""
+
     changed = Signal()
     failed = Signal(object)  # FlagpostError
 
@@ -37,12 +41,15 @@ class SetupOffer(Banner):
         self._offered: list[_Target] = []  # what the unasked offer on show is for
         self._tried: set[_Target] = set()
         self._awaited: str | None = None  # the target whose next step is on show
-        self._chatting = False  # an assistant is chosen in the panel
+        self._has_assistant = False  # an assistant is chosen in the panel
 
     def show_status(self, status: api.ProjectStatus) -> None:
-        self._root, self._engines = status.root, status.engines
+        self._root = status.root
+        self._engines = status.engines
         # An add-on that falls behind again, as after a Git checkout, is mentioned again.
-        self._tried = {t for t in self._tried if t.add_on == "current" or t in self._behind()}
+        self._tried = {
+            t for t in self._tried if t.add_on == "current" or t in self._mismatched_add_ons()
+        }
         ready = [e.target for e in self._engines if e.connected and e.add_on == "current"]
         if self._awaited and self._awaited in ready:
             self._awaited = None
@@ -54,40 +61,44 @@ class SetupOffer(Banner):
         self._offer()
 
     def show_chosen(self, assistant: str) -> None:
-        """Who prompts in the panel is not offered hooks unasked."""
-        self._chatting = bool(assistant)
+        """Note the panel's assistant. A user who has one is not offered hooks unasked."""
+        self._has_assistant = bool(assistant)
 
     def say(self, text: str, choices: Sequence[Choice] = ()) -> None:
         self._awaited = None
         super().say(text, choices)
 
     def show_hooks(self) -> None:
-        """How each terminal agent stands, whatever was declined."""
-        hooked, plain = self.tr("{0} is set up."), self.tr("{0} is not set up.")
+        """Show each terminal agent's state, whatever was declined."""
+        hooked = self.tr("{0} is set up.")
+        plain = self.tr("{0} is not set up.")
         lines = [(hooked if each.hooked else plain).format(each.title) for each in self._agents]
         none = self.tr("Claude Code, Codex and Gemini CLI were not found on PATH.")
         self._offered = []
-        self.say("\n".join(lines) or none, self._choices_for(self._unhooked()))
+        self.say("\n".join(lines) or none, self._choices_for(self._agents_without_hooks()))
 
     def show_all(self) -> None:
-        """How each of the project's engines stands, whatever was declined."""
+        """Show the state of each of the project's engines, whatever was declined."""
         self._offered = []
         none = self.tr(
             "No engine's project was found in this folder. "
             "If you have just added one, take a checkpoint and look again."
         )
-        outdated = [each for each in self._behind() if each.add_on == "outdated"]
-        choices = self._updates(outdated) + self._choices_for(self._lacking())
-        self.say("\n".join(map(self._standing, self._engines)) or none, choices)
+        outdated = [each for each in self._mismatched_add_ons() if each.add_on == "outdated"]
+        choices = self._update_choices(outdated) + self._choices_for(self._missing_add_ons())
+        self.say("\n".join(map(self._describe_state, self._engines)) or none, choices)
 
     def _offer(self) -> None:
+        """Make the most urgent offer that was not declined: an update, an add-on, then hooks."""
         if not self._root:
             return
-        if behind := [each for each in self._behind() if each not in self._tried]:
-            self._offer_update(behind)
+        if mismatched := [each for each in self._mismatched_add_ons() if each not in self._tried]:
+            self._offer_update(mismatched)
             return
-        engines = self._undecided(self._lacking())
-        wanted = engines or ([] if self._chatting else self._undecided(self._unhooked()))
+        engines = self._without_answered(self._missing_add_ons())
+        wanted = engines or (
+            [] if self._has_assistant else self._without_answered(self._agents_without_hooks())
+        )
         if wanted == self._offered or not (self._offered or self.isHidden()):
             return
         self._offered = wanted
@@ -104,18 +115,21 @@ class SetupOffer(Banner):
         else:
             self.hide()
 
-    def _offer_update(self, behind: list[_Target]) -> None:
-        """An old add-on can damage work, so this is only ever put off until the next opening."""
-        if behind == self._offered:
-            return
-        self._offered = behind
-        names = [each.name for each in behind]
-        text = "\n".join(self._standing(e) for e in self._engines if e.target in names)
-        updates = self._updates([each for each in behind if each.add_on == "outdated"])
-        later = self.tr("Not now") if updates else self.tr("Dismiss")
-        self.say(text, [*updates, (later, partial(self._put_off, behind))])
+    def _offer_update(self, mismatched: list[_Target]) -> None:
+        """Offer to update add-ons.
 
-    def _standing(self, engine: api.EngineStatus) -> str:
+        An old add-on can damage work, so this is only ever put off until the next opening.
+        """
+        if mismatched == self._offered:
+            return
+        self._offered = mismatched
+        names = [each.name for each in mismatched]
+        text = "\n".join(self._describe_state(e) for e in self._engines if e.target in names)
+        updates = self._update_choices([each for each in mismatched if each.add_on == "outdated"])
+        later = self.tr("Not now") if updates else self.tr("Dismiss")
+        self.say(text, [*updates, (later, partial(self._postpone, mismatched))])
+
+    def _describe_state(self, engine: api.EngineStatus) -> str:
         if engine.add_on == "outdated":
             text = self.tr(
                 "The add-on for {0} is outdated, and may not reload your work correctly. "
@@ -138,19 +152,19 @@ class SetupOffer(Banner):
             text = self.tr("{0} has no add-on. After a restore, reload there without saving.")
         return text.format(engine.name)
 
-    def _behind(self) -> list[_Target]:
-        """The add-ons that are not this Flagpost's, on disk or in a running editor."""
+    def _mismatched_add_ons(self) -> list[_Target]:
+        """Return the add-ons that are not this Flagpost's, on disk or in a running editor."""
         differing = (each for each in self._engines if each.add_on != "current")
         return [_Target(each.name, each.target, each.add_on) for each in differing if each.target]
 
-    def _lacking(self) -> list[_Target]:
+    def _missing_add_ons(self) -> list[_Target]:
         unready = (each for each in self._engines if not (each.installed or each.connected))
         return [_Target(each.name, each.target) for each in unready if each.target]
 
-    def _unhooked(self) -> list[_Target]:
+    def _agents_without_hooks(self) -> list[_Target]:
         return [_Target(each.title, each.name) for each in self._agents if not each.hooked]
 
-    def _undecided(self, targets: list[_Target]) -> list[_Target]:
+    def _without_answered(self, targets: list[_Target]) -> list[_Target]:
         untried = (each for each in targets if each not in self._tried)
         return [each for each in untried if not self._settings.contains(self._key(each))]
 
@@ -162,13 +176,15 @@ class SetupOffer(Banner):
             (self.tr("Set up {0}").format(each.title), partial(self._set_up, each))
             for each in targets
         ]
-        return choices and [*choices, (self.tr("No thanks"), partial(self._decline, targets))]
+        if choices:
+            choices.append((self.tr("No thanks"), partial(self._decline, targets)))
+        return choices
 
-    def _updates(self, targets: list[_Target]) -> list[Choice]:
+    def _update_choices(self, targets: list[_Target]) -> list[Choice]:
         title = self.tr("Update the {0} add-on")
         return [(title.format(each.title), partial(self._set_up, each)) for each in targets]
 
-    def _put_off(self, targets: list[_Target]) -> None:
+    def _postpone(self, targets: list[_Target]) -> None:
         self._offered = []
         self._tried.update(targets)
 
@@ -183,10 +199,10 @@ class SetupOffer(Banner):
         self._tried.add(target)
         title = self.tr("Setting up {0}").format(target.title)
         self._activities.run(
-            title, api.Setup(target.name), partial(self._done, target), self._failed
+            title, api.Setup(target.name), partial(self._on_set_up, target), self._on_error
         )
 
-    def _done(self, target: _Target, done: api.SetupResult) -> None:
+    def _on_set_up(self, target: _Target, done: api.SetupResult) -> None:
         self._offered = []
         updated = target.add_on == "outdated"
         text = (
@@ -196,6 +212,6 @@ class SetupOffer(Banner):
         self._awaited = target.name
         self.changed.emit()
 
-    def _failed(self, error: FlagpostError) -> None:
+    def _on_error(self, error: FlagpostError) -> None:
         if not isinstance(error, Cancelled):
             self.failed.emit(error)

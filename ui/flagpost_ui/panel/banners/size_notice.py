@@ -10,6 +10,8 @@ from flagpost_ui.widgets.text import data_size
 
 
 class SizeNotice(Banner):
+    """Names the history's size, with a button to clean up."""
+
     def __init__(self, bridge: Bridge) -> None:
         super().__init__(QCoreApplication.translate("SizeNotice", "Size notice"), "warning")
         self._oversized = False
@@ -18,8 +20,12 @@ class SizeNotice(Banner):
         self.attach(cleanup)
 
     def show_status(self, status: ProjectStatus) -> None:
-        """Once dismissed, it stays away until the history has been below the limit."""
-        dismissed, self._oversized = self._oversized and self.isHidden(), status.oversized
+        """Show or hide the notice.
+
+        Once dismissed, it stays away until the history has been below the limit.
+        """
+        dismissed = self._oversized and self.isHidden()
+        self._oversized = status.oversized
         if status.oversized and not dismissed:
             text = self.tr(
                 "This project's history takes {size}. Size alone never deletes anything; "

@@ -14,10 +14,12 @@ _MOST_CHIPS = 6
 
 
 class Attachments(ButtonFlow):
+    """The attached files' chips. It also takes files that are dropped on the composer."""
+
     def __init__(self) -> None:
         super().__init__()
         self.paths: list[str] = []  # absolute
-        self.wanted = False  # only an assistant can be sent any
+        self.supported = False  # only an assistant can be sent any
 
     def take_drops_on(self, target: QWidget) -> None:
         target.setAcceptDrops(True)
@@ -31,7 +33,7 @@ class Attachments(ButtonFlow):
         self._show([path for path in self.paths if path not in gone])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QDropEvent) or not self.wanted:
+        if not isinstance(event, QDropEvent) or not self.supported:
             return False
         urls = [url for url in event.mimeData().urls() if url.isLocalFile()]
         if not urls:
@@ -51,7 +53,7 @@ class Attachments(ButtonFlow):
         self.set_buttons(chips)
 
     def _chip(self, name: str, paths: list[str]) -> Button:
-        chip = Button(name, "close", look="outlined")
+        chip = Button(name, "close", variant="outlined")
         chip.setAccessibleName(self.tr("Remove {0}").format(name))
         chip.explain(
             "\n".join([self.tr("Attached. Click to remove:"), *map(printable, paths[:20])])

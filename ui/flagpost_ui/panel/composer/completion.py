@@ -11,21 +11,25 @@ from flagpost.api import FindFiles, Paths
 from flagpost.base.paths import ProjectPath, printable
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.controls import ENTER_KEYS
 
 _MENTION = re.compile(r"(?<!\S)@(\S{0,200})$")
 _MOST_ROWS = 6
 
 
 class FileCompletion(QListWidget):
-    """The focus stays in the text, whose arrows, Enter, Tab and Esc it borrows while it shows."""
+    """The list of files to attach, above the text.
+
+    The focus stays in the text, whose arrows, Enter, Tab and Esc it borrows while it shows.
+    """
 
     picked = Signal(object)  # ProjectPath
 
     def __init__(self, bridge: Bridge, edit: QPlainTextEdit) -> None:
         super().__init__()
-        self.wanted = False
+        self.supported = False
         self._bridge, self._edit = bridge, edit
-        self._sought: str | None = None
+        self._query: str | None = None
         self._paths: list[ProjectPath] = []
         self.setAccessibleName(self.tr("Files to attach"))
         self.setFont(theme.small(self.font()))
@@ -34,7 +38,7 @@ class FileCompletion(QListWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.clicked.connect(self._pick)
-        edit.cursorPositionChanged.connect(self._look)
+        edit.cursorPositionChanged.connect(self._update_query)
         edit.installEventFilter(self)
         self.hide()
 
@@ -47,30 +51,35 @@ class FileCompletion(QListWidget):
             case Qt.Key.Key_Up | Qt.Key.Key_Down:
                 step = 1 if event.key() == Qt.Key.Key_Down else -1
                 self.setCurrentRow((self.currentRow() + step) % self.count())
-            case Qt.Key.Key_Return | Qt.Key.Key_Enter | Qt.Key.Key_Tab:
+            case key if key in (*ENTER_KEYS, Qt.Key.Key_Tab):
                 self._pick()
             case Qt.Key.Key_Escape:
-                self._sought = None
+                self._query = None
                 self.hide()
             case _:
                 return False
         return True
 
-    def _look(self) -> None:
+    def _update_query(self) -> None:
         cursor = self._edit.textCursor()
         cursor.clearSelection()
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, cursor.MoveMode.KeepAnchor)
         command = self._edit.document().characterAt(0) == "!"
-        found = self.wanted and not command and _MENTION.search(cursor.selectedText()[-202:])
-        self._sought = found[1] if found else None
-        if self._sought is None:
+        self._query = None
+        if (
+            self.supported
+            and not command
+            and (found := _MENTION.search(cursor.selectedText()[-202:]))
+        ):
+            self._query = found[1]
+        if self._query is None:
             self.hide()
         else:
-            show = partial(self._show, self._sought)
-            self._bridge.ask("files", FindFiles(self._sought), show, lambda _: self.hide())
+            show = partial(self._show, self._query)
+            self._bridge.ask("files", FindFiles(self._query), show, lambda _: self.hide())
 
-    def _show(self, sought: str, found: Paths) -> None:
-        if sought != self._sought:
+    def _show(self, query: str, found: Paths) -> None:
+        if query != self._query:
             return
         self._paths = found.paths
         self.clear()
@@ -80,8 +89,9 @@ class FileCompletion(QListWidget):
         self.setVisible(bool(found.paths))
 
     def _pick(self) -> None:
-        path, cursor = self._paths[self.currentRow()], self._edit.textCursor()
-        typed = len(f"@{self._sought}".encode("utf-16-le", "replace")) // 2  # as Qt counts
+        path = self._paths[self.currentRow()]
+        cursor = self._edit.textCursor()
+        typed = len(f"@{self._query}".encode("utf-16-le", "replace")) // 2  # as Qt counts
         cursor.clearSelection()
         cursor.setPosition(cursor.position() - typed, QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(f"{printable(path)} ")

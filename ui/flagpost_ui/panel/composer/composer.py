@@ -11,7 +11,7 @@ from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.panel.composer.attachments import Attachments
 from flagpost_ui.panel.composer.completion import FileCompletion
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.controls import Button, paint_box
+from flagpost_ui.widgets.controls import ENTER_KEYS, Button, paint_box
 from flagpost_ui.widgets.labels import GrowingText, Label
 
 _REWIND = "/rewind"
@@ -20,6 +20,8 @@ _TYPING_MILLISECONDS = 15_000
 
 
 class _Edit(GrowingText):
+    """The text box, which refuses a paste that is too long to send."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, least=2, most=8)
         # A space that hangs past a line's end would shift all the text sideways, for good.
@@ -27,7 +29,7 @@ class _Edit(GrowingText):
         bar.valueChanged.connect(lambda: bar.setValue(0))
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        """Qt would take minutes to lay out a paste that could not be sent anyway."""
+        """Paste, unless the text is too long to send: Qt would take minutes to lay it out."""
         if len(source.text()) <= MAX_PROMPT:
             super().insertFromMimeData(source)
             return
@@ -36,6 +38,9 @@ class _Edit(GrowingText):
 
 
 class Composer(QWidget):
+    """The message box, with its attachments, a hint, and Send or Stop."""
+
+    edited = Signal()  # the text has changed
     submitted = Signal()
     stopped = Signal()
     rewind_requested = Signal()
@@ -45,11 +50,13 @@ class Composer(QWidget):
         super().__init__()
         self._busy = self._turn = False
         self._second_escape = QDeadlineTimer(0)
-        self._bridge, self._typing_told = bridge, QDeadlineTimer(0)
+        self._bridge = bridge
+        self._next_typing_hint = QDeadlineTimer(0)
         self._edit = _Edit(self.tr("Message to send"))
-        self._edit.textChanged.connect(self._tell_of_typing)
+        self._edit.textChanged.connect(self._report_typing)
         self._edit.installEventFilter(self)
         self._edit.textChanged.connect(self._refresh)
+        self._edit.textChanged.connect(self.edited)
         self.attachments = Attachments()
         self.attachments.take_drops_on(self)
         self.attachments.take_drops_on(self._edit.viewport())
@@ -59,9 +66,9 @@ class Composer(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._hint = Label(tone="muted")
         self._hint.setFont(theme.scaled(self.font(), 0.85))
-        self._send = Button(self.tr("Send"), "send", look="filled")
+        self._send = Button(self.tr("Send"), "send", variant="filled")
         self._send.clicked.connect(self._submit)
-        self._stop = Button(self.tr("Stop"), "stop", look="outlined", icon_tone="danger")
+        self._stop = Button(self.tr("Stop"), "stop", variant="outlined", icon_tone="danger")
         self._stop.explain(self.tr("Stop this turn (Esc). What it has changed can be restored"))
         self._stop.clicked.connect(self.stopped)
         footer = QHBoxLayout()
@@ -82,8 +89,8 @@ class Composer(QWidget):
         return self._edit.toPlainText()
 
     def show_assistant(self, title: str) -> None:
-        """Empty for none."""
-        self.attachments.wanted = self._completion.wanted = bool(title)
+        """Name the assistant that gets the prompts. The title is empty for none."""
+        self.attachments.supported = self._completion.supported = bool(title)
         prompt = self.tr("Ask {0}. @ attaches a file, ! runs a command").format(title)
         note = self.tr("Write a note. ! runs a command")
         self._edit.setPlaceholderText(prompt if title else note)
@@ -91,17 +98,17 @@ class Composer(QWidget):
         self._refresh()
 
     def show_draft(self, text: str) -> None:
-        """Another conversation's, so Ctrl+Z does not bring the former text back."""
+        """Show another conversation's text. Ctrl+Z does not bring the former text back."""
         self._edit.setPlainText(text)
         self._edit.moveCursor(QTextCursor.MoveOperation.End)
 
-    def take(self, text: str) -> None:
+    def remove_sent(self, text: str) -> None:
         """Remove text that was sent, and keep whatever has been typed after it."""
         typed = self.text()
         if text and typed.startswith(text):
             self._replace(typed[len(text) :].lstrip())
 
-    def give_back(self, text: str) -> None:
+    def append_text(self, text: str) -> None:
         """Add text after what is typed."""
         typed = self.text()
         if text and text != typed:
@@ -124,14 +131,14 @@ class Composer(QWidget):
                 self.stopped.emit()
                 return True
             if not self.text():
-                self._escaped()
+                self._on_escape()
                 return True
         self._second_escape.setRemainingTime(0)
         paging = event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
         if paging and not self._edit.verticalScrollBar().isVisible():
             self.paged.emit(-1 if event.key() == Qt.Key.Key_PageUp else 1)
             return True
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER_KEYS:
             return False
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._edit.insertPlainText("\n")
@@ -140,17 +147,19 @@ class Composer(QWidget):
         return True
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, focused = self.palette(), self._edit.hasFocus()
-        edge = theme.color(palette, "accent") if focused else theme.wash(palette, "text", 0.22)
+        palette = self.palette()
+        focused = self._edit.hasFocus()
+        edge = theme.color(palette, "accent") if focused else theme.tint(palette, "text", 0.22)
         with QPainter(self) as painter:
             paint_box(painter, self.rect(), palette.base().color(), edge)
 
-    def _tell_of_typing(self) -> None:
-        if self._typing_told.hasExpired() and self._edit.hasFocus():
-            self._typing_told.setRemainingTime(_TYPING_MILLISECONDS)
+    def _report_typing(self) -> None:
+        if self._next_typing_hint.hasExpired() and self._edit.hasFocus():
+            self._next_typing_hint.setRemainingTime(_TYPING_MILLISECONDS)
+            # Only a hint to the service, so a failure changes nothing for the user.
             self._bridge.call(Typing(), lambda _: None, lambda _: None)
 
-    def _escaped(self) -> None:
+    def _on_escape(self) -> None:
         first = self._second_escape.hasExpired()
         self._second_escape.setRemainingTime(_SECOND_ESCAPE_MILLISECONDS if first else 0)
         if not first:
@@ -186,9 +195,9 @@ class Composer(QWidget):
             self._hint.setText(self.tr("Runs in the project's folder"))
         elif text.startswith("/") and _REWIND.startswith(text.casefold()):
             self._hint.setText(self.tr("/rewind opens the rewind menu"))
-        elif text and self.attachments.paths and not self.attachments.wanted:
+        elif text and self.attachments.paths and not self.attachments.supported:
             self._hint.setText(self.tr("A note has no attachments"))
-        elif text and not self.attachments.wanted:
+        elif text and not self.attachments.supported:
             self._hint.setText(self.tr("With no assistant, this is a note"))
         elif text:
             self._hint.setText(self.tr("Shift+Enter for a new line"))

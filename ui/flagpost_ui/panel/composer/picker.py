@@ -20,17 +20,20 @@ _NAME = "assistant.name"
 
 
 class AssistantPicker(QWidget):
+    """The two menus under the composer: the assistant, and its mode."""
+
     chosen = Signal(str)  # its title; empty for none
     listed = Signal(object)  # list[AssistantInfo]
     command_wanted = Signal()
     failed = Signal(object)  # what the user asked for
-    troubled = Signal(object)  # work that nobody asked for
+    refresh_failed = Signal(object)  # work that nobody asked for
 
     def __init__(self, bridge: Bridge, activities: Activities) -> None:
         super().__init__()
         self._bridge, self._activities = bridge, activities
         self._state = api.AssistantState(assistants=[], chosen="", modes=[], mode=None)
-        self._overridden, self._command = False, ""
+        self._overridden = False
+        self._command = ""
         self._starting: threading.Event | None = None
         self._assistant = Button(self.tr("Choose an assistant"), "unfolded")
         self._assistant.explain(self.tr("Choose the assistant that gets your prompts"))
@@ -38,7 +41,8 @@ class AssistantPicker(QWidget):
         self._mode = Button(self.tr("Mode"), "unfolded", tone="muted")
         self._mode.explain(self.tr("The assistant's mode, such as what it may do without asking"))
         self._mode.clicked.connect(self._open_modes)
-        self._assistants, self._modes = QMenu(self), QMenu(self)
+        self._assistants = QMenu(self)
+        self._modes = QMenu(self)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
@@ -49,7 +53,7 @@ class AssistantPicker(QWidget):
         self._mode.hide()
 
     def refresh(self) -> None:
-        self._bridge.ask("assistants", api.Assistants(), self._show, self.troubled.emit)
+        self._bridge.ask("assistants", api.Assistants(), self._show, self.refresh_failed.emit)
 
     def show_preferences(self, preferences: api.PreferenceValues) -> None:
         self._overridden = _NAME in preferences.overrides
@@ -88,7 +92,8 @@ class AssistantPicker(QWidget):
         menu.popup(button.mapToGlobal(QPoint(0, button.height())))
 
     def _fill_assistants(self) -> None:
-        menu, chosen = self._assistants, self._state.chosen
+        menu = self._assistants
+        chosen = self._state.chosen
         menu.clear()
         _add(menu, self.tr("No assistant"), not chosen, partial(self._choose, ""))
         for each in self._state.assistants:
@@ -99,12 +104,16 @@ class AssistantPicker(QWidget):
             title = each.title if usable else self.tr("{0} (not found)").format(each.title)
             action = _add(menu, title, each.name == chosen, partial(self._choose, each.name))
             action.setEnabled(usable)
-            action.setToolTip(tooltip(self._command if custom else "" if usable else each.install))
+            if custom:
+                action.setToolTip(tooltip(self._command))
+            elif not usable:
+                action.setToolTip(tooltip(each.install))
         menu.addSeparator()
         menu.addAction(self.tr("Custom command…"), self.command_wanted.emit)
 
     def _fill_modes(self) -> None:
-        menu, state = self._modes, self._state
+        menu = self._modes
+        state = self._state
         menu.clear()
         for mode in state.modes:
             action = _add(menu, mode.name, mode.id == state.mode, partial(self._set_mode, mode.id))
@@ -116,7 +125,7 @@ class AssistantPicker(QWidget):
             self._pop_up(menu, self._mode)  # it has grown, and may no longer fit the screen there
 
     def _choose(self, name: str) -> None:
-        def saved(preferences: api.PreferenceValues) -> None:
+        def on_saved(preferences: api.PreferenceValues) -> None:
             self.show_preferences(preferences)
             if name:
                 self._start()
@@ -125,10 +134,12 @@ class AssistantPicker(QWidget):
             self._starting.set()
         change: dict[str, Value | None] = {_NAME: name}
         request = api.SetPreferences({}, change) if self._overridden else api.SetPreferences(change)
-        self._bridge.call(request, saved, self.failed.emit)
+        self._bridge.call(request, on_saved, self.failed.emit)
 
     def _start(self) -> None:
-        def ended(answer: api.AssistantState | FlagpostError) -> None:
+        """Start the assistant, since only a running one can list its modes."""
+
+        def on_ended(answer: api.AssistantState | FlagpostError) -> None:
             if cancel is not self._starting:
                 return
             self._starting = None
@@ -142,7 +153,7 @@ class AssistantPicker(QWidget):
             self.refresh()
 
         title = self.tr("Starting the assistant")
-        cancel = self._activities.run(title, api.Assistants(start=True), ended, ended)
+        cancel = self._activities.run(title, api.Assistants(start=True), on_ended, on_ended)
         self._starting = cancel
 
     def _set_mode(self, mode: str) -> None:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from flagpost_ui.review.window import ReviewDialog
 
 
-class Windows(QObject):
+class DialogOpener(QObject):
+    """Makes each dialog when it is first needed, and passes on what the user picks there."""
+
     picked = Signal(str)  # a conversation
     conversations_changed = Signal()
     rewound = Signal(object, str)  # a Restore, and its message's text

@@ -15,13 +15,17 @@ from flagpost_ui.dialogs.first_snapshot import LargeProjectDialog, MovedProjectD
 
 
 class Opening(QObject):
+    """Takes a project to its first snapshot, and holds messages back until that is agreed to."""
+
     ready = Signal()
     failed = Signal(object)  # FlagpostError
 
     def __init__(self, bridge: Bridge, activities: Activities, parent: QWidget) -> None:
         super().__init__(parent)
-        self._bridge, self._activities, self._panel = bridge, activities, parent
-        self._state: Literal["settled", "deciding", "put off"] = "settled"
+        self._bridge = bridge
+        self._activities = activities
+        self._panel = parent
+        self._state: Literal["ready", "deciding", "postponed"] = "ready"
         self._waiting: Callable[[], None] | None = None
         self._wants_new_history = False
         # Kept once made, since answers to its requests may arrive after it is closed.
@@ -31,20 +35,20 @@ class Opening(QObject):
         if self._state != "deciding":
             self._state = "deciding"
             title = self.tr("Opening the project")
-            self._activities.run(title, api.Survey(), self._surveyed, self._survey_failed)
+            self._activities.run(title, api.Survey(), self._on_surveyed, self._on_survey_failed)
 
     def gate(self, proceed: Callable[[], None]) -> None:
         """Call `proceed` once a snapshot may be taken, or never if the user puts that off.
 
         Only the latest waits, so that pressing Enter twice sends once.
         """
-        if self._state == "settled":
+        if self._state == "ready":
             proceed()
         else:
             self._waiting = proceed
             self.start()
 
-    def _surveyed(self, survey: api.Surveyed) -> None:
+    def _on_surveyed(self, survey: api.Surveyed) -> None:
         if survey.moved_from and not self._wants_new_history:
             offer = MovedProjectDialog(survey.moved_from, self._panel)
             offer.relink_chosen.connect(self._relink)
@@ -56,7 +60,7 @@ class Opening(QObject):
             self._prepare()
 
     def _ask(self, question: QDialog) -> None:
-        question.rejected.connect(self._put_off)
+        question.rejected.connect(self._postpone)
         question.open()
 
     def _warn(self, covered: api.Covered) -> None:
@@ -70,31 +74,37 @@ class Opening(QObject):
 
     def _start_anew(self, survey: api.Surveyed) -> None:
         self._wants_new_history = True
-        self._surveyed(survey)
+        self._on_surveyed(survey)
 
     def _relink(self, old_root: str) -> None:
-        title, request = self.tr("Bringing the history over"), api.Relink(old_root)
-        self._activities.run(title, request, lambda _: self._prepare(), self._relink_failed)
+        title = self.tr("Bringing the history over")
+        request = api.Relink(old_root)
+        self._activities.run(title, request, lambda _: self._prepare(), self._on_relink_failed)
 
     def _prepare(self) -> None:
         title = self.tr("Opening the project")
         self._activities.run(title, api.Prepare(), lambda _: self.ready.emit(), self.failed.emit)
-        self._settle()
+        self._open_gate()
 
-    def _settle(self) -> None:
-        self._state = "settled"
-        proceed, self._waiting = self._waiting, None
+    def _open_gate(self) -> None:
+        self._state = "ready"
+        proceed = self._waiting
+        self._waiting = None
         if proceed:
             proceed()
 
-    def _put_off(self) -> None:
-        self._state, self._waiting = "put off", None
+    def _postpone(self) -> None:
+        self._state = "postponed"
+        self._waiting = None
 
-    def _survey_failed(self, error: FlagpostError) -> None:
+    def _on_survey_failed(self, error: FlagpostError) -> None:
         # A message must still reach its own error, which offers Send anyway.
-        (self._put_off if isinstance(error, Cancelled) else self._settle)()
+        if isinstance(error, Cancelled):
+            self._postpone()
+        else:
+            self._open_gate()
         self.failed.emit(error)
 
-    def _relink_failed(self, error: FlagpostError) -> None:
-        self._put_off()
+    def _on_relink_failed(self, error: FlagpostError) -> None:
+        self._postpone()
         self.failed.emit(error)

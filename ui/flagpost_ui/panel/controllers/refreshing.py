@@ -13,7 +13,9 @@ from flagpost_ui.panel.transcript.transcript import Transcript
 _RECHECK_MILLISECONDS = 2000
 
 
-class Facts(QObject):
+class Refresher(QObject):
+    """Loads the status, messages, flags and preferences, at first and whenever they are stale."""
+
     status = Signal(object)  # ProjectStatus
     preferences = Signal(object)  # PreferenceValues
     failed = Signal(object)  # FlagpostError
@@ -32,11 +34,11 @@ class Facts(QObject):
         self._switching, self._picker = switching, picker
         self._recheck = QTimer(self, singleShot=True, interval=_RECHECK_MILLISECONDS)
         self._recheck.timeout.connect(self.ask_status)
-        bridge.pushed.connect(self._pushed)
+        bridge.pushed.connect(self._on_pushed)
         transcript.rows_changed.connect(self._ask_flags)
 
     def start(self) -> None:
-        """After `failed` it may be called again."""
+        """Watch the service and load everything. After `failed` it may be called again."""
         self._bridge.watch(self.failed.emit)
         self.ask_all()
         self._ask_preferences()
@@ -56,7 +58,7 @@ class Facts(QObject):
             self._recheck.start()
         self.status.emit(status)
 
-    def _pushed(self, event: Event) -> None:
+    def _on_pushed(self, event: Event) -> None:
         match event:
             case api.ReplyGrew():
                 self._feed.grow(event)

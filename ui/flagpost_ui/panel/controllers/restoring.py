@@ -15,6 +15,8 @@ from flagpost_ui.dialogs.confirm import ConfirmDialog
 
 
 class Restoring(QObject):
+    """Runs one restore at a time, and asks for confirmation where that is needed."""
+
     began = Signal()
     changed = Signal()  # `running` has
     restored = Signal(object)  # Restored
@@ -28,7 +30,9 @@ class Restoring(QObject):
         self._bridge, self._activities, self._panel = bridge, activities, panel
 
     def start(self, request: Restore | UndoRestore, quote: str, ask: bool = False) -> None:
-        """`quote` is the text of the message that the restore goes, or went, back to.
+        """Begin a restore or an undo with its dry run.
+
+        `quote` is the text of the message that the restore goes, or went, back to.
 
         With `ask`, the confirmation is shown whatever the preferences say.
         """
@@ -41,7 +45,7 @@ class Restoring(QObject):
         self.start(Restore(message.id, mode), message.text)
 
     def offer(self, message: Message) -> None:
-        """Asks whether to restore to a message, in place of a confirmation that is waiting."""
+        """Ask whether to restore to a message, in place of a confirmation that is waiting."""
         for dialog in self._panel.findChildren(ConfirmDialog):
             dialog.reject()
         self.start(Restore(message.id), message.text, ask=True)
@@ -57,10 +61,11 @@ class Restoring(QObject):
 
     def _run(self, request: Restore | UndoRestore, quote: str) -> None:
         title = self.tr("Looking for changes") if request.dry_run else self.tr("Restoring")
-        self._activities.run(title, request, partial(self._answered, request, quote), self._failed)
+        self._activities.run(title, request, partial(self._on_plan, request, quote), self._on_error)
         self._set_running(True)
 
-    def _answered(self, request: Restore | UndoRestore, quote: str, plan: Restored) -> None:
+    def _on_plan(self, request: Restore | UndoRestore, quote: str, plan: Restored) -> None:
+        """Take the next step after a plan: finish, ask the user, or run it."""
         agreed = replace(request, dry_run=False, consent=plan.consent())
         if plan.done:
             self._set_running(False)
@@ -74,19 +79,19 @@ class Restoring(QObject):
             self._set_running(False)
             again = not request.dry_run
             dialog = ConfirmDialog(self._bridge, request, plan, quote, self._panel, again=again)
-            dialog.confirmed.connect(lambda final, quiet: self._confirmed(final, quote, quiet))
+            dialog.confirmed.connect(lambda final, quiet: self._on_confirmed(final, quote, quiet))
             dialog.review_requested.connect(self.review_requested)
             dialog.open()
         else:
             self._run(agreed, quote)
 
-    def _confirmed(self, request: Restore | UndoRestore, quote: str, stop_asking: bool) -> None:
+    def _on_confirmed(self, request: Restore | UndoRestore, quote: str, stop_asking: bool) -> None:
         if stop_asking:
             change = SetPreferences({"restore.confirm": False})
             self._bridge.call(change, lambda _: None, self.failed.emit)
         self._run(request, quote)
 
-    def _failed(self, error: FlagpostError) -> None:
+    def _on_error(self, error: FlagpostError) -> None:
         self._set_running(False)
         if not isinstance(error, Cancelled):
             self.failed.emit(error)

@@ -13,7 +13,10 @@ from flagpost_ui.panel.composer.composer import Composer
 
 
 class Sending(QObject):
-    """Text and attachments leave the composer only once their message is in the conversation."""
+    """Sends one message at a time.
+
+    Text and attachments leave the composer only once their message is in the conversation.
+    """
 
     changed = Signal()  # `request` has
     accepted = Signal(str)  # into this conversation
@@ -33,7 +36,7 @@ class Sending(QObject):
         typed = "" if prompt else self._composer.text()
         if text := prompt or typed.strip():
             attachments = self._composer.attachments
-            goes_along = attachments.wanted and not prompt and not text.startswith("!")
+            goes_along = attachments.supported and not prompt and not text.startswith("!")
             files = list(attachments.paths) if goes_along else []
             self._start(Send(text, conversation, anyway, attachments=files, attended=True), typed)
 
@@ -47,34 +50,40 @@ class Sending(QObject):
     def _start(self, request: Send | Checkpoint, typed: str) -> None:
         if self.request:
             return
-        self.request, self._typed, self.waiting = request, typed, True
+        self.request = request
+        self._typed = typed
+        self.waiting = True
         self._errors.hide()
         self._cancel = self._activities.run(
-            self.tr("Taking a checkpoint"), request, self._sent, self._failed, self._heard
+            self.tr("Taking a checkpoint"), request, self._on_sent, self._on_error, self._on_event
         )
         self.changed.emit()
 
-    def _heard(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         if isinstance(event, TurnStarted):
             self._accept(event.conversation)
 
     def _accept(self, conversation: str) -> None:
-        self._composer.take(self._typed)
+        self._composer.remove_sent(self._typed)
         if isinstance(self.request, Send):
             self._composer.attachments.remove(self.request.attachments)
-        self._typed, self.waiting = "", False
+        self._typed = ""
+        self.waiting = False
         self.accepted.emit(conversation)
 
-    def _sent(self, sent: Sent) -> None:
+    def _on_sent(self, sent: Sent) -> None:
         if self.waiting:
             self._accept(sent.conversation)
         self.request = None
         self.changed.emit()
 
-    def _failed(self, error: FlagpostError) -> None:
-        request, self.request, self.waiting = self.request, None, False
+    def _on_error(self, error: FlagpostError) -> None:
+        request = self.request
+        self.request = None
+        self.waiting = False
         if isinstance(error, NotSent) and isinstance(request, Send):
-            conversation, prompt = request.conversation, "" if self._typed else request.text
+            conversation = request.conversation
+            prompt = "" if self._typed else request.text
             self._errors.say(
                 str(error),
                 [

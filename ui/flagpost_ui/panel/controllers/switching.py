@@ -1,4 +1,4 @@
-"""Which conversation the panel shows, and the drafts of the others."""
+"""Which conversation the panel shows."""
 
 from functools import partial
 
@@ -9,10 +9,13 @@ from flagpost.base.values import Conversation, Message
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.panel.composer.composer import Composer
+from flagpost_ui.panel.controllers.drafts import Drafts
 from flagpost_ui.panel.transcript.feed import NEW, Feed
 
 
 class Switching(QObject):
+    """Switches between conversations, and follows those that a terminal begins."""
+
     switched = Signal()  # the former conversation was left
     resumed = Signal(str)  # one that has messages already is shown
     advanced = Signal()  # the one shown has another message
@@ -20,18 +23,20 @@ class Switching(QObject):
     titled = Signal(str, str)  # and the terminal agent that feeds it, if any
     began_elsewhere = Signal(object)  # a terminal's Conversation, which was not followed
     failed = Signal(object)  # what the user asked for
-    troubled = Signal(object)  # work that nobody asked for
+    refresh_failed = Signal(object)  # work that nobody asked for
 
-    def __init__(self, bridge: Bridge, feed: Feed, composer: Composer, parent: QObject) -> None:
+    def __init__(
+        self, bridge: Bridge, feed: Feed, composer: Composer, drafts: Drafts, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self._bridge, self._feed, self._composer = bridge, feed, composer
-        self._drafts: dict[str, str] = {}
+        self._drafts = drafts
         self._known: dict[str, Conversation] = {}
         self._opening = True
         self._listed_once = self._picked = False
         self.allowed = True
-        feed.changed.connect(self._loaded)
-        feed.failed.connect(self._unreadable)
+        feed.changed.connect(self._on_loaded)
+        feed.failed.connect(self._on_feed_failed)
 
     def switch(self, conversation: str) -> None:
         if conversation != (self._feed.conversation or NEW):
@@ -54,40 +59,38 @@ class Switching(QObject):
             self.refresh()
 
     def fork(self, message: Message) -> None:
-        self._bridge.call(Fork(message.id), self._forked, self.failed.emit)
-
-    def unsent(self) -> list[str]:
-        return [self._composer.text(), *self._drafts.values()]
+        self._bridge.call(Fork(message.id), self._on_forked, self.failed.emit)
 
     def refresh(self) -> None:
-        self._bridge.ask("conversations", Conversations(), self._listed, self.troubled.emit)
+        self._bridge.ask(
+            "conversations", Conversations(), self._on_listed, self.refresh_failed.emit
+        )
 
     def _show(self, conversation: str) -> None:
         self._opening = False
-        self._drafts[self._feed.conversation or NEW] = self._composer.text()
-        self._composer.show_draft(self._drafts.pop(conversation, ""))
+        self._drafts.switch(self._feed.conversation or NEW, conversation)
         self.switched.emit()
         self._feed.show(conversation)
         self.refresh()
 
-    def _forked(self, fork: Forked) -> None:
+    def _on_forked(self, fork: Forked) -> None:
         self._picked = True
         self._show(fork.conversation)
-        self._composer.give_back(fork.text)
+        self._composer.append_text(fork.text)
         self.forked.emit()
 
-    def _loaded(self) -> None:
+    def _on_loaded(self) -> None:
         if self._opening and self._feed.conversation:
             self._opening = False
             self.resumed.emit(self._feed.conversation)
         self._show_title()
 
-    def _listed(self, listed: ConversationList) -> None:
+    def _on_listed(self, listing: ConversationList) -> None:
         shown = self._feed.conversation or NEW
         before = self._known.get(shown)
-        prompted = [each for each in listed.conversations if self._was_prompted(each)]
+        prompted = [each for each in listing.conversations if self._was_prompted(each)]
         self._listed_once = True
-        self._known = {each.id: each for each in listed.conversations}
+        self._known = {each.id: each for each in listing.conversations}
         if before and (now := self._known.get(shown)) and now.messages > before.messages:
             self.advanced.emit()
         self._show_title()
@@ -100,7 +103,7 @@ class Switching(QObject):
                 self.follow(prompted[0].id)
 
     def _was_prompted(self, now: Conversation) -> bool:
-        """In a terminal, since the last listing."""
+        """Return whether a conversation was prompted in a terminal since the last listing."""
         before = self._known.get(now.id)
         grown = now.messages > (before.messages if before else 0)
         return self._listed_once and bool(now.terminal) and grown
@@ -112,19 +115,19 @@ class Switching(QObject):
         elif known or not self._feed.rows:
             self.titled.emit(self.tr("New conversation"), "")
 
-    def _unreadable(self, error: FlagpostError) -> None:
+    def _on_feed_failed(self, error: FlagpostError) -> None:
         check = partial(self._leave_if_deleted, self._feed.conversation, error)
-        self._bridge.call(Conversations(), check, self.troubled.emit)
+        self._bridge.call(Conversations(), check, self.refresh_failed.emit)
 
     def _leave_if_deleted(
-        self, conversation: str | None, error: FlagpostError, listed: ConversationList
+        self, conversation: str | None, error: FlagpostError, listing: ConversationList
     ) -> None:
         if conversation != self._feed.conversation:
             return
-        ids = [each.id for each in listed.conversations]
+        ids = [each.id for each in listing.conversations]
         if conversation is None or conversation in ids:
-            self.troubled.emit(error)
+            self.refresh_failed.emit(error)
         else:
             self.switch(ids[0] if ids else NEW)
             self._picked = False
-            self._composer.give_back(self._drafts.pop(conversation, ""))
+            self._drafts.rescue(conversation)

@@ -13,7 +13,9 @@ from flagpost_ui.client.bridge import Bridge
 R = TypeVar("R", bound=Result)
 
 
-class Intents(QObject):
+class RowActions(QObject):
+    """The signals and requests that all rows share, so that none needs to know the panel."""
+
     restore = Signal(object, str)  # the Message and the Mode
     restore_keeping_edits = Signal(object)  # the Message
     undo = Signal(object)  # the marker's Message
@@ -37,7 +39,7 @@ class Intents(QObject):
         on_result: Callable[[R], None],
         on_failure: Callable[[], None] | None = None,
     ) -> None:
-        """The answer is dropped if `reader` has been deleted meanwhile."""
+        """Send a row's request. The answer is dropped if `reader` has been deleted meanwhile."""
 
         def failed(error: FlagpostError) -> None:
             self.failed.emit(error)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from flagpost.base.paths import printable
 from flagpost.base.values import Change, ChangeKind
 from flagpost_ui.widgets import icons, theme
-from flagpost_ui.widgets.lists import Index
+from flagpost_ui.widgets.lists import Index, LongList
 from flagpost_ui.widgets.text import tooltip
 
 TONES: dict[ChangeKind, theme.Tone] = {"added": "good", "modified": "warning", "deleted": "danger"}
@@ -18,14 +18,18 @@ _ROOT = QModelIndex()
 
 
 def name_of(change: Change) -> str:
+    """Return a change's path as it is shown, with "/" after a folder."""
     return printable(change.path) + ("/" if change.folder else "")
 
 
 def copy_paths(changes: Iterable[Change]) -> None:
+    """Put these changes' paths on the clipboard, one on each line."""
     QGuiApplication.clipboard().setText("\n".join(map(name_of, changes)))
 
 
 class _Model(QAbstractListModel):
+    """The changes as rows, each with its kind's icon."""
+
     def __init__(self, changes: list[Change], view: QWidget) -> None:
         super().__init__(view)
         self._changes, self._view = changes, view
@@ -46,27 +50,20 @@ class _Model(QAbstractListModel):
         return None
 
 
-class ChangeList(QTableView):
+class ChangeList(LongList):
+    """A scrolling list of changed files, in smaller rows than a dialog's."""
+
     file_activated = Signal(str)
 
     def __init__(self, changes: list[Change]) -> None:
-        super().__init__()
+        super().__init__(QCoreApplication.translate("ChangeList", "Changed files"))
         self._changes = changes
         self.setModel(_Model(changes, self))
-        self.setAccessibleName(self.tr("Changed files"))
         self.setFont(theme.small(self.font()))
         # Behind an opaque child, an archive's dimming shows pixels that nothing has painted.
         self.viewport().setAutoFillBackground(False)
         self.verticalScrollBar().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.horizontalHeader().hide()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         line = max(icons.SIZE, self.fontMetrics().height()) + 4
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setDefaultSectionSize(line)
         self.setFixedHeight(line * min(len(changes), _MOST_LINES) + 2 * self.frameWidth())
         self.activated.connect(self._activate)

@@ -7,24 +7,28 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
 from flagpost.base.values import Change, ChangeKind, Counts
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, discard
 from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.text import file_count
 
 _UNFOLDED_UP_TO = 5
 _MOST_BUTTONS = 8
 
 
 class ChangedFiles(QWidget):
-    """`changes` may be only the first few of those of the message whose ID is `source`."""
+    """A count of changed files, which unfolds into their list.
+
+    `changes` may be only the first few of those of the message whose ID is `source`.
+    """
 
     def __init__(
         self,
         counts: Counts,
         changes: list[Change],
-        intents: Intents,
+        row_actions: RowActions,
         source: str = "",
         *,
         folded: bool = False,
@@ -32,11 +36,10 @@ class ChangedFiles(QWidget):
     ) -> None:
         super().__init__()
         self._counts, self._changes = counts, changes
-        self._intents, self._source = intents, source
+        self._row_actions, self._source = row_actions, source
         self._files: QWidget | None = None
         total = counts.total
-        title = self.tr("1 file") if total == 1 else self.tr("%Ln files", "", total)
-        self._toggle = Button(title, "folded", tone="muted")
+        self._toggle = Button(file_count(total), "folded", tone="muted")
         self._toggle.setCheckable(True)
         self._toggle.explain(self.tr("Show or hide the changed files"))
         self._toggle.toggled.connect(self._unfold)
@@ -57,8 +60,8 @@ class ChangedFiles(QWidget):
         self._review: Button | None = None
         if span:
             self._review = review = Button(self.tr("Review"), tone="accent")
-            self.bar_review("")
-            review.clicked.connect(lambda: intents.review.emit(span))
+            self.block_review("")
+            review.clicked.connect(lambda: row_actions.review.emit(span))
             header.addWidget(review)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -66,8 +69,8 @@ class ChangedFiles(QWidget):
         self._layout.addLayout(header)
         self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
 
-    def bar_review(self, reason: str) -> None:
-        """With no reason, it is allowed."""
+    def block_review(self, reason: str) -> None:
+        """Disable Review and say why. An empty reason enables it."""
         if self._review:
             purpose = self.tr("See what changed in each file, and revert some")
             self._review.setEnabled(not reason)
@@ -79,7 +82,7 @@ class ChangedFiles(QWidget):
             long = self._counts.total > min(len(self._changes), _MOST_BUTTONS)
             self._place(self._list_all(self._changes) if long else self._list_files())
             if self._counts.total > len(self._changes):
-                self._intents.read(
+                self._row_actions.read(
                     ChangesOf(self._source),
                     self,
                     lambda all_: self._place(self._list_all(all_.changes)),
@@ -96,7 +99,7 @@ class ChangedFiles(QWidget):
 
     def _list_all(self, changes: list[Change]) -> QWidget:
         files = ChangeList(changes)
-        files.file_activated.connect(self._intents.file_activated)
+        files.file_activated.connect(self._row_actions.file_activated)
         return files
 
     def _list_files(self) -> QWidget:
@@ -127,4 +130,4 @@ class ChangedFiles(QWidget):
         return button
 
     def _activate(self, path: str, _checked: bool = False) -> None:
-        self._intents.file_activated.emit(path)
+        self._row_actions.file_activated.emit(path)

@@ -21,9 +21,9 @@ MOST_ROWS = 80
 _ARCHIVE_PAGE = 500
 _STREAM_MILLISECONDS = 50
 
-Want: TypeAlias = Literal["newest", "refresh", "earlier", "later", "around"]
+LoadKind: TypeAlias = Literal["newest", "refresh", "earlier", "later", "around"]
 # It yields each request, is sent its page, and changes the window only after the last one.
-_Reading: TypeAlias = Generator[Log, Page, None]
+_Loader: TypeAlias = Generator[Log, Page, None]
 
 
 class Fold(NamedTuple):
@@ -40,30 +40,40 @@ Entry: TypeAlias = Message | Fold
 
 
 def span(entry: Entry) -> tuple[int, int]:
-    """The first and the last position."""
-    return (entry.first, entry.last) if isinstance(entry, Fold) else (entry.position,) * 2
+    """Return an entry's first and last position."""
+    if isinstance(entry, Fold):
+        return entry.first, entry.last
+    return entry.position, entry.position
 
 
-def _folded(entries: Iterable[Entry]) -> list[Entry]:
+def _fold_archived(entries: Iterable[Entry]) -> list[Entry]:
+    """Merge each run of archived messages and folds into one fold."""
     rows: list[Entry] = []
     for each in entries:
         row = each
         if isinstance(row, Message) and row.archived:
             row = Fold(row.conversation, *span(row), int(row.kind in USER_KINDS), 1)
         if isinstance(row, Fold) and rows and isinstance(run := rows[-1], Fold):
-            users, total = run.users + row.users, run.total + row.total
+            users = run.users + row.users
+            total = run.total + row.total
             rows[-1] = run._replace(last=row.last, users=users, total=total)
         else:
             rows.append(row)
     return rows
 
 
-def _page_beside(entry: Entry) -> int:
-    return _ARCHIVE_PAGE if isinstance(entry, Fold) and entry.total >= PAGE // 2 else PAGE
+def _limit_beside(entry: Entry, usual: int = STEP) -> int:
+    """Return how many messages to ask for next to this entry. An archive may go on for long."""
+    if not isinstance(entry, Fold):
+        return usual
+    return _ARCHIVE_PAGE if entry.total >= PAGE // 2 else PAGE
 
 
 class Feed(QObject):
-    """Asks for one page at a time, each worked out from the window that the last one left."""
+    """The loaded window of a conversation.
+
+    Asks for one page at a time, each worked out from the window that the last one left.
+    """
 
     changed = Signal()  # there may be other rows
     grew = Signal()  # only a reply has changed
@@ -75,12 +85,12 @@ class Feed(QObject):
         self.rows: list[Entry] = []
         self.earlier = self.later = False
         self._bridge = bridge
-        self._wants: list[Want] = []
-        self._loading: Want | None = None
-        self._reading: _Reading | None = None
+        self._queue: list[LoadKind] = []
+        self._loading: LoadKind | None = None
+        self._loader: _Loader | None = None
         self._centre = 0
-        self._sought = ""
-        self._overtaken: list[ReplyGrew] = []
+        self._missing_id = ""
+        self._pieces_during_load: list[ReplyGrew] = []
         self._streaming = QTimer(self, singleShot=True, interval=_STREAM_MILLISECONDS)
         self._streaming.timeout.connect(self.grew)
 
@@ -91,42 +101,51 @@ class Feed(QObject):
     @property
     def jumping(self) -> bool:
         """Whether the window is about to be replaced by one around a position."""
-        return "around" in (self._loading, *self._wants)
+        return "around" in (self._loading, *self._queue)
 
     def show(self, conversation: str | None) -> None:
-        """Pages of the former conversation that are on their way are dropped."""
-        self.conversation, self.rows = conversation, []
+        """Load another conversation's newest messages.
+
+        Pages of the former conversation that are on their way are dropped.
+        """
+        self.conversation = conversation
+        self.rows = []
         self.earlier = self.later = False
-        self._wants, self._overtaken, self._loading, self._reading = [], [], None, None
+        self._queue = []
+        self._pieces_during_load = []
+        self._loading = None
+        self._loader = None
         self.load("newest")
 
-    def load(self, want: Want) -> None:
-        sliding_already = want == self._loading and want in ("earlier", "later")
-        if want not in self._wants and not sliding_already:
-            self._wants.append(want)
-        self._next()
+    def load(self, kind: LoadKind) -> None:
+        """Queue a load, unless the same one is waiting already."""
+        sliding_already = kind == self._loading and kind in ("earlier", "later")
+        if kind not in self._queue and not sliding_already:
+            self._queue.append(kind)
+        self._start_next()
 
     def load_around(self, position: int) -> None:
         self._centre = position
         self.load("around")
 
     def grow(self, event: ReplyGrew) -> None:
+        """Add a streamed piece to its reply, or load the reply again if a piece was missed."""
         if self._loading:  # the page on its way may be older than this
-            self._overtaken.append(event)
+            self._pieces_during_load.append(event)
         if self._apply(event):
             if not self._streaming.isActive():
                 self._streaming.start()
         elif not self._loading and not self.later:
-            self._sought = event.id
+            self._missing_id = event.id
             self.load("refresh")
 
     def _apply(self, event: ReplyGrew) -> bool:
-        """False where there is a gap between the reply so far and this piece."""
+        """Add a piece to its reply. Return False if there is a gap before the piece."""
         for place in reversed(range(len(self.rows))):
             if isinstance(message := self.rows[place], Message) and message.id == event.id:
                 break
         else:
-            return event.id == self._sought  # looked for already: it is another conversation's
+            return event.id == self._missing_id  # looked for already: it is another conversation's
         if message.outcome != "running":
             return True
         reply = list(message.reply)
@@ -140,82 +159,92 @@ class Feed(QObject):
         self.rows[place] = replace(message, reply=reply)
         return True
 
-    def _next(self) -> None:
-        if self._loading or not self._wants:
+    def _start_next(self) -> None:
+        if self._loading or not self._queue:
             return
         if self.conversation == NEW:
-            self._wants = []
+            self._queue = []
             self.changed.emit()
             return
-        want = self._wants.pop(0)
-        self._loading = want = want if self.rows else "newest"
-        readings: dict[Want, Callable[[], _Reading]] = {
-            "newest": self._newest,
-            "refresh": self._refresh,
-            "earlier": self._earlier,
-            "later": self._later,
-            "around": self._around,
+        kind = self._queue.pop(0)
+        if not self.rows:
+            kind = "newest"
+        self._loading = kind
+        loaders: dict[LoadKind, Callable[[], _Loader]] = {
+            "newest": self._load_newest,
+            "refresh": self._reload,
+            "earlier": self._load_earlier,
+            "later": self._load_later,
+            "around": self._load_around,
         }
-        self._reading = readings[want]()
-        self._ask(self._reading, next(self._reading))
+        self._loader = loaders[kind]()
+        self._ask(self._loader, next(self._loader))
 
-    def _ask(self, reading: _Reading, request: Log) -> None:
+    def _ask(self, loader: _Loader, request: Log) -> None:
         request = replace(request, conversation=self.conversation)
-        self._bridge.call(request, partial(self._loaded, reading), partial(self._failed, reading))
+        self._bridge.call(request, partial(self._on_page, loader), partial(self._on_error, loader))
 
-    def _loaded(self, reading: _Reading, page: Page) -> None:
-        if reading is not self._reading:
+    def _on_page(self, loader: _Loader, page: Page) -> None:
+        if loader is not self._loader:
             return
         self.conversation = page.conversation
         try:
-            self._ask(reading, reading.send(page))
+            self._ask(loader, loader.send(page))
         except StopIteration:
             self._finish()
 
     def _finish(self) -> None:
-        overtaken, self._overtaken, self._loading = self._overtaken, [], None
-        gaps = [event for event in overtaken if not self._apply(event)]
+        pieces = self._pieces_during_load
+        self._pieces_during_load = []
+        self._loading = None
+        gaps = [event for event in pieces if not self._apply(event)]
         if gaps and not self.later:
-            self._sought = gaps[-1].id
+            self._missing_id = gaps[-1].id
             self.load("refresh")
         self.changed.emit()
-        self._next()
+        self._start_next()
 
-    def _failed(self, reading: _Reading, error: FlagpostError) -> None:
-        if reading is self._reading:
-            self._overtaken, self._loading = [], None
+    def _on_error(self, loader: _Loader, error: FlagpostError) -> None:
+        if loader is self._loader:
+            self._pieces_during_load = []
+            self._loading = None
             self.failed.emit(error)
-            self._next()
+            self._start_next()
 
-    def _newest(self) -> _Reading:
-        page = yield Log(limit=PAGE)
-        found = _folded(page.messages)
-        self._keep_end(found[-STEP:], page.earlier or len(found) > STEP, page.later)
+    def _load_newest(self) -> _Loader:
+        page = yield Log(limit=STEP)
+        self._keep_end(page.messages, page.earlier, page.later)
 
-    def _around(self) -> _Reading:
+    def _load_around(self) -> _Loader:
         centre = self._centre
         before = yield Log(before=centre, limit=PAGE // 2)
         rest = yield Log(after=centre - 1, limit=PAGE)
         self._keep_end(before.messages + rest.messages, before.earlier, rest.later)
 
-    def _earlier(self) -> _Reading:
-        page = yield Log(before=span(self.rows[0])[0], limit=_page_beside(self.rows[0]))
-        found = _folded(page.messages)
-        rows = _folded(found[-STEP:] + self.rows)
-        self.rows, self.earlier = rows[:MOST_ROWS], page.earlier or len(found) > STEP
+    def _load_earlier(self) -> _Loader:
+        page = yield Log(before=span(self.rows[0])[0], limit=_limit_beside(self.rows[0]))
+        found = _fold_archived(page.messages)
+        rows = _fold_archived(found[-STEP:] + self.rows)
+        self.rows = rows[:MOST_ROWS]
+        self.earlier = page.earlier or len(found) > STEP
         self.later = self.later or len(rows) > MOST_ROWS
 
-    def _later(self) -> _Reading:
-        page = yield Log(after=span(self.rows[-1])[1], limit=_page_beside(self.rows[-1]))
-        found = _folded(page.messages)
+    def _load_later(self) -> _Loader:
+        page = yield Log(after=span(self.rows[-1])[1], limit=_limit_beside(self.rows[-1]))
+        found = _fold_archived(page.messages)
         self._keep_end(self.rows + found[:STEP], self.earlier, page.later or len(found) > STEP)
 
-    def _refresh(self) -> _Reading:
-        """Steps over a fold whose two ends are still archived: an undo always frees one of them."""
+    def _reload(self) -> _Loader:
+        """Load the window again.
+
+        It steps over a fold whose two ends are still archived: an undo always frees one of them.
+        """
         known = {row.first: row for row in self.rows if isinstance(row, Fold)}
-        end, most = span(self.rows[-1])[1], len(self.rows) + PAGE
+        end = span(self.rows[-1])[1]
+        most = len(self.rows) + PAGE
         page = yield Log(after=span(self.rows[0])[0] - 1, limit=most)
-        rows, earlier = _folded(page.messages), page.earlier
+        rows = _fold_archived(page.messages)
+        earlier = page.earlier
         while rows and page.later:
             tail = rows[-1]
             fold = known.pop(tail.first, None) if isinstance(tail, Fold) else None
@@ -225,13 +254,15 @@ class Feed(QObject):
                     rows[-1] = fold
             if span(rows[-1])[1] >= end and (self.later or len(rows) >= most):
                 break
-            limit = most if fold else _page_beside(tail)
+            limit = most if fold else _limit_beside(tail, PAGE)
             page = yield Log(after=span(rows[-1])[1], limit=limit)
-            rows = _folded([*rows, *page.messages])
+            rows = _fold_archived([*rows, *page.messages])
         kept = [row for row in rows[:most] if not self.later or span(row)[0] <= end]
         self._keep_end(kept, earlier, page.later or len(kept) < len(rows))
 
     def _keep_end(self, entries: Iterable[Entry], earlier: bool, later: bool) -> None:
-        rows = _folded(entries)
+        """Make the last `MOST_ROWS` of these entries the window."""
+        rows = _fold_archived(entries)
         self.rows = rows[-MOST_ROWS:]
-        self.earlier, self.later = earlier or len(rows) > MOST_ROWS, later
+        self.earlier = earlier or len(rows) > MOST_ROWS
+        self.later = later

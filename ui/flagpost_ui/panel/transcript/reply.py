@@ -5,23 +5,25 @@ from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from flagpost.api import Span
 from flagpost.base.values import Message, Part
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.changes import ChangedFiles
 from flagpost_ui.panel.transcript.mention import make_mention
-from flagpost_ui.panel.transcript.reply_parts import PartView, make_part, settled
+from flagpost_ui.panel.transcript.reply_parts import PartView, collapse_permission, make_part
 from flagpost_ui.widgets.controls import Button, Remark, discard
 
 _PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
 
 
-def _asks(part: Part) -> bool:
+def _awaits_answer(part: Part) -> bool:
     return part.kind == "permission" and part.status == "pending"
 
 
 class ReplyView(QWidget):
-    def __init__(self, intents: Intents) -> None:
+    """Shows a message's reply, and reuses its widgets as the reply grows."""
+
+    def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
-        self._intents = intents
+        self._row_actions = row_actions
         self._message: Message | None = None
         self._parts: dict[int, tuple[str, PartView]] = {}  # by index, each with its kind
         self._first = 0
@@ -39,10 +41,10 @@ class ReplyView(QWidget):
         self._message = message
         fresh = len(message.reply) - self._first - len(self._parts)
         if not self._parts or self._first >= len(message.reply) or fresh > _PAGE:
-            asking = [index for index, part in enumerate(message.reply) if _asks(part)]
+            asking = [index for index, part in enumerate(message.reply) if _awaits_answer(part)]
             self._first = min([max(0, len(message.reply) - _PAGE), *asking])
         self._show_parts(message)
-        waiting = any(map(_asks, message.reply))
+        waiting = any(map(_awaits_answer, message.reply))
         summary = (message.outcome, message.mentions, message.counts, message.changes, waiting)
         if summary != self._summary:
             running = message.outcome == "running"
@@ -60,7 +62,7 @@ class ReplyView(QWidget):
 
     def _show_parts(self, message: Message) -> None:
         live = message.outcome == "running" and not message.archived
-        reply = message.reply if live else [settled(part) for part in message.reply]
+        reply = message.reply if live else [collapse_permission(part) for part in message.reply]
         for index, (kind, view) in list(self._parts.items()):
             if not self._first <= index < len(reply) or reply[index].kind != kind:
                 self._layout.removeWidget(view)
@@ -68,7 +70,7 @@ class ReplyView(QWidget):
                 del self._parts[index]
         for index, part in enumerate(reply[self._first :], self._first):
             if index not in self._parts:
-                self._parts[index] = part.kind, make_part(part, self._intents)
+                self._parts[index] = part.kind, make_part(part, self._row_actions)
                 self._layout.insertWidget(1 + index - self._first, self._parts[index][1])
             self._parts[index][1].show_part(part, live=live)
         self._earlier.rename(self.tr("Show earlier steps (%Ln)", "", self._first))
@@ -76,14 +78,15 @@ class ReplyView(QWidget):
 
     def _show_earlier(self) -> None:
         if self._message:
-            self._intents.unfolding.emit()
+            self._row_actions.unfolding.emit()
             self._first = max(0, self._first - _PAGE)
             self._show_parts(self._message)
 
     def _summarise(self, message: Message) -> list[QWidget]:
-        widgets = [make_mention(each, message, self._intents) for each in message.mentions]
+        """Make the widgets under the reply: its mentions, its outcome and its changed files."""
+        widgets = [make_mention(each, message, self._row_actions) for each in message.mentions]
         match message.outcome:
-            case "running" if any(map(_asks, message.reply)):
+            case "running" if any(map(_awaits_answer, message.reply)):
                 widgets.append(Remark("more", self.tr("Waiting for your answer"), "warning"))
             case "running" if message.kind == "prompt" and not message.reply:
                 widgets.append(Remark("more", self.tr("Waiting for the assistant…"), "accent"))
@@ -98,6 +101,8 @@ class ReplyView(QWidget):
         if message.counts.total:
             span = Span(message.id, turn=True)
             widgets.append(
-                ChangedFiles(message.counts, message.changes, self._intents, message.id, span=span)
+                ChangedFiles(
+                    message.counts, message.changes, self._row_actions, message.id, span=span
+                )
             )
         return widgets

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import Answer
 from flagpost.base.values import Choice, Part
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, ButtonFlow, Card, Remark
 from flagpost_ui.widgets.labels import Label, TextBlock
@@ -19,6 +19,8 @@ _PLAN_MARKS = {"[ ] ": "○ ", "[>] ": "▸ ", "[x] ": "✓ "}
 
 
 class PartView(QWidget):
+    """The base of the widgets that show one part of a reply."""
+
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Part, bool] | None = None
@@ -27,7 +29,7 @@ class PartView(QWidget):
         self._layout.setSpacing(2)
 
     def show_part(self, part: Part, *, live: bool) -> None:
-        """It is `live` while its turn runs."""
+        """Show the part. It is `live` while its turn runs."""
         if (part, live) != self._shown:
             self._shown = part, live
             self._fill(part, live)
@@ -37,6 +39,7 @@ class PartView(QWidget):
         raise NotImplementedError
 
     def _tail(self, text: str) -> str:
+        """Return the end of a text that is too long to lay out, or else all of it."""
         text = text.rstrip("\r\n")
         # Cutting in big steps lets most updates append.
         step = _MOST_CHARACTERS // 2
@@ -55,6 +58,8 @@ class PartView(QWidget):
 
 
 class _Output(PartView):
+    """A command's output, or an error."""
+
     def __init__(self, *, error: bool) -> None:
         super().__init__()
         self._text = TextBlock(self.tr("Error") if error else self.tr("Output"), most=12)
@@ -67,6 +72,8 @@ class _Output(PartView):
 
 
 class _Prose(PartView):
+    """The assistant's text, as Markdown."""
+
     def __init__(self) -> None:
         super().__init__()
         self._text = MarkdownView(self.tr("Reply"))
@@ -78,6 +85,8 @@ class _Prose(PartView):
 
 
 class _Notice(PartView):
+    """A remark from Flagpost inside a reply."""
+
     def __init__(self) -> None:
         super().__init__()
         self._remark = Remark("info", "")
@@ -90,12 +99,12 @@ class _Notice(PartView):
 class _Folded(PartView):
     """A thought, a plan or a tool call. Its text is laid out only once it is unfolded."""
 
-    def __init__(self, intents: Intents) -> None:
+    def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
         self._body: MarkdownView | TextBlock | None = None
         self._toggle = Button("", "folded", tone="muted")
         self._toggle.setCheckable(True)
-        self._toggle.clicked.connect(intents.unfolding)
+        self._toggle.clicked.connect(row_actions.unfolding)
         self._toggle.clicked.connect(self._show_body)
         self._status = Label(tone="muted")
         self._status.setAlignment(Qt.AlignmentFlag.AlignTrailing | Qt.AlignmentFlag.AlignVCenter)
@@ -112,12 +121,12 @@ class _Folded(PartView):
         title = titles.get(part.kind) or part.title[:1000].strip() or self.tr("Tool call")
         self._toggle.rename(" ".join(title.split()))
         self._toggle.explain(title)
-        status, self._status.tone = self._standing(part, live)
+        status, self._status.tone = self._describe_state(part, live)
         self._status.setText(status)
         self._status.setFixedWidth(self._status.sizeHint().width())
         self._show_body()
 
-    def _standing(self, part: Part, live: bool) -> tuple[str, theme.Tone]:
+    def _describe_state(self, part: Part, live: bool) -> tuple[str, theme.Tone]:
         if part.kind == "plan":
             entries = [line[:4] for line in part.text.splitlines() if line[:4] in _PLAN_MARKS]
             return self.tr("{0} of {1} done").format(entries.count("[x] "), len(entries)), "muted"
@@ -153,17 +162,21 @@ class _Folded(PartView):
     def _make_body(self, part: Part) -> MarkdownView | TextBlock:
         name = self.tr("Details")
         body = MarkdownView(name) if part.kind == "thought" else TextBlock(name, most=12)
-        body.setFont((theme.monospace if part.kind == "tool" else theme.small)(self.font()))
+        font = self.font()
+        body.setFont(theme.monospace(font) if part.kind == "tool" else theme.small(font))
         self._add_card(Card(edge=0.14), body)
         return body
 
 
 class _Permission(PartView):
-    """No choice stands out or takes the focus, so no stray key can answer."""
+    """An assistant's request for permission, with its choices.
 
-    def __init__(self, intents: Intents) -> None:
+    No choice stands out or takes the focus, so no stray key can answer.
+    """
+
+    def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
-        self._intents = intents
+        self._row_actions = row_actions
         self._choices: tuple[Choice, ...] = ()
         self._heading = Label()
         self._heading.setFont(theme.scaled(self.font(), 0.92, bold=True))
@@ -181,16 +194,16 @@ class _Permission(PartView):
         self._card.update()
         # What is agreed to is read from its start, so this is cut at the end.
         request = _request(part)
-        self._request.setPlainText(
-            request[:_MOST_CHARACTERS] + "…" * (len(request) > _MOST_CHARACTERS)
-        )
+        if len(request) > _MOST_CHARACTERS:
+            request = request[:_MOST_CHARACTERS] + "…"
+        self._request.setPlainText(request)
         if part.choices != self._choices:
             self._choices = part.choices
             self._buttons.set_buttons([self._button(part.id, each) for each in part.choices])
         self._allow(asking)
 
     def _button(self, request: str, choice: Choice) -> Button:
-        button = Button(choice.name, look="outlined")
+        button = Button(choice.name, variant="outlined")
         button.elide = Qt.TextElideMode.ElideRight
         button.explain(f"{choice.name}\n{choice.description}".strip())
         button.clicked.connect(partial(self._answer, Answer(request, choice.id)))
@@ -204,7 +217,7 @@ class _Permission(PartView):
 
     def _answer(self, answer: Answer, _checked: bool = False) -> None:
         self._allow(False)
-        self._intents.read(answer, self, lambda _: None, self._ask_again)
+        self._row_actions.read(answer, self, lambda _: None, self._ask_again)
 
     def _ask_again(self) -> None:
         if self._shown:
@@ -222,15 +235,19 @@ def _verdict(permission: Part) -> str:
 
 
 def _request(permission: Part) -> str:
-    """Agents often repeat the title as the text's first line."""
-    title, text = permission.title.strip(), permission.text.strip()
+    """Return what a permission request asks for, with its title once.
+
+    Agents often repeat the title as the text's first line.
+    """
+    title = permission.title.strip()
+    text = permission.text.strip()
     text = text.removeprefix(f"{title}\n")
     repeated = text.partition("\n")[0] in (title, f"command: {title}")
     return text if repeated else f"{title}\n{text}".strip()
 
 
-def settled(part: Part) -> Part:
-    """A permission request as one folded line, for a turn that has ended.
+def collapse_permission(part: Part) -> Part:
+    """Turn a permission request into one folded line, for a turn that has ended.
 
     Any sooner, the next request's buttons would slide under the pointer.
     """
@@ -239,7 +256,8 @@ def settled(part: Part) -> Part:
     return Part("tool", _request(part), title=f"{_verdict(part)}: {part.title}".rstrip(": "))
 
 
-def make_part(part: Part, intents: Intents) -> PartView:
+def make_part(part: Part, row_actions: RowActions) -> PartView:
+    """Return an empty widget for this kind of part."""
     match part.kind:
         case "output" | "error":
             return _Output(error=part.kind == "error")
@@ -248,6 +266,6 @@ def make_part(part: Part, intents: Intents) -> PartView:
         case "notice":
             return _Notice()
         case "permission":
-            return _Permission(intents)
+            return _Permission(row_actions)
         case "thought" | "plan" | "tool":
-            return _Folded(intents)
+            return _Folded(row_actions)

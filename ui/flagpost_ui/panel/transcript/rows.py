@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
 from flagpost.base.values import Flag, Marker, Message, Mode
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.change_list import copy_paths
 from flagpost_ui.panel.transcript.changes import ChangedFiles
 from flagpost_ui.panel.transcript.flag import FlagButton
@@ -22,17 +22,19 @@ _TOP = Qt.AlignmentFlag.AlignTop
 
 
 class Row(QWidget):
-    def __init__(self, message: Message, intents: Intents) -> None:
+    """The base of the transcript's rows. It shows one message, and can mark a search's match."""
+
+    def __init__(self, message: Message, row_actions: RowActions) -> None:
         super().__init__()
         self.message = message
         self.marked = False
-        self._intents = intents
+        self._row_actions = row_actions
 
     def show_message(self, message: Message) -> None:
         self.message = message
 
     def show_busy(self, busy: bool) -> None:
-        """Whether a turn or a restore is running."""
+        """Show whether a turn or a restore is running."""
 
     def mark(self, words: str) -> None:
         """Show it as the match for these words. With none, it is plain again."""
@@ -45,12 +47,13 @@ class Row(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.marked:
-            fill, edge = (theme.wash(self.palette(), "accent", n) for n in (0.08, 0.9))
+            fill, edge = (theme.tint(self.palette(), "accent", n) for n in (0.08, 0.9))
             with QPainter(self) as painter:
                 paint_box(painter, self.rect(), fill, edge)
 
     def _time_label(self) -> Label:
-        moment, locale = QDateTime.fromSecsSinceEpoch(int(self.message.created)), QLocale()
+        moment = QDateTime.fromSecsSinceEpoch(int(self.message.created))
+        locale = QLocale()
         if moment.date() == QDate.currentDate():
             pattern = locale.timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
         else:
@@ -64,12 +67,12 @@ class Row(QWidget):
 class MessageRow(Row):
     """A user's message with its flag, and its reply."""
 
-    def __init__(self, message: Message, intents: Intents) -> None:
-        super().__init__(message, intents)
+    def __init__(self, message: Message, row_actions: RowActions) -> None:
+        super().__init__(message, row_actions)
         self._busy = False
         self.flag = FlagButton()
-        self.flag.clicked.connect(self._flag_clicked)
-        self._reply = ReplyView(intents)
+        self.flag.clicked.connect(self._on_flag_clicked)
+        self._reply = ReplyView(row_actions)
         self._pin = Glyph("pinned", "accent", 14)
         self._pin.setAccessibleName(self.tr("Pinned"))
         self._pin.setToolTip(self.tr("Pinned: this checkpoint is kept, and listed in History"))
@@ -82,7 +85,7 @@ class MessageRow(Row):
         gutter.addWidget(self.flag, 0, _TOP)
         body = QVBoxLayout()
         body.setSpacing(4)
-        body.addWidget(self._card())
+        body.addWidget(self._make_card())
         body.addWidget(self._reply)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -103,7 +106,7 @@ class MessageRow(Row):
         gone = state in (Flag.EXPIRED, Flag.NONE)
         if state != Flag.BUSY:
             for files in self._reply.findChildren(ChangedFiles):
-                files.bar_review(self.flag.accessibleDescription() if gone else "")
+                files.block_review(self.flag.accessibleDescription() if gone else "")
 
     def show_busy(self, busy: bool) -> None:
         self._busy = busy
@@ -111,7 +114,7 @@ class MessageRow(Row):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._open_menu(event.globalPos())
 
-    def _card(self) -> Card:
+    def _make_card(self) -> Card:
         text = TextBlock(self.tr("Message"), self.message.text or self.tr("Checkpoint"))
         text.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         if self.message.kind == "shell":
@@ -133,8 +136,8 @@ class MessageRow(Row):
         layout.addWidget(self._more, 0, _TOP)
         return card
 
-    def _flag_clicked(self) -> None:
-        if self.flag.overrulable:
+    def _on_flag_clicked(self) -> None:
+        if self.flag.can_force_stop:
             self._new_menu().popup(self.flag.mapToGlobal(self.flag.rect().bottomLeft()))
         else:
             self._restore("both")
@@ -144,10 +147,10 @@ class MessageRow(Row):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.setAccessibleName(self.tr("Message menu"))
         menu.setToolTipsVisible(True)
-        if self.flag.overrulable:
-            intent = self._intents.stop_and_restore
+        if self.flag.can_force_stop:
+            signal = self._row_actions.stop_and_restore
             action = menu.addAction(
-                self.tr("I stopped it: restore"), lambda: intent.emit(self.message)
+                self.tr("I stopped it: restore"), lambda: signal.emit(self.message)
             )
             action.setToolTip(self.flag.toolTip())
         return menu
@@ -157,7 +160,7 @@ class MessageRow(Row):
         if self.flag.state not in (Flag.EXPIRED, Flag.NONE):
             since = Span(self.message.id)
             menu.addAction(
-                self.tr("Review changes since…"), lambda: self._intents.review.emit(since)
+                self.tr("Review changes since…"), lambda: self._row_actions.review.emit(since)
             )
             menu.addSeparator()
         if not self.message.archived:
@@ -166,37 +169,41 @@ class MessageRow(Row):
             self._add_restore(menu, self.tr("Restore conversation only"), "conversation")
             if self.flag.state == Flag.AVAILABLE:  # for those whom the confirmation no longer asks
                 keeping = self.tr("Restore, keeping my edits…")
-                self._add_unless_busy(menu, keeping, self._intents.restore_keeping_edits)
-            self._add_unless_busy(menu, self.tr("Rewind…"), self._intents.rewind)
+                self._add_unless_busy(menu, keeping, self._row_actions.restore_keeping_edits)
+            self._add_unless_busy(menu, self.tr("Rewind…"), self._row_actions.rewind)
             menu.addSeparator()
-            self._add_unless_busy(menu, self.tr("Fork from here"), self._intents.fork)
+            self._add_unless_busy(menu, self.tr("Fork from here"), self._row_actions.fork)
             self._add_pin(menu)
             menu.addSeparator()
+        self._add_copy_actions(menu)
+        menu.popup(place)
+
+    def _add_copy_actions(self, menu: QMenu) -> None:
         copy = QGuiApplication.clipboard().setText
         if self._text.textCursor().hasSelection():
             menu.addAction(self.tr("Copy selection"), self._text.copy)
         menu.addAction(self.tr("Copy message"), lambda: copy(self.message.text))
-        if reply := "\n".join(
-            text for p in self.message.reply for text in (p.title, p.text) if text
-        ):
+        texts = [text for part in self.message.reply for text in (part.title, part.text) if text]
+        if reply := "\n".join(texts):
             menu.addAction(self.tr("Copy reply"), lambda: copy(reply))
         if self.message.counts.total:
             menu.addAction(self.tr("Copy changed paths"), self._copy_paths)
         menu.addAction(self.tr("Copy ID"), lambda: copy(self.message.id))
-        menu.popup(place)
 
     def _copy_paths(self) -> None:
-        self._intents.read(ChangesOf(self.message.id), self, lambda all_: copy_paths(all_.changes))
+        self._row_actions.read(
+            ChangesOf(self.message.id), self, lambda all_: copy_paths(all_.changes)
+        )
 
-    def _add_unless_busy(self, menu: QMenu, title: str, intent: SignalInstance) -> None:
-        action = menu.addAction(title, lambda: intent.emit(self.message))
+    def _add_unless_busy(self, menu: QMenu, title: str, signal: SignalInstance) -> None:
+        action = menu.addAction(title, lambda: signal.emit(self.message))
         if self._busy:
             action.setEnabled(False)
             action.setToolTip(self.tr("Wait for the running turn or restore to end"))
 
     def _add_pin(self, menu: QMenu) -> None:
         title = self.tr("Unpin checkpoint") if self.message.pinned else self.tr("Pin checkpoint")
-        action = menu.addAction(title, lambda: self._intents.pin.emit(self.message))
+        action = menu.addAction(title, lambda: self._row_actions.pin.emit(self.message))
         if self.flag.state in (Flag.EXPIRED, Flag.NONE):
             action.setEnabled(False)
             action.setToolTip(self.flag.toolTip())
@@ -211,19 +218,20 @@ class MessageRow(Row):
             action.setToolTip(self.flag.toolTip())
 
     def _restore(self, mode: Mode) -> None:
-        self._intents.restore.emit(self.message, mode)
+        self._row_actions.restore.emit(self.message, mode)
 
 
 class MarkerRow(Row):
     """What a restore did, with Undo restore."""
 
-    def __init__(self, message: Message, marker: Marker, intents: Intents) -> None:
-        super().__init__(message, intents)
-        self._marker, self._busy = marker, False
+    def __init__(self, message: Message, marker: Marker, row_actions: RowActions) -> None:
+        super().__init__(message, row_actions)
+        self._marker = marker
+        self._busy = False
         self._title = Label()
         self._title.setFont(theme.scaled(self.font(), 0.92, bold=True))
         self._undo = Button(self.tr("Undo restore"), "undo", tone="accent", icon_tone="accent")
-        self._undo.clicked.connect(lambda: intents.undo.emit(self.message))
+        self._undo.clicked.connect(lambda: row_actions.undo.emit(self.message))
         self._title.setMinimumHeight(self._undo.sizeHint().height())
         header = QHBoxLayout()
         header.setContentsMargins(5, 0, 0, 0)
@@ -249,7 +257,7 @@ class MarkerRow(Row):
         body.addLayout(self._mentions)
         if message.counts.total:
             body.addWidget(
-                ChangedFiles(message.counts, message.changes, intents, message.id, folded=True)
+                ChangedFiles(message.counts, message.changes, row_actions, message.id, folded=True)
             )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)
@@ -268,7 +276,7 @@ class MarkerRow(Row):
     def _refresh(self) -> None:
         # They are added after the marker itself, once the editors have reloaded.
         for mention in self.message.mentions[self._mentions.count() :]:
-            self._mentions.addWidget(make_mention(mention, self.message, self._intents))
+            self._mentions.addWidget(make_mention(mention, self.message, self._row_actions))
         undo = self._marker.undo
         titles = {
             "both": self.tr("Restored"),
@@ -293,12 +301,14 @@ class MarkerRow(Row):
 
 
 class NoticeRow(Row):
-    def __init__(self, message: Message, intents: Intents) -> None:
-        super().__init__(message, intents)
+    """A notice from Flagpost, between the messages."""
+
+    def __init__(self, message: Message, row_actions: RowActions) -> None:
+        super().__init__(message, row_actions)
         lines = QVBoxLayout()
         lines.addWidget(Remark("info", message.text, "text"))
         for mention in message.mentions:
-            lines.addWidget(make_mention(mention, message, intents))
+            lines.addWidget(make_mention(mention, message, row_actions))
         card = Card("warning", fill=0.07, edge=0.3)
         body = QHBoxLayout(card)
         body.setContentsMargins(3, 6, 9, 6)
@@ -309,9 +319,10 @@ class NoticeRow(Row):
         layout.addWidget(card)
 
 
-def make_row(message: Message, intents: Intents) -> Row:
+def make_row(message: Message, row_actions: RowActions) -> Row:
+    """Return the row for this kind of message."""
     if message.marker:
-        return MarkerRow(message, message.marker, intents)
+        return MarkerRow(message, message.marker, row_actions)
     if message.kind == "notice":
-        return NoticeRow(message, intents)
-    return MessageRow(message, intents)
+        return NoticeRow(message, row_actions)
+    return MessageRow(message, row_actions)

@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from flagpost.api import Log, Page
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.feed import NEW, Feed
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.controls import Button
+from flagpost_ui.widgets.controls import ENTER_KEYS, Button
 from flagpost_ui.widgets.labels import Label
 
 _PAGE = 100
@@ -18,15 +18,18 @@ _TYPING_MILLISECONDS = 150
 
 
 class SearchBar(QWidget):
+    """The search field, with its count of matches and its arrows."""
+
     found = Signal(object, str)  # a message's position or None, and the words
     closed = Signal()
 
-    def __init__(self, feed: Feed, intents: Intents) -> None:
+    def __init__(self, feed: Feed, row_actions: RowActions) -> None:
         super().__init__()
-        self._feed, self._intents = feed, intents
+        self._feed, self._row_actions = feed, row_actions
         self._hits: list[int] = []  # the newest first
-        self._current, self._more = 0, False
-        self._asked: Log | None = None
+        self._current = 0
+        self._more = False
+        self._pending: Log | None = None
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._typing.timeout.connect(self._search)
         self._words = QLineEdit(placeholderText=self.tr("Search this conversation"))
@@ -59,7 +62,7 @@ class SearchBar(QWidget):
     def end(self) -> None:
         if not self.isHidden():
             self._typing.stop()
-            self._asked = None
+            self._pending = None
             self.hide()
             self.found.emit(None, "")
             self.closed.emit()
@@ -67,7 +70,7 @@ class SearchBar(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.end()
-        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
         elif self._typing.isActive() or not self._hits:
             self._search()
@@ -76,18 +79,21 @@ class SearchBar(QWidget):
 
     def _search(self) -> None:
         self._typing.stop()
-        self._hits, self._current, self._more, self._asked = [], 0, False, None
+        self._hits = []
+        self._current = 0
+        self._more = False
+        self._pending = None
         if self._words.text().strip() and self._feed.conversation != NEW:
-            self._ask(None)
+            self._load_page(None)
         else:
             self._show()
 
-    def _ask(self, before: int | None) -> None:
-        self._asked = Log(self._feed.conversation, before, limit=_PAGE, search=self._words.text())
-        self._intents.read(self._asked, self, partial(self._answered, self._asked))
+    def _load_page(self, before: int | None) -> None:
+        self._pending = Log(self._feed.conversation, before, limit=_PAGE, search=self._words.text())
+        self._row_actions.read(self._pending, self, partial(self._on_page, self._pending))
 
-    def _answered(self, request: Log, page: Page) -> None:
-        if request is self._asked:
+    def _on_page(self, request: Log, page: Page) -> None:
+        if request is self._pending:
             self._current = len(self._hits) if page.messages else 0
             self._hits += [message.position for message in reversed(page.messages)]
             self._more = page.earlier and len(page.messages) == _PAGE
@@ -95,14 +101,15 @@ class SearchBar(QWidget):
 
     def _step(self, step: int) -> None:
         if self._more and self._current + step == len(self._hits):
-            self._ask(self._hits[-1])
+            self._load_page(self._hits[-1])
         elif self._hits:
             wanted = self._current + step
             self._current = max(wanted, 0) if self._more else wanted % len(self._hits)
             self._show()
 
     def _show(self) -> None:
-        hits, words = self._hits, self._words.text().strip()
+        hits = self._hits
+        words = self._words.text().strip()
         count = self.tr("{number} of {all}+") if self._more else self.tr("{number} of {all}")
         nothing = self.tr("No matches") if words else ""
         self._count.setText(

@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from flagpost.base.values import Flag
-from flagpost_ui.panel.transcript.actions import Intents
+from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.archive import ArchiveGroup
 from flagpost_ui.panel.transcript.feed import Entry, Feed, Fold, span
 from flagpost_ui.panel.transcript.rows import MessageRow, Row, make_row
@@ -13,11 +13,16 @@ from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Glyph, discard
 from flagpost_ui.widgets.labels import Label
 
-_LEFT, _RIGHT, _GAP, _MARGIN = 4, 8, 10, 32
+_LEFT = 4
+_RIGHT = 8
+_GAP = 10
+_MARGIN = 32
 _NEAR_END = 200  # pixels
 
 
 class _EmptyState(QWidget):
+    """What a conversation with no messages shows."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         title = Label(self.tr("No messages yet"), wrap=True)
@@ -31,10 +36,8 @@ class _EmptyState(QWidget):
         layout.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
         layout.setSpacing(_GAP)
         layout.addStretch(2)
-        self._flag, self._advice = (
-            Glyph("flag-available", "accent", 32),
-            Label(advice, "muted", wrap=True),
-        )
+        self._flag = Glyph("flag-available", "accent", 32)
+        self._advice = Label(advice, "muted", wrap=True)
         layout.addWidget(self._flag, 0, Qt.AlignmentFlag.AlignHCenter)
         for label in (title, self._advice):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -43,7 +46,7 @@ class _EmptyState(QWidget):
         self.hide()
 
     def fit(self, room: QRect) -> None:
-        """In a low window the picture goes, then the advice."""
+        """Fill this room. In a low window the picture goes, then the advice."""
         self.setGeometry(room)
         spare = room.height() - self._advice.heightForWidth(room.width() - 2 * _MARGIN)
         title = self.fontMetrics().height() + 2 * _GAP
@@ -52,20 +55,23 @@ class _EmptyState(QWidget):
 
 
 class Transcript(QScrollArea):
-    """It places its rows itself: a layout settles over several events, and the view would jump."""
+    """The scrolling view of a conversation.
+
+    It places its rows itself: a layout settles over several events, and the view would jump.
+    """
 
     rows_changed = Signal()
 
-    def __init__(self, feed: Feed, intents: Intents) -> None:
+    def __init__(self, feed: Feed, row_actions: RowActions) -> None:
         super().__init__()
-        self._feed, self._intents = feed, intents
+        self._feed, self._row_actions = feed, row_actions
         self._rows: list[Row | ArchiveGroup] = []
         self._following = True
         self._match: int | None = None
         self._words = ""
         self._seeking = False
         self._arranging = self._busy = False
-        self._outside: str | None = None
+        self._terminal_agent: str | None = None
         self._content = QWidget()
         self._empty = _EmptyState(self._content)
         self.setWidget(self._content)
@@ -74,27 +80,27 @@ class Transcript(QScrollArea):
         self.setMinimumHeight(2 * _GAP)  # in a low window it gives way, since it can scroll
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.verticalScrollBar().valueChanged.connect(self._on_scrolled)
         self.verticalScrollBar().sliderReleased.connect(self._load_near_ends)
         feed.changed.connect(self._show_window)
-        intents.unfolding.connect(self._stay)
+        row_actions.unfolding.connect(self._stop_following)
         feed.grew.connect(self._show_growth)
 
     def flagged(self) -> list[MessageRow]:
-        """The rows whose flags follow the disk."""
+        """Return the rows whose flags follow the disk."""
         return [row for row in self._rows if isinstance(row, MessageRow)]
 
     def show_flags(self, flags: dict[str, Flag]) -> None:
         for row in self.flagged():
             if row.message.id in flags:
-                row.flag.outside = self._outside
+                row.flag.terminal_agent = self._terminal_agent
                 row.show_flag(flags[row.message.id])
 
-    def show_outside(self, agent: str | None) -> None:
-        """The terminal agent whose turn is running."""
-        self._outside = agent
+    def show_terminal_agent(self, agent: str | None) -> None:
+        """Tell the flags which terminal agent's turn is running, if any."""
+        self._terminal_agent = agent
         for row in self.flagged():
-            row.flag.show_outside(agent)
+            row.flag.show_terminal_agent(agent)
 
     def show_busy(self, busy: bool) -> None:
         self._busy = busy
@@ -103,7 +109,8 @@ class Transcript(QScrollArea):
                 row.show_busy(busy)
 
     def show_newest(self) -> None:
-        self._following, self._seeking = True, False
+        self._following = True
+        self._seeking = False
         self._feed.load("newest" if self._feed.later else "refresh")
 
     def turn_page(self, pages: int) -> None:
@@ -113,42 +120,49 @@ class Transcript(QScrollArea):
     def clear(self) -> None:
         for row in self._rows:
             discard(row)
-        self._rows, self._following = [], True
+        self._rows = []
+        self._following = True
 
     def show_match(self, position: int | None, words: str) -> None:
         """Go to the message at this position, wherever it is, and mark it."""
-        self._match, self._words, self._seeking = position, words, position is not None
+        self._match = position
+        self._words = words
+        self._seeking = position is not None
         self._mark()
         if position is not None and (self._feed.jumping or not self._seek()):
             self._feed.load_around(position)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest and watched is self.widget():
-            self._arrange(self._place())
+            self._arrange(self._scroll_anchors())
         return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        place, arranging, self._arranging = self._place(), self._arranging, True
+        anchors = self._scroll_anchors()
+        arranging = self._arranging
+        self._arranging = True
         super().resizeEvent(event)
         self._arranging = arranging
-        self._arrange(place)
+        self._arrange(anchors)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._load_near_ends()
 
     def _show_window(self) -> None:
-        place = self._place()
-        spare, before, self._rows = list(self._rows), self._rows, []
+        anchors = self._scroll_anchors()
+        spare = list(self._rows)
+        before = self._rows
+        self._rows = []
         for entry in self._feed.rows:
-            row = next((row for row in spare if _shows(row, entry)), None)
+            row = next((row for row in spare if _can_show(row, entry)), None)
             if row:
                 spare.remove(row)
             self._rows.append(self._fill(row or self._make(entry), entry))
         for row in spare:
             discard(row)
         self._empty.setVisible(not self._rows)
-        self._arrange(place)
+        self._arrange(anchors)
         if self._seeking:
             self._seek()
         if before != self._rows:
@@ -158,11 +172,11 @@ class Transcript(QScrollArea):
     def _make(self, entry: Entry) -> Row | ArchiveGroup:
         row: Row | ArchiveGroup
         if isinstance(entry, Fold):
-            row = group = ArchiveGroup(entry, self._intents)
-            group.toggled.connect(self._stay)
-            group.turned.connect(lambda: self._turned(group))
+            row = group = ArchiveGroup(entry, self._row_actions)
+            group.toggled.connect(self._stop_following)
+            group.turned.connect(lambda: self._on_page_turned(group))
         else:
-            row = make_row(entry, self._intents)
+            row = make_row(entry, self._row_actions)
             row.show_busy(self._busy)
         row.setParent(self._content)
         return row
@@ -170,17 +184,16 @@ class Transcript(QScrollArea):
     def _fill(self, row: Row | ArchiveGroup, entry: Entry) -> Row | ArchiveGroup:
         feed = self._feed
         if isinstance(row, ArchiveGroup) and isinstance(entry, Fold):
-            cut = (feed.earlier and entry is feed.rows[0]) or (
-                feed.later and entry is feed.rows[-1]
-            )
-            row.show_fold(entry, whole=not cut)
+            cut_above = feed.earlier and entry is feed.rows[0]
+            cut_below = feed.later and entry is feed.rows[-1]
+            row.show_fold(entry, whole=not (cut_above or cut_below))
         elif isinstance(row, Row) and not isinstance(entry, Fold) and row.message != entry:
             row.show_message(entry)
         row.show()
         return row
 
     def _seek(self) -> bool:
-        """False while the match is outside the window."""
+        """Scroll to the search's match. Return False while that is outside the window."""
         if (position := self._match) is None:
             return False
         for row in self._rows:
@@ -193,8 +206,8 @@ class Transcript(QScrollArea):
                 return True
         return False
 
-    def _turned(self, group: ArchiveGroup) -> None:
-        """A page of an archive is read from its top."""
+    def _on_page_turned(self, group: ArchiveGroup) -> None:
+        """Scroll to the top of an archive's new page."""
         self._mark()
         self._following = False
         top = group.y() - self.verticalScrollBar().value()
@@ -212,16 +225,18 @@ class Transcript(QScrollArea):
             if row.message.id in running:
                 row.show_message(running[row.message.id])
 
-    def _place(self) -> list[tuple[QWidget, int]]:
-        """The rows from the top of the view down, each with its distance from there."""
+    def _scroll_anchors(self) -> list[tuple[QWidget, int]]:
+        """Return the rows from the top of the view down, each with its distance from there."""
         top = self.verticalScrollBar().value()
         return [(row, row.y() - top) for row in self._rows if row.geometry().bottom() >= top]
 
-    def _arrange(self, place: list[tuple[QWidget, int]]) -> None:
+    def _arrange(self, anchors: list[tuple[QWidget, int]]) -> None:
+        """Position the rows, and scroll to the end or to the first anchor that is left."""
         if self._arranging:
             return
         self._arranging = True
-        width, y = self.viewport().width() - _LEFT - _RIGHT, _GAP
+        width = self.viewport().width() - _LEFT - _RIGHT
+        y = _GAP
         for row in self._rows:
             height = max(row.heightForWidth(width), row.minimumSizeHint().height())
             row.setGeometry(_LEFT, y, width, height)
@@ -230,16 +245,16 @@ class Transcript(QScrollArea):
         if not self._rows:
             self._empty.fit(self._content.rect())
         bar = self.verticalScrollBar()
-        kept = (row.y() - offset for row, offset in place if row in self._rows)
+        kept = (row.y() - offset for row, offset in anchors if row in self._rows)
         bar.setValue(bar.maximum() if self._following else next(kept, bar.maximum()))
         self._arranging = False
-        self._scrolled(bar.value())
+        self._on_scrolled(bar.value())
 
-    def _stay(self) -> None:
-        """What the user unfolds opens downwards, even at the end of the conversation."""
+    def _stop_following(self) -> None:
+        """Stop following the end, so that what the user unfolds opens downwards."""
         self._following = False
 
-    def _scrolled(self, value: int) -> None:
+    def _on_scrolled(self, value: int) -> None:
         if not self._arranging:
             self._following = value == self.verticalScrollBar().maximum() and not self._feed.later
             self._load_near_ends()
@@ -255,7 +270,8 @@ class Transcript(QScrollArea):
             self._feed.load("later")
 
 
-def _shows(row: Row | ArchiveGroup, entry: Entry) -> bool:
+def _can_show(row: Row | ArchiveGroup, entry: Entry) -> bool:
+    """Return whether a row can be reused for this entry."""
     if isinstance(entry, Fold):
         return isinstance(row, ArchiveGroup) and (
             row.fold.first <= entry.last and entry.first <= row.fold.last

@@ -2,17 +2,39 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF
+from PIL.Image import Image
+from PySide6.QtCore import QCoreApplication, QRectF
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout
 
+from flagpost import api
+from flagpost.errors import Cancelled, FlagpostError
+from flagpost_ui.client import pictures
+from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.pictures import Pair
+from flagpost_ui.review.previews.base import Comparison, Preview, Side, path_on
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.image_view import ImageView
 from flagpost_ui.widgets.labels import Label
 
 
-class ImagePair(QWidget):
+def _load_side(comparison: Comparison, side: Side, size: int | None, call: Call) -> Image | str:
+    """Return one side's image, or the reason why there is none."""
+    if size is None:
+        return QCoreApplication.translate("Detail", "no such file")
+    try:
+        return pictures.load(call, comparison.span, side, path_on(side, comparison.item), size)
+    except Cancelled:
+        raise
+    except FlagpostError as error:
+        return str(error)
+
+
+class ImagePair(Preview):
+    """Shows an image's two versions side by side, and can tint the pixels that differ."""
+
+    offers_copies = True
+
     def __init__(self) -> None:
         super().__init__()
         self.views = [ImageView(self), ImageView(self)]
@@ -34,7 +56,7 @@ class ImagePair(QWidget):
             (self.tr("Zoom &in"), first.zoom_in),
             (self.tr("Fit"), first.fit),
         ):
-            tools.addWidget(forms.push(name, action))
+            tools.addWidget(forms.push_button(name, action))
         self.setFocusProxy(first)
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -49,10 +71,16 @@ class ImagePair(QWidget):
             view.horizontalScrollBar().valueChanged.connect(other.horizontalScrollBar().setValue)
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
 
-    def show_pair(self, pair: Pair) -> None:
+    @staticmethod
+    def load(comparison: Comparison, call: Call) -> Pair:
+        before = _load_side(comparison, "old", comparison.compared.old_size, call)
+        after = _load_side(comparison, "new", comparison.compared.new_size, call)
+        return pictures.compare([before, after])
+
+    def show_comparison(self, compared: api.Compared, loaded: Pair) -> None:
         both = QRectF()
         for view, caption, title, image in zip(
-            self.views, self._captions, self._titles, pair.images, strict=True
+            self.views, self._captions, self._titles, loaded.images, strict=True
         ):
             drawn = QImage() if isinstance(image, str) else image
             size = f"{drawn.width()} × {drawn.height()}"
@@ -62,12 +90,14 @@ class ImagePair(QWidget):
         for view in self.views:  # one frame for both, so that the same pixels are side by side
             view.setSceneRect(both)
         self.views[0].fit()
-        self.overlay.setPixmap(QPixmap.fromImage(pair.overlay or QImage()))
+        self.overlay.setPixmap(QPixmap.fromImage(loaded.overlay or QImage()))
         alone = self.tr("There are not two images to compare")
-        forms.allow(self._marks, "" if pair.overlay else alone, self.tr("Tint them in After"))
-        if pair.overlay:
-            many = self.tr("%Ln pixels differ", "", pair.changed)
-            count = self.tr("1 pixel differs") if pair.changed == 1 else many
+        forms.enable_unless(
+            self._marks, "" if loaded.overlay else alone, self.tr("Tint them in After")
+        )
+        if loaded.overlay:
+            many = self.tr("%Ln pixels differ", "", loaded.changed)
+            count = self.tr("1 pixel differs") if loaded.changed == 1 else many
             self._captions[1].setText(f"{self._captions[1].text()} · {count}")
 
     def _follow(self, leader: ImageView, other: ImageView) -> None:

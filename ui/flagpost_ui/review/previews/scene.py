@@ -3,16 +3,18 @@
 from collections import deque
 
 from PySide6.QtCore import QSignalBlocker, QSize
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
+from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
+from flagpost_ui.review.previews.base import Preview
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.text import tooltip
 
 _UNFOLDED_ROWS = 300
-_LOOKS: dict[str, tuple[str, theme.Tone]] = {
+_ICONS: dict[str, tuple[str, theme.Tone]] = {
     "added": ("added", "good"),
     "removed": ("deleted", "danger"),
     "moved": ("moved", "accent"),
@@ -21,11 +23,16 @@ _LOOKS: dict[str, tuple[str, theme.Tone]] = {
 
 
 class _Item(QTreeWidgetItem):
+    """A row. `unfilled` is its object until the rows under it have been made."""
+
     unfilled: ObjectChange | None = None
 
 
 class ObjectsView(QTreeWidget):
-    """An object's rows are made when it is first unfolded."""
+    """The tree of changed objects and their fields.
+
+    An object's rows are made when it is first unfolded.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,11 +43,12 @@ class ObjectsView(QTreeWidget):
         self.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setAllColumnsShowFocus(True)
         self.setAlternatingRowColors(True)
-        self.itemExpanded.connect(self._unfolded)
+        self.itemExpanded.connect(self._on_unfolded)
 
     def show_objects(self, objects: list[ObjectChange]) -> None:
         self.clear()
-        queue, rows = deque(self._add(self.invisibleRootItem(), each) for each in objects), 0
+        queue = deque(self._add(self.invisibleRootItem(), each) for each in objects)
+        rows = 0
         while queue and rows < _UNFOLDED_ROWS:
             item = queue.popleft()
             if item.unfilled and item.unfilled.kind not in ("added", "removed"):
@@ -52,37 +60,37 @@ class ObjectsView(QTreeWidget):
         self.setColumnWidth(0, min(max(names, self.width() // 4), self.width() // 2))
         self.resizeColumnToContents(1)  # long values scroll, and are not cut
 
-    def _unfolded(self, item: QTreeWidgetItem) -> None:
+    def _on_unfolded(self, item: QTreeWidgetItem) -> None:
         self._fill(item)
         self.resizeColumnToContents(1)
 
-    def _add(self, parent: QTreeWidgetItem, thing: ObjectChange) -> _Item:
+    def _add(self, parent: QTreeWidgetItem, changed: ObjectChange) -> _Item:
         what = {
             "added": self.tr("added"),
             "removed": self.tr("removed"),
-            "moved": self.tr("moved or renamed, from {0}").format(thing.moved_from),
-        }.get(thing.kind, "")
-        kind = thing.type if thing.type != thing.name else ""
-        item = self._row(parent, thing.name, " · ".join(filter(None, [what, kind])))
+            "moved": self.tr("moved or renamed, from {0}").format(changed.moved_from),
+        }.get(changed.kind, "")
+        kind = changed.type if changed.type != changed.name else ""
+        item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
         item.setForeground(1, theme.color(self.palette(), "muted"))
-        if look := _LOOKS.get(thing.kind):
-            item.setIcon(0, icons.for_row(*look, self))
-        if thing.fields or thing.children:
-            item.unfilled = thing
+        if icon := _ICONS.get(changed.kind):
+            item.setIcon(0, icons.for_row(*icon, self))
+        if changed.fields or changed.children:
+            item.unfilled = changed
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
         return item
 
     def _fill(self, item: QTreeWidgetItem) -> list[_Item]:
-        if not (isinstance(item, _Item) and (thing := item.unfilled)):
+        if not (isinstance(item, _Item) and (changed := item.unfilled)):
             return []
         item.unfilled = None
-        for field in thing.fields:
-            row = self._row(item, field.name, self._values(field, thing))
+        for field in changed.fields:
+            row = self._row(item, field.name, self._values(field, changed))
             row.setForeground(0, theme.color(self.palette(), "muted"))
-        return [self._add(item, child) for child in thing.children]
+        return [self._add(item, child) for child in changed.children]
 
-    def _values(self, field: Field, thing: ObjectChange) -> str:
-        if thing.kind in ("added", "removed") or field.old is field.new is None:
+    def _values(self, field: Field, changed: ObjectChange) -> str:
+        if changed.kind in ("added", "removed") or (field.old is None and field.new is None):
             return field.new or field.old or ""
         unset = self.tr("(not set)")
         return " → ".join(unset if value is None else value for value in (field.old, field.new))
@@ -94,3 +102,24 @@ class ObjectsView(QTreeWidget):
         for column in (0, 1):
             item.setToolTip(column, tooltip(item.text(column)))
         return item
+
+
+class SceneView(Preview):
+    """Shows a scene's comparison as a tree of the objects that changed."""
+
+    offers_text = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._objects = ObjectsView()
+        self.setFocusProxy(self._objects)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._objects)
+
+    def has_content(self, compared: api.Compared) -> bool:
+        return bool(compared.objects)
+
+    def show_comparison(self, compared: api.Compared, loaded: None) -> None:
+        self._objects.resize(self.size())  # its columns are sized before the layout first runs
+        self._objects.show_objects(compared.objects)

@@ -32,9 +32,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from flagpost import api
+from flagpost.base.paths import split
 from flagpost.base.values import Line
+from flagpost_ui.client.bridge import Call
+from flagpost_ui.review.previews.base import Comparison, Preview
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.highlight import colour_of, coloured
+from flagpost_ui.widgets.forms import CheckBox
+from flagpost_ui.widgets.highlight import colour_of, colour_range, lexer_for
 from flagpost_ui.widgets.lists import Index, LongList
 
 _ROOT = QModelIndex()
@@ -46,20 +51,27 @@ Row = tuple[Line | None, ...]
 
 
 def has_two_sides(lines: list[Line]) -> bool:
-    """Not so for a file that is all new or all gone."""
+    """Return whether there is a before and an after: not for a file all new or all gone."""
     return len({line.kind for line in lines}) > 1
 
 
 def _side_by_side(lines: list[Line]) -> list[Row]:
+    """Pair each removed line with an added one, and each unchanged line with itself."""
     rows: list[Row] = []
     for changed, run in itertools.groupby(lines, lambda line: line.kind in ("added", "removed")):
         group = list(run)
-        sides = ([x for x in group if x.kind != other] for other in ("added", "removed"))
-        rows += itertools.zip_longest(*sides) if changed else zip(group, group, strict=True)
+        if changed:
+            removed = [line for line in group if line.kind == "removed"]
+            added = [line for line in group if line.kind == "added"]
+            rows += itertools.zip_longest(removed, added)
+        else:
+            rows += [(line, line) for line in group]
     return rows
 
 
 class _Rows(QAbstractTableModel):
+    """The diff's model, of one column or two."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.rows: list[Row] = []
@@ -71,15 +83,16 @@ class _Rows(QAbstractTableModel):
         return len(self.rows[0]) if self.rows and not parent.isValid() else 0
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        if role != Qt.ItemDataRole.DisplayRole or not (
-            line := self.rows[index.row()][index.column()]
-        ):
+        line = self.rows[index.row()][index.column()]
+        if role != Qt.ItemDataRole.DisplayRole or line is None:
             return None
         gap = self.tr("⋯ unchanged lines: %Ln", "", line.old)
         return gap if line.kind == "gap" else _SIGNS[line.kind] + line.text
 
 
 class _Painter(QStyledItemDelegate):
+    """Draws a line with its numbers, its syntax colours and its changed words."""
+
     def __init__(self, rows: _Rows, scroll: QScrollBar) -> None:
         super().__init__(rows)
         self._rows, self._scroll = rows, scroll
@@ -87,21 +100,23 @@ class _Painter(QStyledItemDelegate):
         self.digits = 1
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, rect, palette = self._rows.rows[index.row()], option.rect, option.palette
+        row = self._rows.rows[index.row()]
+        rect = option.rect
+        palette = option.palette
         painter.fillRect(rect, palette.base())  # over a style's solid selection, which hides code
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(
                 QRect(rect.topLeft(), QSize(2, rect.height())), theme.color(palette, "accent")
             )
         if (line := row[index.column()]) is None:
-            painter.fillRect(rect, theme.wash(palette, "text", 0.04))
+            painter.fillRect(rect, theme.tint(palette, "text", 0.04))
             return
         painter.save()
         painter.setFont(option.font)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, theme.wash(palette, "accent", 0.25))
+            painter.fillRect(rect, theme.tint(palette, "accent", 0.25))
         elif tone := _TONES.get(line.kind):
-            painter.fillRect(rect, theme.wash(palette, tone, 0.07 if line.kind == "gap" else 0.13))
+            painter.fillRect(rect, theme.tint(palette, tone, 0.07 if line.kind == "gap" else 0.13))
         numbers = [line.old, line.new] if len(row) == 1 else [(line.old, line.new)[index.column()]]
         gutter = " ".join(f"{n or '':>{self.digits}}" for n in numbers) + f" {_SIGNS[line.kind]} "
         painter.setPen(theme.color(palette, "muted"))
@@ -120,19 +135,23 @@ class _Painter(QStyledItemDelegate):
     def _paint_text(
         self, painter: QPainter, option: QStyleOptionViewItem, line: Line, place: QRect
     ) -> None:
-        text, palette, formats = line.text, option.palette, []
+        text = line.text
+        palette = option.palette
+        formats = []
         if self.lexer and len(text) <= _LONGEST_COLOURED:
             dark = theme.is_dark(palette)
             for start, token, value in self.lexer.get_tokens_unprocessed(f"{text}\n"):
                 if colour := colour_of(token, dark):
-                    formats.append(coloured(text, start, start + len(value), colour))
+                    formats.append(colour_range(text, start, start + len(value), colour))
         for start, end in line.marks:
-            formats.append(mark := coloured(text, start, end, ""))
+            mark = colour_range(text, start, end, "")
+            formats.append(mark)
             style = mark.format
             style.clearForeground()
-            style.setBackground(theme.wash(palette, _TONES[line.kind], 0.3))
+            style.setBackground(theme.tint(palette, _TONES[line.kind], 0.3))
             mark.format = style
-        layout, tabs = QTextLayout(text, option.font), QTextOption()
+        layout = QTextLayout(text, option.font)
+        tabs = QTextOption()
         tabs.setTabStopDistance(option.fontMetrics.horizontalAdvance("    "))
         layout.setTextOption(tabs)
         layout.setFormats(formats)
@@ -146,7 +165,10 @@ class _Painter(QStyledItemDelegate):
 
 
 class _Table(LongList):
-    """One bar moves both sides, which a table's own cannot."""
+    """The table of lines, with a sideways scroll bar of its own.
+
+    One bar moves both sides, which a table's own cannot.
+    """
 
     def __init__(self, rows: _Rows) -> None:
         super().__init__(QCoreApplication.translate("LinesView", "Changed lines"))
@@ -178,7 +200,8 @@ class _Table(LongList):
             super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        bar, column = self.sideways, self.currentIndex().column()
+        bar = self.sideways
+        column = self.currentIndex().column()
         if event.matches(QKeySequence.StandardKey.Copy):
             QGuiApplication.clipboard().setText(self._selected_text())
         elif event.key() == Qt.Key.Key_Left and bar.value():
@@ -189,17 +212,21 @@ class _Table(LongList):
             super().keyPressEvent(event)
 
     def _selected_text(self) -> str:
-        """A line that is on both sides counts once."""
+        """Return the selected lines. A line that is on both sides counts once."""
         cells = (self._rows.rows[i.row()][i.column()] for i in sorted(self.selectedIndexes()))
         lines = {id(line): line for line in cells if line and line.kind != "gap"}
         return "\n".join(line.text for line in lines.values())
 
 
-class LinesView(QWidget):
+class LinesView(Preview):
+    """Shows a text's comparison as a diff."""
+
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[Line] = []
-        self._unified = False
+        self._unified = CheckBox(QCoreApplication.translate("Detail", "&Unified"))
+        self._unified.toggled.connect(lambda: self._fill_rows())
+        self.options = [self._unified]
         self._rows = _Rows(self)
         self._table = _Table(self._rows)
         self._painter = _Painter(self._rows, self._table.sideways)
@@ -211,15 +238,24 @@ class LinesView(QWidget):
         layout.addWidget(self._table)
         layout.addWidget(self._table.sideways)
 
-    def show_lines(self, lines: list[Line], lexer: Lexer | None) -> None:
-        self._lines, self._painter.lexer = lines, lexer
+    @staticmethod
+    def load(comparison: Comparison, call: Call) -> Lexer | None:
+        return lexer_for(split(comparison.item.path)[1]) if comparison.compared.lines else None
+
+    def has_content(self, compared: api.Compared) -> bool:
+        return bool(compared.lines)
+
+    def show_comparison(self, compared: api.Compared, loaded: Lexer | None) -> None:
+        self._lines = lines = compared.lines
+        self._painter.lexer = loaded
+        self._unified.setVisible(has_two_sides(lines))
         self._painter.digits = len(str(max((max(x.old, x.new) for x in lines[-50:]), default=0)))
         self._table.sideways.setValue(0)
-        self.set_unified(self._unified)
+        self._fill_rows()
 
-    def set_unified(self, unified: bool) -> None:
-        self._unified, lines = unified, self._lines
-        single = unified or not has_two_sides(lines)
+    def _fill_rows(self) -> None:
+        lines = self._lines
+        single = self._unified.isChecked() or not has_two_sides(lines)
         self._rows.beginResetModel()
         self._rows.rows = [(line,) for line in lines] if single else _side_by_side(lines)
         self._rows.endResetModel()
