@@ -53,5 +53,5 @@ def test_a_folder_leads_to_its_first_checkpoint_and_later_opens_with_enter(start
 def test_the_sample_game_opens_with_its_buttons(start):
     show, windows = start
     ui.click(show(), "Try the sample game")
-    ui.click(ui.until(lambda: windows)[0], "Delete a level")
+    ui.click(ui.until(lambda: windows)[0], "Delete the last level")
     ui.until(lambda: len(list(windows[0].root.glob("levels/*"))) == 2)

@@ -228,7 +228,7 @@ def back_up(texts: dict[ProjectPath, Text]) -> Path:
     for path, text in texts.items():
         try:
             data = text.encode()
-        except UnicodeEncodeError:
+        except UnicodeEncodeError:  # UTF-8 holds what the file's own encoding cannot
             data = text.body.encode(errors="backslashreplace")
         _replace(disk.extended(folder / path), data, 0o600)
     return folder

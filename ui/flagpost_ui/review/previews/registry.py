@@ -7,7 +7,7 @@ from flagpost_ui.review.previews.other import NoPreview
 from flagpost_ui.review.previews.scene import SceneView
 from flagpost_ui.review.previews.text import LinesView
 
-PREVIEWS: dict[api.Showing, type[Preview]] = {
+PREVIEWS: dict[api.Preview, type[Preview]] = {
     "text": LinesView,
     "scene": SceneView,
     "image": ImagePair,
