@@ -26,7 +26,7 @@ def path_on(side: Side, item: api.ReviewItem) -> str:
     return item.path
 
 
-class Preview(QWidget):
+class PreviewWidget(QWidget):
     """Shows one kind of comparison. Subclass it, and add a row to `registry.PREVIEWS`."""
 
     offers_text = False  # whether "As text" is shown

@@ -12,7 +12,7 @@ from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client import pictures
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.pictures import Pair
-from flagpost_ui.review.previews.base import Comparison, Preview, Side, path_on
+from flagpost_ui.review.previews.base import Comparison, PreviewWidget, Side, path_on
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.image_view import ImageView
 from flagpost_ui.widgets.labels import Label
@@ -30,7 +30,7 @@ def _load_side(comparison: Comparison, side: Side, size: int | None, call: Call)
         return str(error)
 
 
-class ImagePair(Preview):
+class ImagePair(PreviewWidget):
     """Shows an image's two versions side by side, and can tint the pixels that differ."""
 
     offers_copies = True

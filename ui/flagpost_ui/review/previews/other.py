@@ -3,10 +3,10 @@
 from PySide6.QtCore import QCoreApplication
 
 from flagpost import api
-from flagpost_ui.review.previews.base import Preview
+from flagpost_ui.review.previews.base import PreviewWidget
 
 
-class NoPreview(Preview):
+class NoPreview(PreviewWidget):
     """Shows nothing, and points to the buttons that open a copy."""
 
     offers_copies = True

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
-from flagpost_ui.review.previews.base import Preview
+from flagpost_ui.review.previews.base import PreviewWidget
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.text import tooltip
@@ -104,7 +104,7 @@ class ObjectsView(QTreeWidget):
         return item
 
 
-class SceneView(Preview):
+class SceneView(PreviewWidget):
     """Shows a scene's comparison as a tree of the objects that changed."""
 
     offers_text = True

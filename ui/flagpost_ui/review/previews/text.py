@@ -36,7 +36,7 @@ from flagpost import api
 from flagpost.base.paths import split
 from flagpost.base.values import Line
 from flagpost_ui.client.bridge import Call
-from flagpost_ui.review.previews.base import Comparison, Preview
+from flagpost_ui.review.previews.base import Comparison, PreviewWidget
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.forms import CheckBox
 from flagpost_ui.widgets.highlight import colour_of, colour_range, lexer_for
@@ -218,7 +218,7 @@ class _Table(LongList):
         return "\n".join(line.text for line in lines.values())
 
 
-class LinesView(Preview):
+class LinesView(PreviewWidget):
     """Shows a text's comparison as a diff."""
 
     def __init__(self) -> None:
