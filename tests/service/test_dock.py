@@ -73,6 +73,8 @@ def test_rows_are_the_latest_on_one_line_and_leave_out_the_archived(game, root):
         ("Restored to before “note 1”", None),
         ("note 0", "unchanged"),
     ]
+    game.undo()
+    assert game.call(api.Dock(str(root))).rows[0].text == "Undone: Restored to before “note 1”"
 
 
 def test_dock_keeps_up_with_its_own_checkpoint_other_clients_and_the_disk(root):

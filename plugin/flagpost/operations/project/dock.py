@@ -16,7 +16,7 @@ from flagpost.operations.history.log import flag_states
 from flagpost.operations.project.status import status
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.timeline import ids, messages, snapshots, transcript
+from flagpost.timeline import archive, ids, messages, snapshots, transcript
 from flagpost.timeline.messages import Row
 from flagpost.workspace.engines import engine_folders
 
@@ -127,6 +127,9 @@ def _row(row: Row, flag: Flag | None, wait: str, project: OpenProject) -> api.Do
     text = printable(text[:_EXCERPT]) + ("…" if len(row.text) > _EXCERPT else "")
     if row.kind == "restore":
         text = f"Restored to before “{text}”" if text else "Restored to a checkpoint"
+        marker = archive.marker(project.catalog, row)
+        if marker and marker.undo == "undone":
+            text = f"Undone: {text}"
     details = [_format_time(row.created, project.clock())]
     if row.outcome and row.outcome != "finished":
         details.append(row.outcome)
