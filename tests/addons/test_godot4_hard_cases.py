@@ -253,6 +253,34 @@ def test_an_unsaved_level_keeps_instances_that_move_or_are_saved(game, hop):
     assert_saving_changes_nothing(game, hop)
 
 
+def test_part_that_only_the_undo_history_holds_is_not_reused_once_its_file_changes(game, hop):
+    def edit_and_release(length):
+        hop.open("level.tscn")
+        animation = 'load("res://moves.tres").get_animation("hop")'
+        hop.run(f'driver.change({animation}, "length", {length})')
+        game.checkpoint()
+        hop.run("EditorInterface.close_scene()")
+        assert not hop.get('ResourceLoader.has_cached("res://moves.tres")')
+        assert hop.get('ResourceLoader.has_cached("res://moves.tres::Hop")')
+
+    def saved_length():
+        hop.save_all()
+        return float(meaning(game.root)["moves.tres|:_data:hop:length"])
+
+    first = game.checkpoint()
+    edit_and_release(5)
+    game.restore(first)
+    hop.open("level.tscn")
+    assert saved_length() == 2
+
+    # Changed by another program, with the level reopened before Flagpost hears of it.
+    edit_and_release(6)
+    edit(game, "moves.tres", 'sub_resource type="Animation"', "length", 7)
+    hop.open("level.tscn")
+    game.checkpoint()
+    assert saved_length() == 7
+
+
 def test_bad_calls_stall_nothing_and_closing_withdraws_the_editor(game, hop):
     with hop.connect()[0] as slow, hop.connect()[0] as garbled:
         slow.sendall(b'{"token": "')

@@ -183,7 +183,6 @@ def meaning(root):
             said = subprocess.run(command, env=variables, capture_output=True, timeout=60)
             found = re.search(rb"(?m)^MEANING (.*)", said.stdout)
             assert found, said.stderr.decode()
-            _judged.clear()
             _judged[content] = json.loads(found[1])
         return _judged[content]
 

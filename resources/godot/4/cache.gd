@@ -47,6 +47,12 @@ static func evict_parts(path: String) -> void:
 			evict(part)
 
 
+## Evicts what is left of a resource file that is itself no longer loaded.
+static func evict_unloaded_parts(path: String) -> void:
+	if path.get_extension() in ["tres", "res"] and not ResourceLoader.has_cached(path):
+		evict_parts(path)
+
+
 static func _part_paths(path: String) -> Array[String]:
 	var paths: Array[String] = []
 	if not FileAccess.file_exists(path):

@@ -128,6 +128,7 @@ func _reload_files(changed: Array[String], removed: Array[String]) -> void:
 		if modified[path] and Files.is_scene(path):
 			_replaced[path] = true
 			Cache.evict_file(path)
+		Cache.evict_unloaded_parts(path)
 	var loaded := _open.file_system.loaded()
 	for path in _dependencies.in_load_order(loaded + _open.scenes.tabs.paths()):
 		if path in removed or not (modified.get(path) or _dependencies.names_any(path, _replaced)):

@@ -12,17 +12,29 @@ const Fingerprint := preload("fingerprint.gd")
 var _baselines := {}  # by path
 var _instances := {}  # by path: the id of the object that its baseline is of
 var _edited: Array[String] = []
+# By path: the baseline of a resource that Godot has let go. The undo history may still hold its
+# embedded parts, which Godot would reuse when it loads the file again.
+var _released := {}
 
 
 ## Starts to follow the newly loaded among these, and forgets those that Godot has let go.
 func follow(loaded: Array[String]) -> void:
 	for path: String in _baselines.keys():
 		if _resource(path) == null:
+			_released[path] = _baselines[path]
 			_baselines.erase(path)
 			_edited.erase(path)
 	for path in loaded:
 		if not (path in _baselines or Files.is_scene(path)):
 			_remember(Cache.cached(path))
+	for path: String in _released.keys():
+		if path in _baselines:
+			if _released[path].file_changed() and not _matches_disk(_resource(path)):
+				_baselines[path].digest = _released[path].digest  # so that it counts as outdated
+			_released.erase(path)
+		elif _released[path].file_changed():
+			Cache.evict_unloaded_parts(path)
+			_released.erase(path)
 
 
 func is_followed(path: String) -> bool:
