@@ -99,4 +99,4 @@ ASSISTANTS = {
 }
 
 # Those that have hooks, and so can also be prompted in a terminal.
-AGENTS = {name: agent for name, agent in ASSISTANTS.items() if agent.hooks}
+TERMINAL_AGENTS = {name: agent for name, agent in ASSISTANTS.items() if agent.hooks}

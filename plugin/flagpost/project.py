@@ -12,7 +12,7 @@ from flagpost.base.paths import printable
 from flagpost.base.values import USER_KINDS, Change, Conversation, Event, Message, Mode
 from flagpost.errors import FlagpostError, MergeConflict
 from flagpost.service.connect import Service
-from flagpost.workspace.roots import checked_root, project_path
+from flagpost.workspace.roots import project_path, validate_root
 
 _SCRIPT = "A script"
 _REPLY_TEXT_KINDS = ("text", "output", "error")
@@ -36,7 +36,7 @@ class Project:
     """
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = checked_root(Path(root))
+        self.root = validate_root(Path(root))
         self._service = Service(self.root)
 
     def __enter__(self) -> Self:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from flagpost import api
-from flagpost.agents import AGENTS
+from flagpost.agents import TERMINAL_AGENTS
 from real_agents import REAL_AGENTS
 
 
@@ -50,7 +50,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
         return model.requests[0]
 
     game.write({"shell.txt": "grass\n"})
-    if name in AGENTS:
+    if name in TERMINAL_AGENTS:
         game.call(api.Setup(name))
     turn("The hero is called Quillon", "Quillon wears teal.")
     before = game.tree()
@@ -71,7 +71,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
     assert said(game.log()[-1], "notice") == ""  # its own session, with no recap
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", TERMINAL_AGENTS)
 def test_in_a_terminal_hooks_checkpoint_the_prompt_and_tell_of_a_restore(
     name, model, environment, game, editor
 ):
@@ -106,4 +106,4 @@ def test_in_a_terminal_hooks_checkpoint_the_prompt_and_tell_of_a_restore(
 
     assert "shell.txt (modified)" in turn(agent.resume, "Add a moat", "The moat is dug.")
     (conversation,) = game.call(api.Conversations()).conversations
-    assert conversation.terminal == AGENTS[name].title
+    assert conversation.terminal == TERMINAL_AGENTS[name].title

@@ -10,7 +10,7 @@ row = agents.ASSISTANTS["codex"]
 row = row._replace(
     title="Newcomer", acp_command="newcomer-acp", hooks=row.hooks._replace(settings="new.json")
 )
-agents.ASSISTANTS["newcomer"] = agents.AGENTS["newcomer"] = row
+agents.ASSISTANTS["newcomer"] = agents.TERMINAL_AGENTS["newcomer"] = row
 from flagpost.__main__ import main
 main()
 """

@@ -18,8 +18,8 @@ FAULTS = [
 
 @pytest.fixture
 def stand_in(game, monkeypatch):
-    monkeypatch.setattr(client, "ANSWER", 1.0)
-    monkeypatch.setattr(client, "WORK", 1.0)
+    monkeypatch.setattr(client, "ANSWER_TIMEOUT", 1.0)
+    monkeypatch.setattr(client, "WORK_TIMEOUT", 1.0)
     game.write({"a": "on disk"})
     with contextlib.closing(StandIn(game.root)) as editor:
         yield editor

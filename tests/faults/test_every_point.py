@@ -123,7 +123,7 @@ def test_an_edit_in_the_instant_before_its_move_outlasts_a_power_cut(game):
 def test_the_own_folder_is_hidden_from_git_after_a_write_that_was_cut_off(root):
     (root / ".flagpost").mkdir()
     (root / ".flagpost/.gitignore").touch()
-    staging.own_folder(root)
+    staging.ensure_flagpost_folder(root)
     assert (root / ".flagpost/.gitignore").read_bytes() == b"*\n"
 
 

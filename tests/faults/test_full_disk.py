@@ -16,7 +16,7 @@ import flagpost
 from fault_seam import seam
 from flagpost import api
 from flagpost.errors import FlagpostError, NotSent
-from flagpost.store.store import SPARE
+from flagpost.store.store import RESERVED_BYTES
 from projects import Game
 
 MB = 2**20
@@ -65,7 +65,7 @@ def fill(folder, leaving=0):
 def test_the_stores_disk_is_full_during_a_checkpoint(store_disk, game, room, restarted):
     game.write({"player.gd": "speed = 1"})
     game.checkpoint("first")
-    game.write({"music.ogg": noise(1, SPARE + 2 * MB)})
+    game.write({"music.ogg": noise(1, RESERVED_BYTES + 2 * MB)})
     before = game.tree(), game.log()
     if restarted:
         game.restart()
@@ -125,7 +125,7 @@ def test_cleanup_on_a_full_disk_needs_no_large_temporary_copy(store_disk, game, 
     fill(store_disk)
     assert game.call(api.Cleanup()).freed >= 3 * MB
     assert shutil.disk_usage(store_disk).free >= 2 * MB
-    assert (game.store.folder / "spare").stat().st_size == SPARE
+    assert (game.store.folder / "spare").stat().st_size == RESERVED_BYTES
     assert game.call(api.Verify()).problems == []
 
 
@@ -158,7 +158,7 @@ def test_a_full_store_disk_has_its_code(store_disk, root, room, resident):
     if resident:
         command(root, "service", "start")
     fill(store_disk, room)
-    (root / "music.ogg").write_bytes(noise(1, SPARE + 2 * MB))
+    (root / "music.ogg").write_bytes(noise(1, RESERVED_BYTES + 2 * MB))
     failure = command(root, "checkpoint")
     assert failure["code"] == "disk_full", failure
     held_back = command(root, "send", "!true")

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from flagpost import FlagpostError, api
-from flagpost.agents import AGENTS, INSIDE_TURN
+from flagpost.agents import INSIDE_TURN, TERMINAL_AGENTS
 from flagpost.errors import Busy
 from flagpost.service import control
 from flagpost.setup.hooks import windows_path
@@ -23,7 +23,7 @@ from scripted_agent import use_scripted_agent
 
 class Terminal:
     def __init__(self, game, name):
-        self.game, self.agent = game, AGENTS[name]
+        self.game, self.agent = game, TERMINAL_AGENTS[name]
         self.file = game.root / self.agent.hooks.settings
         game.now = time.time()
         game.call(api.Setup(name))
@@ -68,7 +68,7 @@ def claude(game):
     return Terminal(game, "claude")
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", TERMINAL_AGENTS)
 def test_prompt_is_checkpointed_and_the_agent_hears_once_of_a_restore(game, editor, name):
     terminal = Terminal(game, name)
     game.write({"levels": None})

@@ -171,7 +171,7 @@ class Scene:
     def _check_store(self, store):
         stores = [path for folder in self._folders[1:] for path in folder.glob("stores/*/packs")]
         stores = [path.parent for path in stores]
-        assert stores == [store.folder] == [Path(r.store) for r in registry.everything()], stores
+        assert stores == [store.folder] == [Path(r.store) for r in registry.all_records()], stores
         packs = sum(pack.stat().st_size for pack in store.packs.folder.iterdir())
         assert packs == store.catalog.value("select sum(size) from packs"), "a pack has a tail"
         assert list(store.folder.glob("*.tmp")) == [], "a draft is left"

@@ -99,7 +99,7 @@ class AcpAgent:
         answer = self._call(self._agent.new_session(self._root, mcp_servers=[]), stop)
         self._switch_to(answer.session_id, answer, stop)
 
-    def enter(self, session: str, stop: threading.Event) -> bool:
+    def enter_session(self, session: str, stop: threading.Event) -> bool:
         """Make an earlier session the current one. False if the agent no longer has it."""
         answer: object = None
         try:

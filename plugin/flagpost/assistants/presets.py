@@ -10,7 +10,6 @@ from flagpost.agents import ASSISTANTS, Agent
 from flagpost.errors import FlagpostError
 
 CUSTOM = "custom"
-PRESETS = ASSISTANTS
 _PROGRAM_SUFFIXES = (".exe", ".cmd", ".bat", "") if os.name == "nt" else ("",)
 
 

@@ -51,7 +51,7 @@ def loads_or(data: bytes | None, shape: type[T], default: T) -> T:
 
 
 @functools.lru_cache(maxsize=8)
-def typed_text(data: bytes, name: str) -> str:
+def decode_settings(data: bytes, name: str) -> str:
     """Decode a settings file: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
     from charset_normalizer import from_bytes  # slow to import, and these files are optional
 
@@ -74,7 +74,7 @@ class Decoded(NamedTuple):
         return f"{name} with a byte order mark" if self.bom else name
 
 
-def any_text(data: bytes) -> Decoded | None:
+def decode_text(data: bytes) -> Decoded | None:
     """Decode a project's file in whichever encoding fits, or return None for a binary one."""
     import charset_normalizer
 

@@ -35,11 +35,11 @@ class Invocation:
 
     def root(self) -> Path:
         """Return the project that -C names, or else the one around the current folder."""
-        from flagpost.workspace.roots import checked_root, find_root
+        from flagpost.workspace.roots import find_root, validate_root
 
         if self.folder is None:
             return find_root(Path.cwd())
-        return checked_root(Path(self.folder))
+        return validate_root(Path(self.folder))
 
     def root_if_any(self) -> Path | None:
         """Return the root, or None if none was named and the current folder cannot be one."""

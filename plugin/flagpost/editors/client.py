@@ -22,10 +22,10 @@ from flagpost.machine import home
 T = TypeVar("T")
 
 # Seconds. Saving a large scene and reimporting are slow; answering a question is not.
-GLANCE = 1.0  # for a status display, which must not wait
-ANSWER = 10.0
-WORK = 120.0
-_RECONNECT_FACTOR = 6  # times ANSWER, for an editor that has stopped listening
+STATUS_TIMEOUT = 1.0  # for a status display, which must not wait
+ANSWER_TIMEOUT = 10.0
+WORK_TIMEOUT = 120.0
+_RECONNECT_FACTOR = 6  # times ANSWER_TIMEOUT, for an editor that has stopped listening
 _POLL = 0.1
 
 
@@ -114,7 +114,7 @@ class Editor:
         A `thorough` check is slow, and finds edits with no undo.
         """
         call = {"op": "unsaved", "thorough": True} if thorough else {"op": "unsaved"}
-        seconds = seconds or (WORK if thorough else ANSWER)
+        seconds = seconds or (WORK_TIMEOUT if thorough else ANSWER_TIMEOUT)
         try:
             state = self._call(call, Unsaved, "list its documents", seconds, task)
         except _EditorExited:
@@ -142,14 +142,16 @@ class Editor:
             "skip": sorted(self._never_saved.union(self._to_editor_paths(skip))),
         }
         try:
-            return self._to_project_paths(self._call(call, Saved, "save", WORK, task).overwrote)
+            return self._to_project_paths(
+                self._call(call, Saved, "save", WORK_TIMEOUT, task).overwrote
+            )
         except _EditorExited:
             raise EditorError(f"{self.name} closed while it was asked to save.") from None
 
     def hold(self, task: Task) -> None:
         """Have it neither save nor react to the disk until `reload`."""
         with contextlib.suppress(_EditorExited):  # then it has nothing to hold
-            self._call({"op": "hold"}, _Answer, "get ready for the restore", ANSWER, task)
+            self._call({"op": "hold"}, _Answer, "get ready for the restore", ANSWER_TIMEOUT, task)
 
     def reload(
         self, changed: Iterable[ProjectPath], removed: Iterable[ProjectPath], task: Task
@@ -162,7 +164,7 @@ class Editor:
         }
         try:
             return self._to_project_paths(
-                self._call(call, Reloaded, "reload", WORK, task).conflicts
+                self._call(call, Reloaded, "reload", WORK_TIMEOUT, task).conflicts
             )
         except _EditorExited:
             return []
@@ -199,7 +201,7 @@ class Editor:
     def _exchange(self, request: bytes, seconds: float, task: Task) -> bytes:
         """Send one line, and return the line that answers it."""
         # Recompiling a large project's scripts takes far longer than answering does.
-        connect_within = seconds if seconds < ANSWER else _RECONNECT_FACTOR * ANSWER
+        connect_within = seconds if seconds < ANSWER_TIMEOUT else _RECONNECT_FACTOR * ANSWER_TIMEOUT
         with self._connect(connect_within, task) as connection:
             deadline = time.monotonic() + seconds
             line = bytearray()

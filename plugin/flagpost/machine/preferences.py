@@ -171,7 +171,7 @@ def parse(key: str, text: str) -> Value:
 def _read() -> str:
     file = home.preferences_file()
     try:
-        return codec.typed_text(file.read_bytes(), str(file))
+        return codec.decode_settings(file.read_bytes(), str(file))
     except FileNotFoundError:
         return ""
     except OSError as error:

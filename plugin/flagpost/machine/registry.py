@@ -83,7 +83,7 @@ def _make_portable(path: str) -> Path:
     return Path(path).relative_to(home.data_folder()) if inside else Path(path)
 
 
-def everything() -> list[Record]:
+def all_records() -> list[Record]:
     """Return every record, including those of forgotten projects whose stores remain."""
     files = sorted(_file("").parent.glob("*.json"))
     return [record for file in files if (record := read(file.stem))]
@@ -91,7 +91,7 @@ def everything() -> list[Record]:
 
 def records() -> list[Record]:
     """Return the records of the projects that are not forgotten."""
-    return [record for record in everything() if record.root]
+    return [record for record in all_records() if record.root]
 
 
 def find(root: Path) -> Record | None:

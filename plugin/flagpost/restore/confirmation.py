@@ -66,7 +66,7 @@ def describe(
 def _project_warnings(project: OpenProject, source: Snapshot) -> list[str]:
     """Warn if Git has moved since the snapshot, or the folder is another one."""
     warnings = []
-    if moved := git.movement(source.git_state(), git.state(project.root)):
+    if moved := git.describe_movement(source.git_state(), git.read_state(project.root)):
         warnings.append(f"{moved} Only the files go back, and Git stays as it is.")
     if not source.is_of(project.root):
         warnings.append(

@@ -47,7 +47,7 @@ def writing(
 def _recover_store(writer: Writer) -> None:
     """Finish what a crash left in the packs and the journal.
 
-    Cleanup waits for this too, so on a full disk it may use the spare space.
+    Cleanup waits for this too, so on a full disk it may use the reserved space.
     """
     disk.remove_drafts(writer.store.folder)
     try:
@@ -56,7 +56,7 @@ def _recover_store(writer: Writer) -> None:
     except CatalogDamaged:
         raise
     except (StoreError, RollbackIncomplete):
-        if not writer.store.release_spare():
+        if not writer.store.release_reserved_space():
             raise
         writer.packer.close()
         writer.packer.reconcile()
@@ -78,7 +78,7 @@ def recover(project: OpenProject, task: Task) -> None:
     if not project.store.exists:
         return
     with contextlib.suppress(Busy):  # another process is at work, so no crash left this
-        if project.store.packs.suspects or journal.needs_recovery(project):
+        if project.store.packs.unreadable or journal.needs_recovery(project):
             with writing(project, "recovering", task, seconds=0):
                 pass  # becoming the writer recovers
         if turn_end.abandoned(project) and not project.is_activity_locked():

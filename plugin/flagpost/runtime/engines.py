@@ -81,7 +81,7 @@ def _files_to_enable(target: Target, folder: Path) -> Files:
     copies = add_ons.installed_copies(add_on, [folder]) if add_on else []
     return {
         file: data
-        for file, data in files.differing(target.install(folder)).items()
+        for file, data in files.pending_changes(target.install(folder)).items()
         if not any(file.is_relative_to(copy.folder) for copy in copies)
     }
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from flagpost.agents import AGENTS
+from flagpost.agents import TERMINAL_AGENTS
 from flagpost.assistants.reply import Reply
 from flagpost.base.paths import ProjectPath
 from flagpost.base.processes import is_alive
 from flagpost.base.task import Task
-from flagpost.editors.client import GLANCE, open_editors
+from flagpost.editors.client import STATUS_TIMEOUT, open_editors
 from flagpost.editors.protocol import Unsaved
 from flagpost.errors import Busy, EditorError
 from flagpost.machine import home, preferences, registry
@@ -143,7 +143,10 @@ class OpenProject:
     def working_outside(self) -> str | None:
         """Return the name of an assistant that is working outside Flagpost, if any."""
         names = (lease.assistant for lease in self.live_leases())
-        return next((AGENTS[name].title if name in AGENTS else name for name in names), None)
+        return next(
+            (TERMINAL_AGENTS[name].title if name in TERMINAL_AGENTS else name for name in names),
+            None,
+        )
 
     def refuse_while_working_outside(self) -> None:
         if name := self.working_outside():
@@ -173,7 +176,9 @@ class OpenProject:
         states = []
         for editor in open_editors(self.root):
             with contextlib.suppress(EditorError):  # it is busy or closing; `status` says so
-                states.append(editor.unsaved(task, None if thorough else GLANCE, thorough=thorough))
+                states.append(
+                    editor.unsaved(task, None if thorough else STATUS_TIMEOUT, thorough=thorough)
+                )
         return states
 
     def unsaved(self, task: Task, *, thorough: bool = False) -> list[ProjectPath]:

@@ -120,7 +120,7 @@ class AcpAssistant:
         """Resume or start a session. Return whether it remembers `seen`, and a fork of it."""
         catalog, current = self._project.catalog, agent.session
         saved = sessions.find(catalog, self._launch.name, seen)
-        remembers = saved is not None and agent.enter(saved.id, stop)
+        remembers = saved is not None and agent.enter_session(saved.id, stop)
         fork, notice = None, ""
         if remembers:
             fork = agent.fork(stop)
@@ -148,6 +148,6 @@ class AcpAssistant:
         except FlagpostError as error:
             log.warning("The changes since the last turn were not listed", exc_info=error)
             return []
-        moved = git.movement(then.git_state(), now.git_state())
+        moved = git.describe_movement(then.git_state(), now.git_state())
         files = f"Changed since your last turn: {briefing.change_list(changes)}." if changes else ""
         return [sentence for sentence in (files, moved) if sentence]

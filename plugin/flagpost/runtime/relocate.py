@@ -67,7 +67,7 @@ def move_store(project: OpenProject, stores: Path, task: Task) -> None:
         record = replace(record, store=str(target), leftover=record.store)
         registry.save(record)
         project.attach()
-        project.store.keep_spare()
+        project.store.reserve_space()
         drop_leftover(record)
 
 

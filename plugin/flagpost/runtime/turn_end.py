@@ -63,7 +63,7 @@ def end_turn(
             archive.make_permanent(catalog, row.conversation)
         reloads.queue(catalog, editors, written)
     # After a late end or "Send anyway", what is unsaved is mostly from outside the turn.
-    may_save = steps is not None and not late and editor_sync.NOT_SAVED not in row.sentences()
+    may_save = steps is not None and not late and editor_sync.NOT_SAVED not in row.decode_mentions()
     if checkpoint and scan and editors and may_save:
         mentions += _save_editors(writer, row, editors, written)
         try:

@@ -37,7 +37,7 @@ class Writer:
 
     @functools.cached_property
     def _git(self) -> GitState | None:
-        return git.state(self.root)
+        return git.read_state(self.root)
 
     def scan(self) -> Scan:
         """Store the project's bytes as they are now."""

@@ -10,14 +10,14 @@ from flagpost.errors import FlagpostError
 from flagpost.machine import home, logs
 from flagpost.service import address, control
 from flagpost.service.server import Server
-from flagpost.workspace.roots import checked_root
+from flagpost.workspace.roots import validate_root
 
 
 def main() -> None:
     """Serve the project that the argument names, unless another service already does."""
     logs.keep_log("service")
     try:
-        root = checked_root(Path(sys.argv[1]))
+        root = validate_root(Path(sys.argv[1]))
         lock = FileLock(home.private_folder("locks") / address.name_for(root), timeout=0)
         with lock, Server(root) as server:
             signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())

@@ -15,7 +15,7 @@ from flagpost.machine import home
 from flagpost.setup.target import Files
 
 
-def differing(files: Files) -> Files:
+def pending_changes(files: Files) -> Files:
     """Return those of the files that are not yet as they should be."""
 
     def present(file: Path) -> bytes | None:
@@ -78,7 +78,7 @@ def launch_command(verb: str = "open") -> list[str]:
     return [python, "-P", "-m", "flagpost", verb]
 
 
-def announce_launcher() -> None:
+def write_launcher() -> None:
     """Write the launcher, which tells an add-on how to open Flagpost.
 
     It is outside projects, none of which may name a command.
@@ -96,4 +96,4 @@ def repair_launcher() -> None:
     except (OSError, ValueError, LookupError):  # missing, or from an older Flagpost
         usable = False
     if not usable:
-        announce_launcher()
+        write_launcher()

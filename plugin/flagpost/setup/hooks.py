@@ -7,13 +7,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from flagpost.agents import AGENTS, CUT_SHORT_SECONDS, HOOK_SECONDS, HookSpec
+from flagpost.agents import CUT_SHORT_SECONDS, HOOK_SECONDS, TERMINAL_AGENTS, HookSpec
 from flagpost.base import codec
 from flagpost.errors import FlagpostError
 from flagpost.machine import home
 from flagpost.setup.target import Files
 
-_FLAGPOST_COMMAND = re.compile(rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(AGENTS)})\b""")
+_FLAGPOST_COMMAND = re.compile(
+    rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(TERMINAL_AGENTS)})\b"""
+)
 
 
 def _command(name: str) -> str:
@@ -64,7 +66,7 @@ class Hooks:
     def _read(self, root: Path) -> tuple[str, dict[str, Any]]:
         """Return the settings file's text, and what it holds."""
         file = root / self._spec.settings
-        text = codec.typed_text(file.read_bytes(), str(file)) if file.exists() else ""
+        text = codec.decode_settings(file.read_bytes(), str(file)) if file.exists() else ""
         try:
             settings = json.loads(text) if text.strip() else {}
         except (ValueError, RecursionError) as error:
@@ -141,5 +143,7 @@ def _encode_like(old: str, settings: dict[str, Any]) -> bytes:
 
 
 HOOKS = {
-    name: Hooks(name, agent.title, agent.hooks) for name, agent in AGENTS.items() if agent.hooks
+    name: Hooks(name, agent.title, agent.hooks)
+    for name, agent in TERMINAL_AGENTS.items()
+    if agent.hooks
 }

@@ -25,7 +25,7 @@ def target_names() -> str:
 def set_up_without_project(target: Target, *, remove: bool) -> api.SetupResult:
     """Install or remove a target that needs no project."""
     folder = Path.home()
-    changes = files.differing(target.remove(folder) if remove else target.install(folder))
+    changes = files.pending_changes(target.remove(folder) if remove else target.install(folder))
     for file, data in changes.items():
         files.write_file(file, data)
     next_step = "" if remove else target.next_step

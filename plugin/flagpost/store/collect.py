@@ -8,13 +8,13 @@ from flagpost.base.task import Task
 from flagpost.store import files
 from flagpost.store.packer import Packer
 from flagpost.store.packs import MAGIC
-from flagpost.store.store import SPARE, Store
+from flagpost.store.store import RESERVED_BYTES, Store
 from flagpost.store.trees import Kind, decode_tree
 
 # A pack is rewritten once this share of it is dead. Less is not worth the copying.
 _MAX_WASTE = 0.02
 # Steps are small enough for the reserved space to hold one, with the catalog's log.
-_STEP_BYTES = SPARE // 4
+_STEP_BYTES = RESERVED_BYTES // 4
 _STEP_ROWS = 250
 
 

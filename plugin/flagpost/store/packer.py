@@ -96,19 +96,19 @@ class Packer:
     def _suspect_beyond(self, pack: int, size: int) -> None:
         """Note as unreadable the objects that end beyond what is left of a pack."""
         sql = "select digest from objects where pack = ? and start + length > ? and not damaged"
-        self.packs.suspects.update(self._catalog.column(sql, pack, size))
+        self.packs.unreadable.update(self._catalog.column(sql, pack, size))
 
     def record_damage(self) -> None:
         """Mark the objects that failed to read as damaged, so that they are stored afresh.
 
         Rows are marked and not dropped, because a pack that is missing may come back.
         """
-        if suspects := list(self.packs.suspects):
+        if unreadable := list(self.packs.unreadable):
             with self._catalog.transaction():
                 sql = "update objects set damaged = 1 where digest = ?"
-                self._catalog.run_many(sql, ((digest,) for digest in suspects))
+                self._catalog.run_many(sql, ((digest,) for digest in unreadable))
                 self.packs.next_generation()
-            self.packs.suspects.difference_update(suspects)
+            self.packs.unreadable.difference_update(unreadable)
 
     def cut(self, pack: int, size: int) -> None:
         """Shorten a pack to the size that its row already states. An empty one is removed."""

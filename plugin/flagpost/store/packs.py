@@ -61,7 +61,7 @@ class Packs:
         self.folder = folder
         self.catalog = catalog
         # Objects that failed to read. Readers hold no lock, so the next writer records them.
-        self.suspects: set[bytes] = set()
+        self.unreadable: set[bytes] = set()
 
     def path(self, pack: int) -> Path:
         return self.folder / f"{pack:08}.pack"
@@ -81,7 +81,7 @@ class Packs:
                 return unpack(self._read_record(*place), digest)
             except (OSError, ValueError, OverflowError) as error:
                 reason = f"{self.path(place[0]).name}: {cause(error)}"
-        self.suspects.add(digest)
+        self.unreadable.add(digest)
         raise Damaged(
             f"Part of the history in {self.folder.parent} cannot be read ({reason}); "
             "`flagpost verify` names what is affected."
@@ -103,7 +103,7 @@ class Packs:
             record = self._read_record(pack, start, length)
             unpack(record, digest)
         except (OSError, ValueError):
-            self.suspects.add(digest)
+            self.unreadable.add(digest)
             return None
         return record
 

@@ -15,7 +15,7 @@ from flagpost.store.packs import Packs
 from flagpost.store.trees import Manifest, Tree, View, decode_tree
 
 # The size of the file `spare`, which reserves the room that cleanup needs on a full disk.
-SPARE = 4 * 2**20
+RESERVED_BYTES = 4 * 2**20
 _OLDEST_SQLITE = (3, 34)  # for the trigram index; an older one would report a damaged catalog
 _CACHED_ENTRIES = 400_000  # about 100 MB
 
@@ -65,7 +65,7 @@ class Store:
             raise
         except StoreError:
             # Even reading needs a little room, for SQLite's shared memory file.
-            self.release_spare()
+            self.release_reserved_space()
             return Catalog(self.catalog_file)
 
     def migrate(self) -> None:
@@ -107,20 +107,20 @@ class Store:
         packs = self.catalog.value("select coalesce(sum(size), 0) from packs")
         return int(packs + self.catalog_file.stat().st_size) if self.exists else 0
 
-    def keep_spare(self) -> None:
+    def reserve_space(self) -> None:
         """Reserve the room that cleanup needs on a full disk, if there is any to reserve."""
         spare = self.folder / "spare"
         with contextlib.suppress(OSError):  # there is none yet
-            if spare.stat().st_size >= SPARE:
+            if spare.stat().st_size >= RESERVED_BYTES:
                 return
-            self.release_spare()  # its write was cut off
+            self.release_reserved_space()  # its write was cut off
         try:
             with disk.create(spare) as file:
-                disk.write(file, os.urandom(SPARE))  # random, for disks that compress
+                disk.write(file, os.urandom(RESERVED_BYTES))  # random, for disks that compress
         except OSError:  # the disk is nearly full; the next checkpoint tries again
-            self.release_spare()
+            self.release_reserved_space()
 
-    def release_spare(self) -> bool:
+    def release_reserved_space(self) -> bool:
         """Give the reserved space back to the disk. Returns whether there was any."""
         with (
             log_and_continue("The reserved space could not be released", OSError),

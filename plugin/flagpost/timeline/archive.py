@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flagpost.base.values import Marker, Mode, UndoState
 from flagpost.store.catalog import Catalog
-from flagpost.timeline.messages import USERS, Row
+from flagpost.timeline.messages import USER_KINDS_SQL, Row
 
 
 class Undoable(NamedTuple):
@@ -21,7 +21,7 @@ def count_from(catalog: Catalog, target: Row) -> int:
     """Return how many of the user's messages going back to this one would archive."""
     sql = (
         "select count(*) from messages where conversation = ? and position >= ?"
-        f" and archived_by is null and kind in {USERS}"
+        f" and archived_by is null and kind in {USER_KINDS_SQL}"
     )
     return int(catalog.value(sql, target.conversation, target.position))
 

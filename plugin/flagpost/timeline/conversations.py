@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from flagpost.agents import AGENTS
+from flagpost.agents import TERMINAL_AGENTS
 from flagpost.base import codec
 from flagpost.base.values import Conversation, GitState
 from flagpost.machine.preferences import Conversations
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import ids, messages, search, snapshots
-from flagpost.timeline.messages import USERS, Row
+from flagpost.timeline.messages import USER_KINDS_SQL, Row
 from flagpost.timeline.retention import DAY
 
 _HOUR = 3600
@@ -25,7 +25,7 @@ def list_all(catalog: Catalog) -> list[Conversation]:
     """Return every conversation, the most recently updated first."""
     rows = catalog.rows(
         "select id, title, created, updated,"
-        f" (select count(*) from messages where conversation = c.id and kind in {USERS}),"
+        f" (select count(*) from messages where conversation = c.id and kind in {USER_KINDS_SQL}),"
         " forked_from, terminal from conversations c order by updated desc, rowid desc"
     )
     running = {row.conversation for row in messages.running(catalog)}
@@ -38,7 +38,7 @@ def list_all(catalog: Catalog) -> list[Conversation]:
             messages=count,
             forked_from=parent,
             running=each in running,
-            terminal=AGENTS[terminal].title if terminal in AGENTS else None,
+            terminal=TERMINAL_AGENTS[terminal].title if terminal in TERMINAL_AGENTS else None,
         )
         for each, name, created, updated, count, parent, terminal in rows
     ]
@@ -83,8 +83,8 @@ def fork(catalog: Catalog, at: Row, now: float) -> str:
     columns = ", ".join(Row._fields[3:])  # all but position, id and conversation
     inherited = messages.select(
         catalog,
-        f"where conversation = ? and position < ? and archived_by is null and kind in {USERS}"
-        " order by position",
+        "where conversation = ? and position < ? and archived_by is null"
+        f" and kind in {USER_KINDS_SQL} order by position",
         at.conversation,
         at.position,
     )

@@ -30,15 +30,15 @@ def decide(
     rows: Iterable[Row],
     *,
     busy: bool,
-    look: Callable[[], View],
+    scan: Callable[[], View],
     unsaved: Callable[[], Sequence[ProjectPath]],
 ) -> dict[str, Flag]:
     """Return the flag of each of the user's messages among these rows, by its ID.
 
-    `look` scans the disk, and `unsaved` asks the editors for their unsaved documents. Each is
+    `scan` scans the disk, and `unsaved` asks the editors for their unsaved documents. Each is
     called at most once, and only if a flag depends on it.
     """
-    comparer = _Comparer(store, root, look, unsaved)
+    comparer = _Comparer(store, root, scan, unsaved)
 
     def flag(row: Row) -> Flag:
         if row.archived_by:

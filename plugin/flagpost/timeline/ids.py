@@ -70,7 +70,7 @@ class Point(NamedTuple):
 def point(catalog: Catalog, typed: str) -> Point:
     """Return the user's message, or the snapshot of History, whose ID begins as typed."""
     sql = (
-        f"select id from messages where {_HAS_PREFIX} and kind in {messages.USERS}"
+        f"select id from messages where {_HAS_PREFIX} and kind in {messages.USER_KINDS_SQL}"
         f" union select id from snapshots where {_HAS_PREFIX} and {snapshots.IN_HISTORY}"
     )
     found = _find_by_prefix(catalog, sql, typed, "message or snapshot", "log")

@@ -10,7 +10,7 @@ from flagpost.base.values import USER_KINDS, Change, MessageKind, Outcome, Part
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import search
 
-USERS = str(USER_KINDS)  # as an SQL list
+USER_KINDS_SQL = str(USER_KINDS)  # as an SQL list
 _TITLE_LENGTH = 80
 
 
@@ -38,7 +38,7 @@ class Row(NamedTuple):
         """Decode the reply."""
         return codec.loads_or(self.reply, list[Part], [Part("error", "This reply is damaged.")])
 
-    def sentences(self) -> list[str]:
+    def decode_mentions(self) -> list[str]:
         """Decode the mentions."""
         return codec.loads_or(self.mentions, list[str], [])
 
@@ -115,7 +115,7 @@ def set_reply(catalog: Catalog, message_id: str, reply: Sequence[Part]) -> None:
 def mention(catalog: Catalog, message_id: str, sentences: Sequence[str]) -> None:
     """Add the sentences that a message does not mention yet, unless it is archived."""
     if sentences and (row := get(catalog, message_id)) and not row.archived_by:
-        mentions = list(dict.fromkeys([*row.sentences(), *sentences]))
+        mentions = list(dict.fromkeys([*row.decode_mentions(), *sentences]))
         sql = "update messages set mentions = ? where id = ?"
         catalog.run(sql, codec.dumps(mentions), message_id)
 

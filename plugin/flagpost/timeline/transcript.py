@@ -61,7 +61,7 @@ def window(
 def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
     """Return a row as clients get it, with its changes, marker and pin."""
     counts = Counts(row.added, row.modified, row.deleted)
-    mentions = row.sentences()
+    mentions = row.decode_mentions()
     return Message(
         id=row.id,
         position=row.position,

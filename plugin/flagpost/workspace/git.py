@@ -25,7 +25,7 @@ def _git_folder(root: Path) -> Path | None:
     return None
 
 
-def state(root: Path) -> GitState | None:
+def read_state(root: Path) -> GitState | None:
     """Return the branch and HEAD of the repository that holds this folder.
 
     Returns None outside a repository, and in one that keeps its references in a reftable.
@@ -44,7 +44,7 @@ def state(root: Path) -> GitState | None:
     return GitState(reference.removeprefix("refs/heads/"), commit[0] if commit else None)
 
 
-def movement(then: GitState | None, now: GitState | None) -> str | None:
+def describe_movement(then: GitState | None, now: GitState | None) -> str | None:
     """Return a sentence on how the branch or HEAD has moved, or None if neither has."""
     if then is None or now is None or then == now:
         return None

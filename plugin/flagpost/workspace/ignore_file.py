@@ -26,7 +26,7 @@ def read_bytes(file: str | Path) -> bytes:
 
 def _read_text(file: Path) -> str:
     try:
-        return codec.typed_text(read_bytes(file), str(file))
+        return codec.decode_settings(read_bytes(file), str(file))
     except FileNotFoundError:
         return ""
     except OSError as error:

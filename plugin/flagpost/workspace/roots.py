@@ -14,7 +14,7 @@ def _holds_home_or_drive(folder: Path) -> bool:
     return folder == folder.parent or Path.home().resolve().is_relative_to(folder)
 
 
-def checked_root(path: Path) -> Path:
+def validate_root(path: Path) -> Path:
     """Resolve a project's folder. Raises FlagpostError if it cannot be a project's root."""
     root = Path(os.path.realpath(os.path.expanduser(path)))
     if not os.path.isdir(root):
@@ -53,8 +53,8 @@ def find_root(start: Path) -> Path:
     registered = [record.root for record in registry.records()]
     for folder in folders:
         if any(same_folder(root, folder) for root in registered):
-            return checked_root(folder)
-    return checked_root(next(filter(_has_root_marker, folders), start))
+            return validate_root(folder)
+    return validate_root(next(filter(_has_root_marker, folders), start))
 
 
 def locate(root: Path, path: str) -> str:

@@ -19,7 +19,7 @@ from flagpost.workspace.roots import locate
 _PREFIX = "restore-"
 
 
-def own_folder(root: Path) -> str:
+def ensure_flagpost_folder(root: Path) -> str:
     """Return the project's `.flagpost`, made on first use and hidden from Git and from engines."""
     folder = locate(root, OWN_FOLDER)
     with contextlib.suppress(FileExistsError):  # it is not the first use
@@ -95,7 +95,7 @@ class Staging:
         return os.path.join(self._old_folder, str(number))
 
     def make(self) -> None:
-        own_folder(self.root)
+        ensure_flagpost_folder(self.root)
         for folder in (self._folder, self._new_folder, self._old_folder):
             if not disk.is_folder(folder):
                 disk.make_folder(folder, 0o700)

@@ -18,7 +18,7 @@ from flagpost import disk
 from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import OWN_FOLDER, ProjectPath
 from flagpost.errors import FlagpostError
-from flagpost.workspace.staging import own_folder
+from flagpost.workspace.staging import ensure_flagpost_folder
 
 # Opening and reading are left out, or every scan would set off the next.
 _EVENT_TYPES: list[type[events.FileSystemEvent]] = [
@@ -90,7 +90,7 @@ class OtherWatcher(events.FileSystemEventHandler):
         path = f"{OWN_FOLDER}/{name}"
         self._barriers[path] = arrived = threading.Event()
         try:
-            marker = os.path.join(own_folder(self._root), name)
+            marker = os.path.join(ensure_flagpost_folder(self._root), name)
             disk.create(marker).close()
             disk.remove(marker)
             return arrived.wait(_BARRIER_TIMEOUT)

@@ -58,7 +58,7 @@ class Text:
 
 def decode(data: bytes) -> Text | None:
     """Return the text of a file, or None for a binary one."""
-    if (decoded := codec.any_text(data)) is None:
+    if (decoded := codec.decode_text(data)) is None:
         return None
     whole = _BOM + decoded.text if decoded.bom else decoded.text
     encoding = decoded.encoding

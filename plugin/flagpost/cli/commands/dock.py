@@ -39,6 +39,6 @@ def open_window(invocation: Invocation, directory: str, message: str | None) -> 
 
 
 def _root(directory: str) -> Path:
-    from flagpost.workspace.roots import checked_root, find_root
+    from flagpost.workspace.roots import find_root, validate_root
 
-    return find_root(checked_root(Path(directory)))
+    return find_root(validate_root(Path(directory)))

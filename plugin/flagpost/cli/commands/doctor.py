@@ -15,7 +15,7 @@ from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import preferences
 from flagpost.service import control
-from flagpost.workspace.staging import own_folder
+from flagpost.workspace.staging import ensure_flagpost_folder
 
 _LOW_SPACE = 2**30
 # "advice" is something that works less well than it could. Only a "problem" fails the command.
@@ -67,7 +67,7 @@ def _check_space(project: _Project) -> Findings:
 
 
 def _check_trash(project: _Project) -> Findings:
-    probe = Path(own_folder(project.root), "flagpost-doctor")
+    probe = Path(ensure_flagpost_folder(project.root), "flagpost-doctor")
     probe.touch()
     try:
         disk.trash([str(probe)])

@@ -37,7 +37,7 @@ def _split(text: str) -> list[str]:
 
 def compare(old: bytes, new: bytes, task: Task) -> Diff | None:
     """Compare two versions line by line. Return None unless both are text."""
-    if not ((first := codec.any_text(old)) and (second := codec.any_text(new))):
+    if not ((first := codec.decode_text(old)) and (second := codec.decode_text(new))):
         return None
     before, after = _split(first.text), _split(second.text)
     if max(len(before), len(after)) > MAX_LINES:

@@ -17,7 +17,7 @@ def unified_diff(path: ProjectPath, old: bytes | None, new: bytes | None, task: 
     For UTF-8 it is exact, line ends included, so `git apply` takes it.
     """
     names = [_header_name(side, path, data) for side, data in (("a", old), ("b", new))]
-    first, second = codec.any_text(old or b""), codec.any_text(new or b"")
+    first, second = codec.decode_text(old or b""), codec.decode_text(new or b"")
     if not (first and second):
         return f"Binary files {names[0]} and {names[1]} differ\n"
     before, after = _exact_lines(first), _exact_lines(second)

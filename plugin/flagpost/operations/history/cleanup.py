@@ -29,12 +29,12 @@ def cleanup(request: api.Cleanup, project: OpenProject, task: Task) -> api.Clean
         task.begin("cleaning")
         garbage = Garbage(store, reachable(store, (s.manifest for s in kept), task))
         if not request.dry_run and (gone or stale or garbage.size):
-            store.release_spare()
+            store.release_reserved_space()
             conversations.delete(catalog, stale)
             catalog.run_many("delete from snapshots where id = ?", ((each,) for each in gone))
             lines = (ledger.Line(s.id, s.kind, s.manifest, s.created, s.label) for s in kept)
             ledger.rewrite(store.folder, lines)
             garbage.collect(writer.packer, task)
-            store.keep_spare()
+            store.reserve_space()
     kinds = [snapshot.kind for snapshot in expired]
     return api.Cleaned(kinds.count("checkpoint"), kinds.count("safety"), garbage.size, len(stale))

@@ -17,7 +17,7 @@ def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]
         project.root,
         rows,
         busy=project.is_busy(),
-        look=lambda: project.current_view(task),
+        scan=lambda: project.current_view(task),
         unsaved=lambda: project.unsaved(task),
     )
 

@@ -21,7 +21,7 @@ def each_project(own: OpenProject, work: Callable[[OpenProject], None]) -> dict[
     One project's failure does not stop the others.
     """
     problems = {}
-    for record in registry.everything():
+    for record in registry.all_records():
         if not record.root:
             relocate.drop_leftover(record)
             continue

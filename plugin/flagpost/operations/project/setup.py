@@ -29,7 +29,7 @@ def _files_to_write(request: api.Setup, project: OpenProject, task: Task) -> Fil
     wanted: Files = {}
     for folder in folders:
         wanted |= (target.remove if request.remove else target.install)(project.root / folder)
-    return files.differing(wanted)
+    return files.pending_changes(wanted)
 
 
 def _uncovered(wanted: Files, root: Path, view: View) -> Files:
@@ -64,6 +64,6 @@ def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetupResu
                 files.keep_copies(_uncovered(wanted, project.root, scan.view), request.target)
             files.write(wanted, project.root)
     if not request.remove:
-        files.announce_launcher()
+        files.write_launcher()
     next_step = "" if request.remove else target.next_step
     return api.SetupResult(target.title, [str(file) for file in wanted], next_step)

@@ -4,7 +4,7 @@ from flagpost import api
 from flagpost.base.task import Task
 from flagpost.base.values import Skipped
 from flagpost.editors import reloads
-from flagpost.editors.client import GLANCE, open_editors
+from flagpost.editors.client import STATUS_TIMEOUT, open_editors
 from flagpost.errors import EditorError
 from flagpost.runtime import engines
 from flagpost.runtime.dispatch import operation
@@ -20,7 +20,7 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
     connected = open_editors(project.root)
     for editor in connected:
         try:
-            state = editor.unsaved(task, GLANCE)
+            state = editor.unsaved(task, STATUS_TIMEOUT)
         except EditorError as error:
             editors.append(api.EditorStatus(editor.name, [], str(error)))
             continue

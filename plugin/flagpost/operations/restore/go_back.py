@@ -1,7 +1,7 @@
 """Going back to just before a message, or to a snapshot of History."""
 
 from flagpost import api
-from flagpost.agents import AGENTS
+from flagpost.agents import TERMINAL_AGENTS
 from flagpost.base.task import Task
 from flagpost.base.values import Mode
 from flagpost.errors import FlagpostError
@@ -89,7 +89,7 @@ def _validate(request: api.Restore, point: ids.Point, message: Row | None) -> No
 
 def _terminal_advice(catalog: Catalog, first_archived: Row) -> str | None:
     """Say how to rewind the conversation's terminal agent, which Flagpost cannot make forget."""
-    agent = AGENTS.get(leases.terminal_of(catalog, first_archived.conversation) or "")
+    agent = TERMINAL_AGENTS.get(leases.terminal_of(catalog, first_archived.conversation) or "")
     if agent is None:
         return None
     prompts = messages.select(

@@ -11,7 +11,7 @@ from flagpost.workspace import git
 @operation
 def drift(request: api.Drift, project: OpenProject, task: Task) -> api.Drifted:
     """Compare the project and Git with a conversation's baseline."""
-    catalog, now = project.catalog, git.state(project.root)
+    catalog, now = project.catalog, git.read_state(project.root)
     conversation = ids.conversation(catalog, request.conversation)
     running = {row.conversation for row in messages.running(catalog)}
     if conversation is None or conversation in running:
@@ -20,4 +20,4 @@ def drift(request: api.Drift, project: OpenProject, task: Task) -> api.Drifted:
     changes = None
     if snapshot := snapshots.get(catalog, baseline.snapshot):
         changes = project.sidecars(snapshot, project.current_view(task)).difference().changes()
-    return api.Drifted(changes, git.movement(baseline.git, now), baseline.git, now)
+    return api.Drifted(changes, git.describe_movement(baseline.git, now), baseline.git, now)

@@ -4,6 +4,7 @@ import contextlib
 import heapq
 
 from flagpost import api
+from flagpost.agents import ASSISTANTS
 from flagpost.assistants import presets
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
@@ -28,7 +29,7 @@ def _describe(
         hooked = name in HOOKS and HOOKS[name].is_installed(project.root)
     return api.AssistantInfo(
         name=name,
-        title=presets.PRESETS[name].title if name in presets.PRESETS else "Custom",
+        title=ASSISTANTS[name].title if name in ASSISTANTS else "Custom",
         found=found,
         install=presets.how_to_install(name),
         can_hook=name in HOOKS and bool(presets.which(name, request.environment)),
@@ -53,7 +54,7 @@ def list_assistants(
         finally:
             project.agent_lock.release()
     agent = project.agent if project.agent and project.agent.launch.name == chosen.name else None
-    names = [*presets.PRESETS, presets.CUSTOM]
+    names = [*ASSISTANTS, presets.CUSTOM]
     return api.AssistantState(
         assistants=[_describe(name, request, project, chosen.command) for name in names],
         chosen=chosen.name,

@@ -89,7 +89,7 @@ def add_message(
         writer.set_baseline(conversation, message_id if scan else None)
         if pin:
             snapshots.pin(catalog, message_id, True)
-    writer.store.keep_spare()
+    writer.store.reserve_space()
     return api.Sent(message_id, conversation, skipped, mentions)
 
 

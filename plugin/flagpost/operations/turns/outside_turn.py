@@ -5,7 +5,7 @@ import contextlib
 import psutil
 
 from flagpost import api
-from flagpost.agents import AGENTS, INSIDE_TURN
+from flagpost.agents import INSIDE_TURN, TERMINAL_AGENTS
 from flagpost.assistants.reply import Reply
 from flagpost.base import codec
 from flagpost.base.task import Task
@@ -39,7 +39,7 @@ def _is_driven_by_flagpost(catalog: Catalog, hook: int) -> bool:
 @operation
 def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun:
     """Take the checkpoint before an outside turn, and lease the project to that turn."""
-    terminal = request.assistant in AGENTS
+    terminal = request.assistant in TERMINAL_AGENTS
     session = codec.storable(request.session)
     # A terminal agent has the whole prompt, so its length need not cost it the checkpoint.
     text = checkpoint.check_text(request.text[: api.MAX_PROMPT] if terminal else request.text)
