@@ -10,6 +10,9 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from flagpost.base.task import Task
+from flagpost.runtime.access import writing
+from flagpost.store.catalog import Catalog
 from projects import Game, TextEditor
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -77,3 +80,19 @@ def editor(root):
 def trash(home):
     """Where the system trash keeps files on Linux."""
     return home / ".local/share/Trash/files"
+
+
+@pytest.fixture
+def writer(game):
+    """The project's Writer, with its lock held for the whole test."""
+    with writing(game.local.project, "testing", Task()) as held:
+        yield held
+
+
+@pytest.fixture
+def catalog():
+    """An empty catalog in memory."""
+    opened = Catalog(None)
+    opened.migrate()
+    yield opened
+    opened.close()

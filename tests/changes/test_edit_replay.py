@@ -1,0 +1,211 @@
+import pytest
+
+from flagpost.changes.authors import Edit, without_content
+from flagpost.changes.edit_replay import replay_edits
+from flagpost.formats.format import ConflictReason
+from flagpost.formats.text.merge import MAX_MERGE
+from flagpost.workspace.plan import diff
+from views import content_of, file, folder, link, listing, view
+
+PRIVATE = folder(0o700)
+
+
+class Contents:
+    def read(self, _path, entry):
+        return content_of(entry)
+
+    def add(self, data, mode):
+        return file(data, mode)
+
+
+def replay(start, *changes, sides=None):
+    """Replay (author, paths) pairs. None removes a path, and an author of None leaves no record."""
+    paths, edits = start, {}
+    for by, changed in changes:
+        before = view(paths)
+        paths = {path: each for path, each in (paths | changed).items() if each is not None}
+        for step in diff(before, view(paths)) if by else ():
+            edit = Edit(by, without_content(step.before), without_content(step.after))
+            edits.setdefault(step.path, []).append(edit)
+    return replay_edits(view(paths), view(start), edits, sides or {}, Contents())
+
+
+def check(replayed, paths, merged=(), conflicts=None):
+    assert listing(replayed.view) == listing(view(paths))
+    assert (replayed.merged, dict(replayed.conflicts)) == (list(merged), conflicts or {})
+
+
+def turn(paths):
+    return "turn", paths
+
+
+def user(paths):
+    return "user", paths
+
+
+def test_turns_changes_go_and_the_users_stay():
+    start = dict.fromkeys(["a", "b", "c", "d"], "1")
+    by_turn, by_user = {"a": "T", "b": None, "t/new": "T"}, {"c": "U", "d": None, "u/new": "U"}
+    check(replay(start, turn(by_turn), user(by_user)), {"a": "1", "b": "1", "c": "U", "u/new": "U"})
+
+
+def test_every_edit_of_the_user_is_merged_in_order():
+    changes = turn({"a": "T\n2\n3\n"}), user({"a": "T\nU\n3\n"}), user({"a": "T\nU\nV\n"})
+    check(replay({"a": "1\n2\n3\n"}, *changes), {"a": "1\nU\nV\n"}, merged=["a"])
+
+
+def test_edit_before_the_turn_needs_no_merge():
+    check(replay({"a.png": "1"}, user({"a.png": "U"}), turn({"a.png": "T"})), {"a.png": "U"})
+
+
+def test_user_who_undid_the_turn_by_hand_has_no_conflict():
+    changes = turn({"a.png": "T"}), user({"a.png": "1"}), user({"a.png": "U"})
+    check(replay({"a.png": "1"}, *changes), {"a.png": "U"})
+
+
+def test_engine_that_filled_a_gap_of_the_turns_has_no_conflict():
+    check(replay({"a": "1"}, turn({"a": None}), ("engine", {"a": "E"})), {"a": "1"})
+
+
+@pytest.mark.parametrize("by", ["unknown", None])
+def test_change_by_nobody_known_is_the_users_choice(by):
+    conflicts = {"a": ConflictReason.UNKNOWN_AUTHOR}
+    for sides, text in (({}, "2"), ({"a": "mine"}, "2"), ({"a": "checkpoint"}, "1")):
+        check(replay({"a": "1"}, (by, {"a": "2"}), sides=sides), {"a": text}, conflicts=conflicts)
+    check(replay({"a": "1"}, turn({"a": "T"}), (by, {"a": "1"})), {"a": "1"})
+
+
+def test_gap_in_the_middle_of_a_history_is_a_conflict():
+    replayed = replay({"a": "1"}, turn({"a": "2"}), (None, {"a": "3"}), turn({"a": "4"}))
+    check(replayed, {"a": "4"}, conflicts={"a": ConflictReason.UNKNOWN_AUTHOR})
+
+
+@pytest.mark.parametrize(("now", "then"), [(["a"], []), ([], ["a"])])
+def test_path_that_either_side_does_not_cover_is_left_out(now, then):
+    edits = {"a": [Edit("unknown", None, file("2"))]}
+    views = [view({} if ignore else {"a": "2"}, ignore) for ignore in (now, then)]
+    assert replay_edits(*views, edits, {}, Contents()).conflicts == []
+
+
+@pytest.mark.parametrize(
+    ("name", "versions", "reason"),
+    [
+        ("a", ("1", "T", "U"), ConflictReason.SAME_LINES),
+        ("a", (None, "T", "U"), ConflictReason.ADDED_OR_DELETED),
+        ("a", ("1", None, "U"), ConflictReason.ADDED_OR_DELETED),
+        ("a", ("1", "T", None), ConflictReason.ADDED_OR_DELETED),
+        ("a", ("1", "T", link("U")), ConflictReason.NOT_A_FILE),
+        ("a", ("1", "T", folder()), ConflictReason.NOT_A_FILE),
+        ("a.tscn", ("1\n2\n", "T\n2\n", "T\nU\n"), ConflictReason.SCENE),
+    ],
+)
+def test_what_cannot_be_merged_stays_as_it_is_and_says_why(name, versions, reason):
+    start, _, now = ({} if each is None else {name: each} for each in versions)
+    replayed = replay(start, turn({name: versions[1]}), user({name: versions[2]}))
+    check(replayed, now, conflicts={name: reason})
+
+
+@pytest.mark.parametrize(("over", "reasons"), [(0, []), (1, [ConflictReason.TOO_LARGE])])
+def test_file_is_merged_up_to_the_size_limit(over, reasons):
+    large = "T\n" + "U" * (MAX_MERGE - 3 + over) + "\n"
+    replayed = replay({"a": "1\n2\n"}, turn({"a": "T\n2\n"}), user({"a": large}))
+    assert [each.reason for each in replayed.conflicts] == reasons
+
+
+@pytest.mark.parametrize(
+    ("name", "by_turn", "by_user", "result"),
+    [
+        ("a.png", file("T\n2\n"), file("T\n2\n", 0o755), file("1\n2\n", 0o755)),
+        ("a.png", file("1\n2\n", 0o755), file("U", 0o755), file("U")),
+        ("a", file("T\n2\n", 0o755), file("T\nU\n", 0o755), file("1\nU\n")),
+        ("a", file("T\n2\n"), file("T\nU\n", 0o755), file("1\nU\n", 0o755)),
+    ],
+)
+def test_mode_is_merged_apart_from_content(name, by_turn, by_user, result):
+    replayed = replay({name: "1\n2\n"}, turn({name: by_turn}), user({name: by_user}))
+    check(replayed, {name: result}, merged=[name])
+
+
+def test_folder_that_both_changed_is_the_users_and_no_merged_file():
+    replayed = replay({"d": folder()}, turn({"d": folder(0o750)}), user({"d": PRIVATE}))
+    check(replayed, {"d": PRIVATE})
+
+
+def test_folder_returns_as_it_last_was_for_a_file_that_returns():
+    changes = user({"d": PRIVATE}), turn({"d/a": None}), user({"d": None})
+    check(replay({"d": folder(), "d/a": "1"}, *changes), {"d": PRIVATE, "d/a": "1"})
+
+
+def test_turns_folder_stays_only_for_the_users_files():
+    changes = turn({"d": PRIVATE, "d/t": "T", "e/t": "T"}), user({"d/u": "U"})
+    check(replay({}, *changes), {"d": PRIVATE, "d/u": "U"})
+
+
+@pytest.mark.parametrize("side", ["mine", "checkpoint"])
+def test_file_and_folder_that_want_one_name_are_one_conflict(side):
+    start = {"x/in/merged": "1\n2\n", "x/in/clash": "1", "x/in/t": "1", "z": "1"}
+    replayed = replay(
+        start,
+        turn({"x/in/merged": "T\n2\n", "x/in/clash": "T", "x/in/t": None, "z": "T"}),
+        user({"x/in/merged": "T\nU\n", "x/in/clash": "U"}),
+        turn({"x/in/merged": None}),
+        user({"x/in/clash": None, "x": "file"}),
+        sides={"x": side},
+    )
+    paths = {"x": "file", "z": "1"} if side == "mine" else start
+    check(replayed, paths, conflicts={"x": ConflictReason.FILE_AND_FOLDER})
+
+
+def test_sidecar_of_an_unchanged_asset_is_replayed_as_any_file():
+    check(replay({"a": "1", "a.meta": "1"}, turn({"a.meta": "T"})), {"a": "1", "a.meta": "1"})
+
+
+def test_sidecar_goes_with_the_turns_asset_whoever_made_it():
+    check(replay({}, turn({"a": "T"}), user({"a.meta": "imported"})), {})
+
+
+def test_sidecar_that_was_there_before_its_asset_stays_as_it_was():
+    check(replay({"a.meta": "1"}, turn({"a": "T"}), user({"a.meta": "2"})), {"a.meta": "1"})
+
+
+def test_sidecar_does_not_return_for_an_asset_that_the_user_deleted():
+    changes = user({"a": None}), turn({"a": "T"}), user({"a.meta": "imported"})
+    check(replay({"a": "1", "a.meta": "1"}, *changes), {})
+
+
+@pytest.mark.parametrize("remover", ["turn", "user"])
+def test_asset_returns_with_the_sidecar_as_the_user_last_set_it(remover):
+    changes = user({"a.meta": "2"}), user({"a.meta": "3"}), turn({"a": None})
+    replayed = replay({"a": "1", "a.meta": "1"}, *changes, (remover, {"a.meta": None}))
+    check(replayed, {"a": "1", "a.meta": "3"})
+
+
+def test_sidecar_that_the_user_edited_while_its_asset_was_gone_keeps_the_edit():
+    replayed = replay({"a": "1", "a.meta": "1"}, turn({"a": None}), user({"a.meta": "U"}))
+    check(replayed, {"a": "1", "a.meta": "U"})
+
+
+def test_sidecar_that_the_user_deleted_beside_its_asset_stays_deleted():
+    replayed = replay({"a": "1", "a.meta": "1"}, turn({"a": "T"}), user({"a.meta": None}))
+    check(replayed, {"a": "1"})
+
+
+def test_asset_picked_from_the_checkpoint_brings_the_checkpoints_sidecar():
+    start = {"a": "1", "a.meta": "1"}
+    changes = turn({"a": "T"}), user({"a.meta": "2"}), user({"a": None, "a.meta": None})
+    replayed = replay(start, *changes, sides={"a": "checkpoint"})
+    check(replayed, start, conflicts={"a": ConflictReason.ADDED_OR_DELETED})
+
+
+def test_users_new_asset_keeps_a_sidecar_that_was_made_during_a_turn():
+    check(replay({}, user({"a": "U"}), turn({"a.meta": "id"})), {"a": "U", "a.meta": "id"})
+
+
+def test_old_asset_loses_a_sidecar_that_a_turn_wrote():
+    check(replay({"a": "1"}, user({"a": "U"}), turn({"a.meta": "id"})), {"a": "U"})
+
+
+def test_sidecar_that_moves_back_leaves_no_second_copy_of_its_id():
+    start = {"old": "1", "old.meta": "id"}
+    moved = {"old": None, "old.meta": None, "new.meta": "id"}
+    check(replay(start, user({"new": "U"}), turn(moved)), start | {"new": "U"})

@@ -1,0 +1,182 @@
+import errno
+import threading
+
+import pytest
+
+from flagpost import FlagpostError, api, disk
+from flagpost.base.task import Task
+from flagpost.errors import Busy, Damaged
+from flagpost.machine import home
+from flagpost.runtime.access import marking_busy
+from flagpost.timeline import conversations, messages, snapshots
+from flagpost.workspace.apply import ChangedSinceScan
+from restoring import before_call, corrupt, raising
+
+
+@pytest.fixture
+def message(game):
+    """A message, since which the file "a" has changed."""
+    game.write({"a": "as it was"})
+    first = game.checkpoint()
+    game.write({"a": "as it is"})
+    return first
+
+
+def kinds(game):
+    return game.store.catalog.column("select kind from snapshots order by position")
+
+
+def baseline(game):
+    return conversations.baseline(game.store.catalog, game.log()[0].conversation).snapshot
+
+
+def test_restore_lies_between_two_snapshots_and_the_conversation_knows_the_last(game, message):
+    restored = game.restore(message)
+    assert (restored.done, game.read("a")) == (True, "as it was")
+    assert kinds(game) == ["checkpoint", "safety", "restored"]
+    assert snapshots.get(game.store.catalog, restored.safety).kind == "safety"
+    assert baseline(game) == snapshots.newest(game.store.catalog).id
+
+
+def test_restore_that_changes_no_file_takes_no_snapshot_afterwards(game):
+    message = game.checkpoint()
+    game.checkpoint()
+    assert game.restore(message).done
+    assert (kinds(game)[-1], baseline(game)) == ("safety", message)
+
+
+def test_rewinding_only_the_conversation_takes_no_snapshot(game, message):
+    assert game.restore(message, "conversation").done
+    assert (game.flags(), kinds(game), game.read("a")) == (["archived"], ["checkpoint"], "as it is")
+
+
+def test_editors_save_then_hold_then_reload(game, message, editor):
+    editor.type("a", "typed")
+    assert game.restore(message, dry_run=True).unsaved == ["a"]
+    game.restore(message)
+    assert (editor.calls, editor.buffers) == (["save_all", "hold", "reload"], {"a": "as it was"})
+
+
+def test_restore_beyond_consent_leaves_no_trace_and_ends_the_hold(game, message, editor):
+    refused = game.restore(message, consent=api.Consent([], [], []))
+    assert (refused.done, refused.ask, game.read("a")) == (False, True, "as it is")
+    assert (kinds(game), editor.calls) == (["checkpoint"], ["hold", "reload"])
+
+
+def test_failure_to_reload_is_a_warning_on_the_marker_of_a_restore_that_happened(
+    game, message, editor
+):
+    editor.broken.add("reload")
+    assert game.restore(message, consent=api.Consent([], [], [])).warnings == []
+    [warning] = game.restore(message).warnings
+    assert "Do not save there" in warning and game.log()[-1].mentions == [warning]
+
+
+@pytest.mark.parametrize("cause", ["preferences", "checkpoint"])
+def test_restore_that_cannot_work_fails_before_editors_save(game, message, editor, cause):
+    editor.type("a", "typed")
+    if cause == "preferences":
+        home.preferences_file().write_text("[broken")
+    else:
+        game.store.catalog.run("update snapshots set manifest = x'00'")
+    with pytest.raises(FlagpostError):
+        game.restore(message)
+    assert editor.calls == []
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_restore_is_refused_while_an_assistant_works_outside(game, message, dry_run):
+    game.call(api.BeginTurn("prompt", "Someone"))
+    with pytest.raises(Busy, match="Someone is working"):
+        game.restore(message, dry_run=dry_run)
+
+
+def test_preview_is_refused_while_the_project_is_busy(game, message):
+    with marking_busy(game.local.project, "testing", Task()), pytest.raises(Busy):
+        game.restore(message, dry_run=True)
+
+
+@pytest.mark.parametrize("late_edits", [2, 3])
+def test_file_that_keeps_changing_gets_three_tries(game, message, monkeypatch, late_edits):
+    def edit():
+        game.write({"a": game.read("a") + "!"})
+
+    before_call(monkeypatch, "make_folder", "new", edit, times=late_edits)
+    if late_edits == 2:
+        game.restore(game.restore(message).safety)
+    else:
+        with pytest.raises(ChangedSinceScan):
+            game.restore(message)
+    assert game.read("a") == "as it is" + "!" * late_edits
+
+
+@pytest.mark.parametrize("lost", ["file", "tree"])
+def test_damaged_copy_of_the_present_is_stored_again_before_it_is_needed(game, message, lost):
+    game.checkpoint()
+    manifest = snapshots.newest(game.store.catalog).manifest
+    tree = game.store.manifest(manifest).tree
+    if lost == "file":
+        corrupt(game.store, b"as it is")
+    else:
+        game.store.catalog.run("update objects set start = 0 where digest = ?", tree)
+    game.restore(message)
+    game.restart()
+    game.undo()
+    assert game.read("a") == "as it is"
+
+
+def test_damaged_checkpoint_changes_nothing(game, message):
+    corrupt(game.store, b"as it was")
+    with pytest.raises(Damaged):
+        game.restore(message)
+    assert (game.read("a"), game.flags()) == ("as it is", ["available"])
+
+
+def test_merged_file_is_stored_before_it_is_placed(game):
+    game.write({"a": "1\n2\n"})
+    turn = game.call(api.BeginTurn("prompt", "test"))
+    game.write({"a": "T\n2\n"})
+    game.call(api.EndTurn("test", id=turn.id))
+    game.write({"a": "T\nU\n"})
+    assert game.restore(turn.id, keep_my_edits=True).merged == ["a"]
+    assert game.read("a") == "1\nU\n"
+
+
+def test_conflict_with_no_side_changes_nothing(game):
+    turn = game.call(api.BeginTurn("prompt", "test"))
+    game.write({"a": "turn", "b": "turn"})
+    game.call(api.EndTurn("test", id=turn.id))
+    game.write({"a": "user"})
+    assert not game.restore(turn.id, keep_my_edits=True).done
+    assert game.read("b") == "turn"
+
+
+def test_other_conversation_is_told_that_its_work_was_undone(game, message):
+    turn = game.call(api.BeginTurn("prompt", "test", conversation="new"))
+    game.write({"b": "theirs"})
+    game.call(api.EndTurn("test", id=turn.id))
+    game.restore(message)
+    other = messages.get(game.store.catalog, turn.id).conversation
+    assert "undid this conversation's changes to b" in game.log(other)[-1].text
+
+
+def test_hooks_that_a_restore_took_away_are_set_up_again(game, message):
+    game.call(api.Setup("claude"))
+    [warning] = game.restore(message).warnings
+    assert "set up again" in warning and "flagpost" in game.read(".claude/settings.local.json")
+
+
+def test_cancelling_after_the_commit_does_not_lose_the_last_snapshot(game, message, monkeypatch):
+    cancel = threading.Event()
+    before_call(monkeypatch, "remove", "0", cancel.set)
+    assert game.call(api.Restore(message), None, cancel).done
+    assert cancel.is_set() and kinds(game)[-1] == "restored"
+
+
+def test_failure_of_the_last_snapshot_does_not_fail_the_restore(game, message, monkeypatch):
+    def break_scanning():
+        monkeypatch.setattr(disk, "list_folder", raising(errno.EIO))
+
+    before_call(monkeypatch, "remove", "0", break_scanning)
+    assert game.restore(message).done
+    assert (game.read("a"), kinds(game)[-1]) == ("as it was", "safety")

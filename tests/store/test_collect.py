@@ -1,0 +1,186 @@
+import io
+import random
+import threading
+
+import pytest
+
+from flagpost.base import codec
+from flagpost.base.task import Task
+from flagpost.errors import Cancelled, Damaged
+from flagpost.store import collect, files
+from flagpost.store.collect import Garbage, reachable
+from flagpost.store.packer import Packer
+from flagpost.store.packs import MAGIC, RECORD
+from flagpost.store.store import RESERVED_BYTES, Store
+from flagpost.store.trees import Entry, Kind, Manifest, encode_tree
+from restoring import corrupt
+
+
+@pytest.fixture
+def store(tmp_path):
+    (tmp_path / "store").mkdir()
+    opened = Store(tmp_path / "store")
+    opened.migrate()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def packer(store):
+    opened = Packer(store.packs)
+    yield opened
+    opened.close()
+
+
+def put_file(packer, data):
+    return files.ingest(io.BytesIO(data), len(data), 0o644, packer.put, lambda _: None)
+
+
+def put_folder(packer, **entries):
+    return Entry(Kind.FOLDER, digest=packer.put(encode_tree(dict(sorted(entries.items())))))
+
+
+def put_snapshot(packer, **entries):
+    manifest = packer.put(codec.dumps(Manifest(put_folder(packer, **entries).digest, [], [], 0, 0)))
+    packer.flush()
+    return manifest
+
+
+def put_pack(packer, *sizes):
+    """Write a new pack with records of these sizes, and return their digests."""
+    packer.seal(set(pack_sizes(packer)))
+    seeds = random.Random(len(stored(packer)))
+    digests = [packer.put(seeds.randbytes(size - RECORD.size), compress=False) for size in sizes]
+    packer.flush()
+    return digests
+
+
+def stored(packer):
+    return set(packer.packs.catalog.column("select digest from objects"))
+
+
+def pack_sizes(packer):
+    """Return each pack's size, on which the disk and the catalog must agree."""
+    sizes = dict(packer.packs.catalog.rows("select id, size from packs"))
+    assert sizes == {int(p.stem): p.stat().st_size for p in packer.packs.folder.iterdir()}
+    return sizes
+
+
+def record_cuts(packer, monkeypatch):
+    """Return a list that gets each pack and size that collection cuts to."""
+    cuts, cut = [], packer.cut
+    monkeypatch.setattr(packer, "cut", lambda *place: cuts.append(place) or cut(*place))
+    return cuts
+
+
+def test_everything_that_a_snapshot_needs_is_reachable_and_nothing_else(store, packer):
+    large = put_file(packer, random.Random(0).randbytes(files.SMALL + 1))
+    inner = put_folder(packer, small=put_file(packer, b"small"), link=Entry(Kind.LINK, target=b"a"))
+    kept = [
+        put_snapshot(packer, deep=put_folder(packer, inner=inner), cache=Entry(Kind.EXCLUDED)),
+        put_snapshot(packer, large=large, copy=large, inner=inner),
+    ]
+    needed = stored(packer)
+    put_snapshot(packer, expired=put_file(packer, b"expired"), inner=inner)
+    assert reachable(store, iter(kept), Task()) == needed
+
+
+def test_file_with_the_bytes_of_a_tree_or_a_list_hides_nothing_behind_them(store, packer):
+    large = put_file(packer, random.Random(0).randbytes(files.SMALL + 1))
+    folder = put_folder(packer, inside=put_file(packer, b"inside"))
+    packer.flush()
+    as_tree = put_file(packer, store.packs.get(folder.digest))
+    as_list = put_file(packer, store.packs.get(large.chunks))
+    manifest = put_snapshot(packer, a=as_tree, b=as_list, c=folder, d=large)
+    assert reachable(store, [manifest], Task()) == stored(packer)
+
+
+def test_what_snapshots_share_is_read_once(store, packer, monkeypatch):
+    large = put_file(packer, random.Random(0).randbytes(files.SMALL + 1))
+    shared = put_folder(packer, a=large)
+    manifests = [put_snapshot(packer, a=shared), put_snapshot(packer, b=shared, c=large)]
+    read, get = [], store.packs.get
+    monkeypatch.setattr(store.packs, "get", lambda digest: read.append(digest) or get(digest))
+    reachable(store, manifests, Task())
+    assert len(read) == len(set(read))
+
+
+def test_tree_that_cannot_be_read_stops_collection(store, packer):
+    manifest = put_snapshot(packer, lost=Entry(Kind.FOLDER, digest=b"?" * 32))
+    with pytest.raises(Damaged):
+        reachable(store, [manifest], Task())
+
+
+@pytest.mark.parametrize(("dead", "freed"), [(100, 0), (101, 101)])
+def test_pack_is_rewritten_only_if_over_a_fiftieth_is_dead(store, packer, dead, freed):
+    live, _ = put_pack(packer, 5000 - len(MAGIC) - dead, dead)
+    garbage = Garbage(store, {live})
+    garbage.collect(packer, Task())
+    assert (garbage.size, sum(pack_sizes(packer).values())) == (freed, 5000 - freed)
+    assert stored(packer) == {live} and store.packs.get(live)
+
+
+def test_live_objects_survive_and_other_packs_are_untouched(store, packer):
+    whole = put_pack(packer, 100, 100)
+    mixed = put_pack(packer, *[100] * 6)
+    put_pack(packer, 100)
+    live = {*whole, *mixed[::2]}
+    garbage = Garbage(store, live)
+    garbage.collect(packer, Task())
+    assert (garbage.size, stored(packer)) == (400, live)
+    assert all(store.packs.get(digest) for digest in live)
+    sizes = pack_sizes(packer)
+    assert (sizes.pop(1), list(sizes.values())) == (len(MAGIC) + 200, [len(MAGIC) + 300])
+
+
+def test_scanner_learns_of_removed_objects_and_only_of_those(store, packer):
+    live, _ = put_pack(packer, 100, 100)
+    for _ in range(2):
+        Garbage(store, {live}).collect(packer, Task())
+        assert store.packs.generation() == 1
+
+
+def test_no_object_is_missed_in_a_large_catalog_and_its_space_is_given_back(store, packer):
+    rows = [(number.to_bytes(4),) for number in range(10_001)]
+    store.catalog.run_many("insert into objects values (?, 1, 0, 0, 0)", rows)
+    Garbage(store, {rows[5][0]}).collect(packer, Task())
+    assert stored(packer) == {rows[5][0]}
+    assert store.catalog_file.with_name("catalog.sqlite-wal").stat().st_size == 0
+
+
+def test_cancelled_collection_deletes_no_more(store, packer):
+    digests = put_pack(packer, 100)
+    cancel = threading.Event()
+    cancel.set()
+    with pytest.raises(Cancelled):
+        Garbage(store, set()).collect(packer, Task(cancel=cancel))
+    assert stored(packer) == set(digests)
+
+
+def test_emptiest_pack_goes_first_to_make_room_for_the_rest(store, packer, monkeypatch):
+    live = {put_pack(packer, size, 100)[0] for size in (300, 100, 200)}
+    cuts = record_cuts(packer, monkeypatch)
+    Garbage(store, live).collect(packer, Task())
+    assert cuts == [(2, 0), (3, 0), (1, 0)]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_STEP_BYTES", 200), ("_STEP_ROWS", 2)])
+def test_pack_shrinks_step_by_step_so_that_a_full_disk_can_be_cleaned(
+    store, packer, monkeypatch, limit, value
+):
+    assert 2 * collect._STEP_BYTES < RESERVED_BYTES
+    monkeypatch.setattr(collect, limit, value)
+    live = set(put_pack(packer, *[100] * 8)[3:])
+    cuts = record_cuts(packer, monkeypatch)
+    Garbage(store, live).collect(packer, Task())
+    assert cuts == [(1, len(MAGIC) + 600), (1, len(MAGIC) + 400), (1, 0)]
+    assert stored(packer) == live and all(store.packs.get(digest) for digest in live)
+
+
+def test_pack_with_a_damaged_live_object_is_kept(store, packer):
+    _, first, damaged, last = put_pack(packer, 100, 100, 100, 100)
+    corrupt(store, store.packs.get(damaged))
+    Garbage(store, {first, damaged, last}).collect(packer, Task())
+    packer.close()
+    assert pack_sizes(packer) == {1: len(MAGIC) + 400, 2: len(MAGIC) + 100}
+    assert store.packs.unreadable == {damaged} and store.packs.get(first) and store.packs.get(last)
