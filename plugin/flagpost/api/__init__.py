@@ -16,5 +16,11 @@ from flagpost.api.review import *
 from flagpost.api.turns import *
 
 # Earlier names, which programs may have imported.
-Item, Kept, KeptList, Named = ReviewItem, SnapshotInfo, SnapshotList, PointInfo
-Moments, MomentList, SetUp, Stale = Points, PointList, SetupResult, Invalidated
+Item = ReviewItem
+Kept = SnapshotInfo
+KeptList = SnapshotList
+MomentList = PointList
+Moments = Points
+Named = PointInfo
+SetUp = SetupResult
+Stale = Invalidated

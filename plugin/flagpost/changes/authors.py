@@ -38,16 +38,17 @@ def edits_between(
 
     `last` is a later snapshot, or a View of the disk.
     """
-    unrecorded = "select moment from messages where outcome is not null and result is null"
-    blind = set(store.catalog.column(unrecorded))  # after these, a turn lacks a snapshot of its own
+    # The positions of the snapshots after which a turn ran, and left no snapshot of its own.
+    sql = "select moment from messages where outcome is not null and result is null"
+    without_result = set(store.catalog.column(sql))
     found: dict[ProjectPath, list[Edit]] = {}
-    leading_to: dict[tuple[ProjectPath, Entry | None], list[Edit]] = {}  # by version
+    history_by_version: dict[tuple[ProjectPath, Entry | None], list[Edit]] = {}
     added_in: dict[ProjectPath | None, str] = {}  # the turn that wrote each new file
     for earlier, later in itertools.pairwise(snapshots.between(store.catalog, first, last)):
         task.check()
         assert isinstance(earlier, Snapshot)
         view = store.view(later.manifest) if isinstance(later, Snapshot) else later
-        origin = _origin_between(earlier, later, blind)
+        origin = _origin_between(earlier, later, without_result)
         turn = later.turn if isinstance(later, Snapshot) else None
         steps = list(diff(store.view(earlier.manifest), view))
         regenerated = Sidecars(store, root, earlier, later).regenerated(s.path for s in steps)
@@ -61,17 +62,19 @@ def edits_between(
                 added_in[path] = turn
             edit = Edit(by, without_content(step.before), without_content(step.after))
             so_far = found.get(path, [])
-            leading_to[path, edit.before] = so_far
-            if origin == "restore" and (path, edit.after) in leading_to:
-                found[path] = leading_to[path, edit.after]  # the later edits were taken back
+            history_by_version[path, edit.before] = so_far
+            if origin == "restore" and (path, edit.after) in history_by_version:
+                found[path] = history_by_version[
+                    path, edit.after
+                ]  # the later edits were taken back
             else:
                 found[path] = [*so_far, edit]
     return found
 
 
-def _origin_between(earlier: Snapshot, later: Snapshot | View, blind: set[int]) -> Origin:
+def _origin_between(earlier: Snapshot, later: Snapshot | View, without_result: set[int]) -> Origin:
     """Return who made the changes from one snapshot to the next."""
-    if earlier.position in blind:
+    if earlier.position in without_result:
         return "unknown"
     if not isinstance(later, Snapshot):
         return "user"

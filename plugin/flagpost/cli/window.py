@@ -81,7 +81,7 @@ def summon(root: Path, message: str | None) -> None:
 
 
 def show(root: Path | None, *options: str) -> int:
-    """Run the window in this process's place, and return its exit status."""
+    """Replace this process with the window. On Windows, wait for it and return its status."""
     command = [*_command(root), *options]
     if os.name != "nt":
         os.execv(sys.executable, command)

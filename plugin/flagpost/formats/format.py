@@ -1,4 +1,4 @@
-"""What each kind of file has to say of itself."""
+"""How a file format is recognised, compared and merged."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass

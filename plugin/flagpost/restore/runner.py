@@ -49,7 +49,7 @@ def preview(job: Job, project: OpenProject, task: Task) -> api.Restored:
 def perform(job: Job, consent: api.Consent | None, writer: Writer) -> api.Restored:
     """Have the editors save, and restore.
 
-    If the restore has grown beyond `consent`, it is returned undone, to be confirmed again.
+    If the restore has grown beyond `consent`, it is returned with `done` false, to be confirmed.
     """
     writer.project.refuse_while_working_outside()
     if job.target is None:
@@ -104,24 +104,24 @@ def _attempt_with_retries(
 
 def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writer) -> _Attempt:
     """Change the files and record the restore, all or nothing."""
-    # 1. Store the project as it is, and let the target propose.
+    # Store the project as it is, and let the target propose.
     scan = writer.scan()
     present = Present(writer.project, scan.view, writer.task, writer.packer.put)
     proposal = target.propose(present)
     plan = proposal.plan
 
-    # 2. Stop if the user has not agreed to all of it.
+    # Stop if the user has not agreed to all of it.
     outcome = confirmation.describe(job, target.source, proposal, present, dry_run=False)
     if proposal.undecided or (consent and not confirmation.is_covered_by(consent, outcome)):
         return _Attempt(replace(outcome, ask=True))
 
-    # 3. Make that scan the safety snapshot.
+    # Make that scan the safety snapshot.
     if proposal.merged:
         writer.packer.flush()
     writer.read_back(scan, (step.path for step in plan.steps))
     safety = writer.record(scan, "safety", job.safety_label)
 
-    # 4. Move the files under the journal. The record commits with them, or they roll back.
+    # Move the files under the journal. The record commits with them, or they roll back.
     entry = journal.Entry(job.conversation, safety, target.source.id, plan.steps)
     installed = (
         engines.installed_targets(writer.root, scan.view.manifest.rules) if plan.steps else []
@@ -129,7 +129,7 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
     with journal.applying(writer, entry) as notes:
         marker = _record(job, plan, safety, writer)
 
-    # 5. Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.
+    # Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.
     notes += engines.reinstall(writer, installed)
     return _Attempt(replace(outcome, done=True, safety=safety), marker, notes)
 

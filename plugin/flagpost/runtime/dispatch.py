@@ -10,7 +10,7 @@ from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
 from flagpost.runtime.access import recover
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.repair import repair
+from flagpost.runtime.rebuild_catalog import rebuild_catalog
 
 F = TypeVar("F", bound=Callable[[Any, OpenProject, Task], Any])
 
@@ -32,7 +32,7 @@ def perform(request: Request[R], project: OpenProject, task: Task) -> R:
             damage = error.__cause__ if isinstance(error, NotSent) else error
             if not isinstance(damage, CatalogDamaged):
                 raise
-            repair(project, damage, task)
+            rebuild_catalog(project, damage, task)
             if task.turn_started:  # an assistant must not do its work twice
                 raise StoreError("The catalog was damaged and has been rebuilt.") from error
             return _attempt(request, project, task)

@@ -72,18 +72,18 @@ def save_in(
     editor: Editor,
     paths: list[ProjectPath],
     skip: list[ProjectPath],
-    ending: str | None = None,
+    ending_turn: str | None = None,
 ) -> list[str]:
     """Have an editor save, once a safety snapshot holds what it writes over.
 
-    `ending` is the turn whose end this save is part of. Returns sentences for the user.
+    `ending_turn` is the turn whose end this save is part of. Returns sentences for the user.
     """
     targets = {path: _real_path(writer.root, path) for path in paths}
     scan = verified_scan(writer, [file or path for path, file in targets.items()])
     with writer.catalog.transaction():
         safety = writer.record(scan, "safety", f"Before saving {name_list(paths)}")
-        if ending:
-            snapshots.mark_unknown(writer.catalog, safety, ending)
+        if ending_turn:
+            snapshots.mark_author_unknown(writer.catalog, safety, ending_turn)
     writer.task.begin("saving", detail=editor.name)
     # The snapshot took time, and what was first edited meanwhile has not been checked.
     state = editor.unsaved(writer.task)

@@ -128,7 +128,7 @@ def _save_editor(
         )
     skip = already_named.union(written_by_turn)
     if paths := [path for path in state.unsaved if path not in skip]:
-        mentions += editor_sync.save_in(writer, editor, paths, sorted(skip), ending=row.id)
+        mentions += editor_sync.save_in(writer, editor, paths, sorted(skip), ending_turn=row.id)
     return mentions
 
 
@@ -140,7 +140,7 @@ def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -
     changes = writer.project.sidecars(checkpoint, scan.view).difference().changes()
     with catalog.transaction():
         result = writer.record(scan, "result", f"After: {row.text}")
-        snapshots.mark_unknown(catalog, result, row.id)
+        snapshots.mark_author_unknown(catalog, result, row.id)
         messages.set_result(catalog, row.id, result)
         messages.set_changes(catalog, row.id, changes)
         writer.set_baseline(row.conversation, result)
@@ -153,8 +153,9 @@ def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]
     """End a turn that a hook or a script began."""
     if row := messages.get(writer.catalog, lease.message):
         # A cancelled turn is heard of only at the next prompt, or when its agent quits.
-        seen = outcome == "finished" or (outcome == "failed" and lease.pid is not None)
-        end_turn(writer, row, outcome, reply, late=not seen)
+        # A script, which gives its pid, reports a failure as it happens.
+        reported_at_once = outcome == "finished" or (outcome == "failed" and lease.pid is not None)
+        end_turn(writer, row, outcome, reply, late=not reported_at_once)
 
 
 def abandoned(project: OpenProject) -> list[Row]:

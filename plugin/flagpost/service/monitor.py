@@ -76,6 +76,7 @@ class Monitor:
     def _files_state(self) -> object:
         if (watcher := self._project.dirty_paths.watcher) and watcher.is_alive():
             return self._file_changes
+        # With no watcher, this changes at each interval, so that windows ask again.
         return time.monotonic() // _WALK_WITHOUT_WATCHER
 
     def _catalog_state(self) -> object:

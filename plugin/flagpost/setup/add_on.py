@@ -35,13 +35,13 @@ class Copy:
 
     def differs(self) -> bool:
         """Return whether it differs from the shipped one in more than sidecars."""
-        return any(file.suffix not in _SIDECARS for file in self.update())
+        return any(file.suffix not in _SIDECARS for file in self.changes_needed())
 
     def written_at(self) -> float:
         """Return when its latest script was written."""
         return max((script.stat().st_mtime for script in self._scripts()), default=0)
 
-    def update(self) -> Files:
+    def changes_needed(self) -> Files:
         """Return the changes that make it the shipped one.
 
         The manifest is last, since it switches an add-on on. A script of another version is

@@ -91,7 +91,7 @@ class Blender:
             )
         files: Files = {}
         for add_on in add_ons:
-            files |= _copy_at(add_on).update()
+            files |= _copy_at(add_on).changes_needed()
         return files
 
     def remove(self, folder: Path) -> Files:

@@ -44,7 +44,9 @@ class Godot:
         file = folder / "project.godot"
         settings = file.read_bytes()
         (copy,) = self.copies(folder)
-        return copy.update() | {file: _enable_plugin(settings, _major_version(file, settings))}
+        return copy.changes_needed() | {
+            file: _enable_plugin(settings, _major_version(file, settings))
+        }
 
     def remove(self, folder: Path) -> Files:
         file = folder / "project.godot"

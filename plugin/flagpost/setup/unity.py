@@ -23,7 +23,7 @@ class Unity:
 
     def install(self, folder: Path) -> Files:
         (copy,) = self.copies(folder)
-        return copy.update()
+        return copy.changes_needed()
 
     def remove(self, folder: Path) -> Files:
         return removal_of(folder / _PACKAGE)

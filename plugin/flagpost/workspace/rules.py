@@ -32,6 +32,7 @@ _REASONS = {
 
 
 def _verdict(layer: Layer, path: ProjectPath, is_folder: bool) -> bool | None:
+    """Return True if a layer excludes a path, False if it brings it back, and None if neither."""
     relative = path[len(layer.base) + 1 :] if layer.base else path
     return patterns.verdict(layer.patterns, relative, is_folder)
 

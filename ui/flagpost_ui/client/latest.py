@@ -1,4 +1,4 @@
-"""Work of which only the newest counts."""
+"""Cancelling older requests, so that only the newest answer is delivered."""
 
 import threading
 from collections.abc import Callable

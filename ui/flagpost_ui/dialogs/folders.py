@@ -111,4 +111,4 @@ class BigFolders(QWidget):
             if self._covered:
                 self.show_covered(self._covered)
         if isinstance(request, api.Exclude) and (box := self._boxes.get(request.path)):
-            box.setFocus(Qt.FocusReason.ShortcutFocusReason)  # a reason for which it is drawn
+            box.setFocus(Qt.FocusReason.ShortcutFocusReason)  # this one shows the focus ring

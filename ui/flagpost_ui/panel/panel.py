@@ -71,7 +71,7 @@ class Panel(QWidget):
             self._view.picker,
             self,
         )
-        self._link = None if documents is None else self._announce(root, documents)
+        self._link = None if documents is None else self._register_as_editor(root, documents)
         self.setAccessibleName(self.tr("Flagpost"))
         self.setMinimumWidth(280)
         self.setFocusProxy(self._view.composer)
@@ -97,7 +97,7 @@ class Panel(QWidget):
     def checkpoint_now(self) -> None:
         """Add a note with a checkpoint. What is typed in the composer becomes its text."""
         if self._view.header.checkpoint.isEnabled():
-            self._opening.gate(lambda: self._sending.checkpoint(self._feed.conversation))
+            self._opening.when_ready(lambda: self._sending.checkpoint(self._feed.conversation))
 
     def show_preferences(self) -> None:
         self._dialogs.preferences.open()
@@ -128,7 +128,7 @@ class Panel(QWidget):
         follow_reading_order(self)
         return super().focusNextPrevChild(forwards)
 
-    def _announce(self, root: Path, documents: Documents) -> EditorLink:
+    def _register_as_editor(self, root: Path, documents: Documents) -> EditorLink:
         """Make the host's documents an editor of the project."""
         name = documents.name or QCoreApplication.applicationName() or self.tr("This application")
         link = EditorLink(name, root, HostAdapter(root, documents), self)
@@ -187,7 +187,7 @@ class Panel(QWidget):
             switching.refresh_failed,
             picker.refresh_failed,
         ):
-            signal.connect(self._show_problem)
+            signal.connect(self._show_background_error)
 
     def _connect_restoring(self) -> None:
         row_actions = self._row_actions
@@ -256,7 +256,7 @@ class Panel(QWidget):
         self._view.setup_offer.show_status(status)
         self._view.conflicts.show_conflicts(status.conflicts)
 
-    def _show_problem(self, error: FlagpostError) -> None:
+    def _show_background_error(self, error: FlagpostError) -> None:
         if not isinstance(error, Cancelled):
             choices = [(self.tr("Try again"), self._open), (self.tr("Dismiss"), self.setFocus)]
             self._view.problem.say(str(error), choices)
@@ -288,7 +288,7 @@ class Panel(QWidget):
         return button
 
     def _send(self, prompt: str = "") -> None:
-        self._opening.gate(lambda: self._sending.send(self._feed.conversation, prompt))
+        self._opening.when_ready(lambda: self._sending.send(self._feed.conversation, prompt))
 
     def _show_newest(self, conversation: str | None) -> None:
         """Show the conversation's end, after a message or a restore was added there."""

@@ -156,6 +156,7 @@ class Tabs(QTabWidget):
     async def _sync_with_disk(self, page: Page) -> bool:
         """Make a page follow its file. False if unsaved edits are in the way."""
         content = await OffThread(files.read, self._root, page.path, page.content)
+        # `read` gives back the same object if the file is unchanged.
         if content is page.content or page not in self.pages():
             return True
         if isinstance(page, TextPage) and page.unsaved:

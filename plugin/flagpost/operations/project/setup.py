@@ -22,7 +22,7 @@ from flagpost.workspace.plan import covers
 def _files_to_write(request: api.Setup, project: OpenProject, task: Task) -> Files:
     """Return the files that the request would change, with their new content."""
     target, folders = TARGETS[request.target], [ROOT]
-    if request.target in ADD_ONS and target.title != "Blender":  # that one is the user's own
+    if request.target in ADD_ONS and target.title != "Blender":  # which has it per user
         folders = engine_folders(project.scanner.list_only(task).layers).get(target.title, [])
     if not folders:
         raise FlagpostError(f"There is no {target.title} project in {project.root}.")

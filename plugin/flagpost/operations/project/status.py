@@ -29,6 +29,7 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         conflicts += reloads.conflicts(store.catalog, editor, state.unsaved)
     newest = snapshots.newest(store.catalog)
     manifest = store.manifest(newest.manifest) if newest else None
+    size_limit = project.preferences().retention.warn_gb * 2**30  # 0 is none
     return api.ProjectStatus(
         root=str(project.root),
         busy=project.is_busy(),
@@ -43,5 +44,5 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         checkpoints=store.catalog.value("select count(*) from snapshots where kind = 'checkpoint'"),
         store=str(store.folder) if store.exists else "",
         store_size=store.size(),
-        oversized=0 < project.preferences().retention.warn_gb * 2**30 < store.size(),
+        oversized=size_limit > 0 and store.size() > size_limit,
     )

@@ -25,7 +25,7 @@ class DriftBanner(Banner):
     def check(self, conversation: str) -> None:
         self.clear()
         self._pending = Drift(conversation)
-        self._row_actions.read(self._pending, self, partial(self._show, self._pending))
+        self._row_actions.send(self._pending, self, partial(self._show, self._pending))
 
     def clear(self) -> None:
         if self._files:

@@ -15,7 +15,7 @@ from flagpost_ui.client.activity import Activities
 from flagpost_ui.panel.banners.banner import Banner, Choice
 
 
-class _Target(NamedTuple):
+class _Offer(NamedTuple):
     """An engine or a terminal agent that can be set up."""
 
     title: str
@@ -38,8 +38,8 @@ class SetupOffer(Banner):
         self._root = ""
         self._engines: list[api.EngineStatus] = []
         self._agents: list[api.AssistantInfo] = []
-        self._offered: list[_Target] = []  # what the unasked offer on show is for
-        self._tried: set[_Target] = set()
+        self._offered: list[_Offer] = []  # what the unasked offer on show is for
+        self._tried: set[_Offer] = set()
         self._awaited: str | None = None  # the target whose next step is on show
         self._has_assistant = False  # an assistant is chosen in the panel
 
@@ -115,7 +115,7 @@ class SetupOffer(Banner):
         else:
             self.hide()
 
-    def _offer_update(self, mismatched: list[_Target]) -> None:
+    def _offer_update(self, mismatched: list[_Offer]) -> None:
         """Offer to update add-ons.
 
         An old add-on can damage work, so this is only ever put off until the next opening.
@@ -152,26 +152,26 @@ class SetupOffer(Banner):
             text = self.tr("{0} has no add-on. After a restore, reload there without saving.")
         return text.format(engine.name)
 
-    def _mismatched_add_ons(self) -> list[_Target]:
+    def _mismatched_add_ons(self) -> list[_Offer]:
         """Return the add-ons that are not this Flagpost's, on disk or in a running editor."""
         differing = (each for each in self._engines if each.add_on != "current")
-        return [_Target(each.name, each.target, each.add_on) for each in differing if each.target]
+        return [_Offer(each.name, each.target, each.add_on) for each in differing if each.target]
 
-    def _missing_add_ons(self) -> list[_Target]:
+    def _missing_add_ons(self) -> list[_Offer]:
         unready = (each for each in self._engines if not (each.installed or each.connected))
-        return [_Target(each.name, each.target) for each in unready if each.target]
+        return [_Offer(each.name, each.target) for each in unready if each.target]
 
-    def _agents_without_hooks(self) -> list[_Target]:
-        return [_Target(each.title, each.name) for each in self._agents if not each.hooked]
+    def _agents_without_hooks(self) -> list[_Offer]:
+        return [_Offer(each.title, each.name) for each in self._agents if not each.hooked]
 
-    def _without_answered(self, targets: list[_Target]) -> list[_Target]:
+    def _without_answered(self, targets: list[_Offer]) -> list[_Offer]:
         untried = (each for each in targets if each not in self._tried)
         return [each for each in untried if not self._settings.contains(self._key(each))]
 
-    def _key(self, target: _Target) -> str:
+    def _key(self, target: _Offer) -> str:
         return f"declined/{target.name}-{hashlib.sha256(os.fsencode(self._root)).hexdigest()}"
 
-    def _choices_for(self, targets: list[_Target]) -> list[Choice]:
+    def _choices_for(self, targets: list[_Offer]) -> list[Choice]:
         choices: list[Choice] = [
             (self.tr("Set up {0}").format(each.title), partial(self._set_up, each))
             for each in targets
@@ -180,21 +180,21 @@ class SetupOffer(Banner):
             choices.append((self.tr("No thanks"), partial(self._decline, targets)))
         return choices
 
-    def _update_choices(self, targets: list[_Target]) -> list[Choice]:
+    def _update_choices(self, targets: list[_Offer]) -> list[Choice]:
         title = self.tr("Update the {0} add-on")
         return [(title.format(each.title), partial(self._set_up, each)) for each in targets]
 
-    def _postpone(self, targets: list[_Target]) -> None:
+    def _postpone(self, targets: list[_Offer]) -> None:
         self._offered = []
         self._tried.update(targets)
 
-    def _decline(self, targets: list[_Target]) -> None:
+    def _decline(self, targets: list[_Offer]) -> None:
         self._offered = []
         for target in targets:
             self._settings.setValue(self._key(target), True)
         self._settings.sync()
 
-    def _set_up(self, target: _Target) -> None:
+    def _set_up(self, target: _Offer) -> None:
         self._offered = []
         self._tried.add(target)
         title = self.tr("Setting up {0}").format(target.title)
@@ -202,7 +202,7 @@ class SetupOffer(Banner):
             title, api.Setup(target.name), partial(self._on_set_up, target), self._on_error
         )
 
-    def _on_set_up(self, target: _Target, done: api.SetupResult) -> None:
+    def _on_set_up(self, target: _Offer, done: api.SetupResult) -> None:
         self._offered = []
         updated = target.add_on == "outdated"
         text = (

@@ -37,7 +37,7 @@ class Opening(QObject):
             title = self.tr("Opening the project")
             self._activities.run(title, api.Survey(), self._on_surveyed, self._on_survey_failed)
 
-    def gate(self, proceed: Callable[[], None]) -> None:
+    def when_ready(self, proceed: Callable[[], None]) -> None:
         """Call `proceed` once a snapshot may be taken, or never if the user puts that off.
 
         Only the latest waits, so that pressing Enter twice sends once.
@@ -84,9 +84,9 @@ class Opening(QObject):
     def _prepare(self) -> None:
         title = self.tr("Opening the project")
         self._activities.run(title, api.Prepare(), lambda _: self.ready.emit(), self.failed.emit)
-        self._open_gate()
+        self._proceed()
 
-    def _open_gate(self) -> None:
+    def _proceed(self) -> None:
         self._state = "ready"
         proceed = self._waiting
         self._waiting = None
@@ -102,7 +102,7 @@ class Opening(QObject):
         if isinstance(error, Cancelled):
             self._postpone()
         else:
-            self._open_gate()
+            self._proceed()
         self.failed.emit(error)
 
     def _on_relink_failed(self, error: FlagpostError) -> None:

@@ -32,7 +32,7 @@ class RowActions(QObject):
         super().__init__(parent)
         self._bridge = bridge
 
-    def read(
+    def send(
         self,
         request: Request[R],
         reader: QObject,

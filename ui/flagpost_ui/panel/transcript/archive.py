@@ -88,7 +88,7 @@ class ArchiveGroup(QWidget):
 
     def _load_page(self, request: Log) -> None:
         self._pending = request
-        self._row_actions.read(request, self, partial(self._show_page, request))
+        self._row_actions.send(request, self, partial(self._show_page, request))
 
     def _show_page(self, request: Log, page: Page) -> None:
         if request is not self._pending:

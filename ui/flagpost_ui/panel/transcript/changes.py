@@ -82,7 +82,7 @@ class ChangedFiles(QWidget):
             long = self._counts.total > min(len(self._changes), _MOST_BUTTONS)
             self._place(self._list_all(self._changes) if long else self._list_files())
             if self._counts.total > len(self._changes):
-                self._row_actions.read(
+                self._row_actions.send(
                     ChangesOf(self._source),
                     self,
                     lambda all_: self._place(self._list_all(all_.changes)),

@@ -200,7 +200,7 @@ class _Permission(PartView):
         if part.choices != self._choices:
             self._choices = part.choices
             self._buttons.set_buttons([self._button(part.id, each) for each in part.choices])
-        self._allow(asking)
+        self._enable_choices(asking)
 
     def _button(self, request: str, choice: Choice) -> Button:
         button = Button(choice.name, variant="outlined")
@@ -209,15 +209,15 @@ class _Permission(PartView):
         button.clicked.connect(partial(self._answer, Answer(request, choice.id)))
         return button
 
-    def _allow(self, allowed: bool) -> None:
+    def _enable_choices(self, allowed: bool) -> None:
         if not allowed and self._buttons.isAncestorOf(self.window().focusWidget() or self):
             # Else Qt hands the focus to the next button, which may be another request's.
             self._request.setFocus()
         self._buttons.setEnabled(allowed)
 
     def _answer(self, answer: Answer, _checked: bool = False) -> None:
-        self._allow(False)
-        self._row_actions.read(answer, self, lambda _: None, self._ask_again)
+        self._enable_choices(False)
+        self._row_actions.send(answer, self, lambda _: None, self._ask_again)
 
     def _ask_again(self) -> None:
         if self._shown:

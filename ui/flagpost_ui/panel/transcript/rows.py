@@ -191,7 +191,7 @@ class MessageRow(Row):
         menu.addAction(self.tr("Copy ID"), lambda: copy(self.message.id))
 
     def _copy_paths(self) -> None:
-        self._row_actions.read(
+        self._row_actions.send(
             ChangesOf(self.message.id), self, lambda all_: copy_paths(all_.changes)
         )
 

@@ -90,7 +90,7 @@ class SearchBar(QWidget):
 
     def _load_page(self, before: int | None) -> None:
         self._pending = Log(self._feed.conversation, before, limit=_PAGE, search=self._words.text())
-        self._row_actions.read(self._pending, self, partial(self._on_page, self._pending))
+        self._row_actions.send(self._pending, self, partial(self._on_page, self._pending))
 
     def _on_page(self, request: Log, page: Page) -> None:
         if request is self._pending:

@@ -18,7 +18,7 @@ from flagpost.store.store import Store, catalog_name
 from flagpost.timeline import ids, messages, search
 
 
-def repair(project: OpenProject, damage: CatalogDamaged, task: Task) -> None:
+def rebuild_catalog(project: OpenProject, damage: CatalogDamaged, task: Task) -> None:
     """Build a new catalog from the damaged one's readable rows, the packs and the ledger."""
     if (record := registry.find(project.root)) is None:
         return
