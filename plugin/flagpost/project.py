@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, get_args
 
@@ -26,6 +26,7 @@ class Turn:
     conversation: str
     briefing: str  # what to tell the agent first; empty unless there was a restore
     reply: str = ""  # set it, to have it in the conversation
+    mentions: list[str] = field(default_factory=list)  # for the user; the block's end adds more
 
 
 class Project:
@@ -83,14 +84,15 @@ class Project:
         begin = api.BeginTurn(text, _SCRIPT, conversation=conversation, pid=os.getpid())
         begun = self._service.call(begin)
         failure = None
-        turn = Turn(begun.id, begun.conversation, begun.briefing)
+        turn = Turn(begun.id, begun.conversation, begun.briefing, mentions=list(begun.mentions))
         try:
             yield turn
         except BaseException as error:
             failure = repr(error)
             raise
         finally:
-            self._service.call(api.EndTurn(_SCRIPT, id=begun.id, reply=turn.reply, error=failure))
+            end = api.EndTurn(_SCRIPT, id=begun.id, reply=turn.reply, error=failure)
+            turn.mentions += self._service.call(end).mentions
 
     def log(self, *, conversation: str | None = None, search: str = "") -> list[Message]:
         """Return the user's messages with their flags, oldest first."""

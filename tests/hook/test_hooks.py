@@ -101,7 +101,8 @@ def test_failed_checkpoint_blocks_the_prompt_once(game, claude):
     assert "line 1" in reason_for_blocking(blocked)
     assert game.log() == []
     sent = claude.fire(0, prompt="go")
-    assert (sent.returncode, sent.stdout) == (0, "")
+    assert sent.returncode == 0
+    assert "Sent without a checkpoint" in json.loads(sent.stdout)["systemMessage"]
     assert game.flags() == ["none"]
     assert reason_for_blocking(claude.fire(0, prompt="another"))
 

@@ -118,6 +118,7 @@ class Begun(Result, frozen=True):
     id: str
     conversation: str
     briefing: str  # for the assistant; empty unless there was a restore
+    mentions: list[str] = []  # for the user
 
 
 class BeginTurn(Request[Begun], frozen=True):
@@ -137,7 +138,13 @@ class BeginTurn(Request[Begun], frozen=True):
     hook: int | None = None
 
 
-class EndTurn(Request[Done], frozen=True):
+class Ended(Result, frozen=True):
+    """What the user is told of the end of a turn that ran outside."""
+
+    mentions: list[str] = []
+
+
+class EndTurn(Request[Ended], frozen=True):
     """Record what a turn that ran outside changed. It is named by its session, or by its `id`."""
 
     assistant: str

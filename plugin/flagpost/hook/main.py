@@ -1,6 +1,7 @@
 """`flagpost hook AGENT`: one event on standard input.
 
 Status 2 blocks a prompt, and after a reply would make the agent go on, so nothing else exits 2.
+The user is told things through `systemMessage`, the one channel that all of the agents show.
 """
 
 import json
@@ -49,13 +50,21 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
+def _answer(sentences: list[str], **fields: object) -> int:
+    """Print the hook's one JSON answer, unless it would be empty, and return the exit status."""
+    if sentences:
+        text = "\n".join(sentences)
+        fields["systemMessage"] = text if text.startswith("Flagpost") else f"Flagpost: {text}"
+    if fields:
+        print(json.dumps(fields))
+    return 0
+
+
 def _end_turn(root: str, turn: dict[str, str | None]) -> int:
     try:
-        client.call(root, {"type": "EndTurn", **turn})
+        return _answer(client.call(root, {"type": "EndTurn", **turn})["mentions"])
     except client.Failed as error:
-        print(f"Flagpost could not record what this turn changed. {error}", file=sys.stderr)
-        return 1
-    return 0
+        return _answer([f"Flagpost could not record what this turn changed. {error}"])
 
 
 def _find_project(folder: str, settings: str) -> str | None:
@@ -89,12 +98,11 @@ def _begin_turn(root: str, kind: str, prompt: str, turn: dict[str, str]) -> int:
         try:
             begun = client.call(root, {**request, "anyway": True})
         except client.Failed as error:
-            print(f"Flagpost took no checkpoint. {error}", file=sys.stderr)
-            return 0
+            return _answer([f"Flagpost took no checkpoint. {error}"])
     if briefing := begun["briefing"]:
         output = {"hookEventName": kind, "additionalContext": briefing}
-        print(json.dumps({"hookSpecificOutput": output}))
-    return 0
+        return _answer(begun["mentions"], hookSpecificOutput=output)
+    return _answer(begun["mentions"])
 
 
 def _block(reason: str) -> int:

@@ -149,13 +149,14 @@ def _amend_result(writer: Writer, row: Row, checkpoint: Snapshot, first: Scan) -
     return True
 
 
-def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]) -> None:
-    """End a turn that a hook or a script began."""
+def end_leased(writer: Writer, lease: Lease, outcome: Outcome, reply: list[Part]) -> list[str]:
+    """End a turn that a hook or a script began, and return its new mentions."""
     if row := messages.get(writer.catalog, lease.message):
         # A cancelled turn is heard of only at the next prompt, or when its agent quits.
         # A script, which gives its pid, reports a failure as it happens.
         reported_at_once = outcome == "finished" or (outcome == "failed" and lease.pid is not None)
-        end_turn(writer, row, outcome, reply, late=not reported_at_once)
+        return end_turn(writer, row, outcome, reply, late=not reported_at_once).mentions
+    return []
 
 
 def abandoned(project: OpenProject) -> list[Row]:

@@ -56,9 +56,10 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             conversation = leases.conversation_of(catalog, request.assistant, session)
         else:
             conversation = ids.conversation(catalog, request.conversation)
+        of_last_turn = []
         for lease in leases.held(catalog):
             if lease.conversation == conversation:  # its turn was cancelled, or this would not come
-                turn_end.end_leased(writer, lease, "stopped", [])
+                of_last_turn += turn_end.end_leased(writer, lease, "stopped", [])
         scan, mentions = checkpoint.save_and_scan(writer, enabled=enabled, anyway=request.anyway)
         task.check()
         briefings = briefing.pending(catalog, conversation)
@@ -72,11 +73,12 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             archive.make_permanent(catalog, sent.conversation)
             briefing.clear(catalog, sent.conversation)
     task.emit(api.TurnStarted(sent.id, sent.conversation))
-    return api.Begun(sent.id, sent.conversation, briefing.preamble(briefings))
+    mentions = list(dict.fromkeys(of_last_turn + sent.mentions))
+    return api.Begun(sent.id, sent.conversation, briefing.preamble(briefings), mentions)
 
 
 @operation
-def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Done:
+def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Ended:
     """Record what an outside turn changed, and release its lease."""
 
     def own_leases() -> list[leases.Lease]:
@@ -87,16 +89,17 @@ def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Done
             each for each in held if request.id == each.message or conversation == each.conversation
         ]
 
+    mentions = []
     if own_leases():
         reply = Reply("", lambda _event: None)
         reply.write(Part("text", request.reply))
         reply.close(request.error)
         with writing(project, "a turn is being recorded", task.uncancellable()) as writer:
             for lease in own_leases():
-                turn_end.end_leased(
+                mentions += turn_end.end_leased(
                     writer, lease, "failed" if request.error else "finished", reply.parts()
                 )
-    return api.Done()
+    return api.Ended(mentions)
 
 
 @operation
