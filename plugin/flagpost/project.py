@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self, get_args
 
 from flagpost import api
-from flagpost.base.paths import printable
+from flagpost.base.paths import name_list, printable
 from flagpost.base.values import USER_KINDS, Change, Conversation, Event, Message, Mode
-from flagpost.errors import FlagpostError, MergeConflict
+from flagpost.errors import Damaged, FlagpostError, MergeConflict
 from flagpost.service.connect import Service
 from flagpost.workspace.roots import project_path, validate_root
 
@@ -111,6 +111,7 @@ class Project:
         paths: Sequence[str] = (),
         keep_my_edits: bool = False,
         dry_run: bool = False,
+        skip_damaged: bool = False,
     ) -> api.Restored:
         """Go back to just before a message, without asking."""
         if mode not in get_args(Mode):
@@ -118,7 +119,15 @@ class Project:
         if isinstance(paths, str):
             paths = [paths]
         chosen = [project_path(self.root, path) for path in paths]
-        request = api.Restore(id, mode, dry_run, paths=chosen, keep_my_edits=keep_my_edits)
+        request = api.Restore(
+            id,
+            mode,
+            dry_run,
+            paths=chosen,
+            keep_my_edits=keep_my_edits,
+            skip_damaged=skip_damaged,
+            read_all=dry_run,
+        )
         restored = self._service.call(request)
         if restored.conflicts and not dry_run:
             names = ", ".join(printable(conflict.path) for conflict in restored.conflicts)
@@ -126,10 +135,12 @@ class Project:
         return restored
 
     def undo_restore(
-        self, *, conversation: str | None = None, dry_run: bool = False
+        self, *, conversation: str | None = None, dry_run: bool = False, skip_damaged: bool = False
     ) -> api.Restored:
         """Undo the conversation's newest restore, without asking."""
-        return self._service.call(api.UndoRestore(conversation, dry_run))
+        return self._service.call(
+            api.UndoRestore(conversation, dry_run, skip_damaged=skip_damaged, read_all=dry_run)
+        )
 
     def conversations(self) -> list[Conversation]:
         """Return the conversations, the latest first."""
@@ -144,8 +155,11 @@ class Project:
         return self._service.call(api.History()).snapshots
 
     def export(self, id: str, folder: str | os.PathLike[str]) -> None:
-        """Write a snapshot into a new or empty folder."""
-        self._service.call(api.Export(id, os.path.abspath(folder)))
+        """Write a snapshot into a new or empty folder. Damage raises, after the rest is out."""
+        if damaged := self._service.call(api.Export(id, os.path.abspath(folder))).damaged:
+            raise Damaged(
+                f"The stored copy of {name_list(damaged, 10)} is damaged. The rest was exported."
+            )
 
     def relink(self, old_root: str | os.PathLike[str]) -> None:
         """Take over the history of the folder that this one was renamed or moved from."""

@@ -43,6 +43,7 @@ class Exported(Result, frozen=True):
     files: int
     size: int
     skipped: list[Skipped]  # what the snapshot itself had to skip
+    damaged: list[ProjectPath] = []  # not written; a folder stands for all that it held
 
 
 class Export(Request[Exported], frozen=True):

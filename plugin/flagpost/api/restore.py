@@ -31,6 +31,7 @@ class Restored(Result, frozen=True, kw_only=True):
     safety: str | None = None
     conflicts: list[Skipped] = []  # with `keep_my_edits`: each needs a side before it is done
     merged: list[ProjectPath] = []
+    damaged: list[ProjectPath] = []  # those of `left_alone` whose stored copy is damaged
 
     def consent(self) -> Consent:
         """Return the consent of a user who has seen this and agreed."""
@@ -44,6 +45,9 @@ class Restore(Request[Restored], frozen=True):
     `conversation` is where the marker goes when `id` is a snapshot of History.
     `paths` reverts just those files or folders, with their sidecars and the other half of a move,
     and archives nothing. `keep_my_edits` undoes only the turns; `sides` settles its conflicts.
+
+    Damaged files are left alone with `skip_damaged`, or with consent to the warning that names
+    them. A dry run looks for damage only as far as is quick, unless it is to `read_all`.
     """
 
     id: str
@@ -54,14 +58,18 @@ class Restore(Request[Restored], frozen=True):
     paths: list[ProjectPath] = []
     keep_my_edits: bool = False
     sides: dict[ProjectPath, Side] = {}
+    skip_damaged: bool = False
+    read_all: bool = False
 
 
 class UndoRestore(Request[Restored], frozen=True):
-    """Undo a conversation's newest restore. `dry_run` and `consent` are as for Restore."""
+    """Undo a conversation's newest restore. The options are as for Restore."""
 
     conversation: str | None = None
     dry_run: bool = False
     consent: Consent | None = None
+    skip_damaged: bool = False
+    read_all: bool = False
 
 
 class PickSide(Request[Done], frozen=True):

@@ -13,6 +13,7 @@ from flagpost.base.values import Side
 from flagpost.changes.authors import Edit, without_content
 from flagpost.changes.moves import is_within
 from flagpost.changes.overlay import overlay
+from flagpost.errors import Damaged
 from flagpost.formats.format import ConflictReason
 from flagpost.formats.registry import format_of
 from flagpost.store.trees import Entry, Kind, View
@@ -34,6 +35,7 @@ class Replayed(NamedTuple):
     view: View
     merged: list[ProjectPath]
     conflicts: list[FileConflict]
+    damaged: list[ProjectPath]  # they stay as they are, since a version to merge is lost
 
 
 class Contents(Protocol):
@@ -82,6 +84,7 @@ class _EditReplay:
         self._wanted: dict[ProjectPath, Entry | None] = {}
         self._conflicts: dict[ProjectPath, ConflictReason] = {}
         self._merged: set[ProjectPath] = set()
+        self._damaged: list[ProjectPath] = []
 
     def run(self) -> Replayed:
         sidecars = {}
@@ -95,7 +98,7 @@ class _EditReplay:
         self._decide_sidecars(sidecars)
         changed = {p: entry for p, entry in self._wanted.items() if entry != _entry(self._now, p)}
         conflicts = [FileConflict(path, self._conflicts[path]) for path in sorted(self._conflicts)]
-        return Replayed(overlay(self._now, changed), sorted(self._merged), conflicts)
+        return Replayed(overlay(self._now, changed), sorted(self._merged), conflicts, self._damaged)
 
     def _decide(self, path: ProjectPath, history: list[Edit], last: Entry | None) -> Entry | None:
         """Return a path's replayed version or, in a conflict, that of the picked side."""
@@ -104,6 +107,9 @@ class _EditReplay:
         except _Conflict as conflict:
             self._conflicts[path] = conflict.reason
             return _entry(self._picked_side(path), path)
+        except Damaged:
+            self._damaged.append(path)
+            return _entry(self._now, path)
 
     def _picked_side(self, path: ProjectPath) -> View:
         return self._then if self._sides.get(path) == "checkpoint" else self._now

@@ -26,6 +26,8 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
         console.say(*_report_lines(result, undo=undo))
     else:
         console.say(*_plan_lines(result, undo=undo, limit=None), "This was a dry run.")
+        if result.damaged and not request.skip_damaged:
+            console.say("To restore the rest without being asked, add --skip-damaged to --yes.")
     console.data(
         done=result.done,
         changes=wording.change_objects(result.changes),
@@ -36,6 +38,7 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
         text=result.text,
         safety=result.safety,
         merged=result.merged,
+        damaged=result.damaged,
         conflicts=wording.skipped_objects(result.conflicts),
     )
 
@@ -56,10 +59,16 @@ def _ask_first(console: Console, root: Path, request: Restore | UndoRestore) -> 
     while True:
         plan = _plan_lines(result, undo=undo, limit=_MAX_LISTED)
         console.confirm(plan, "Undo the restore?" if undo else "Restore?")
-        result = call(root, replace(request, consent=result.consent()))
+        shown, result = result, call(root, replace(request, consent=result.consent()))
         if result.done or result.conflicts:
             return result
-        console.note("", "The project changed while you were deciding. This is the new plan.")
+        console.note("", f"{_why_again(shown, result)} This is the new plan.")
+
+
+def _why_again(shown: Restored, result: Restored) -> str:
+    if set(result.damaged) - set(shown.damaged):
+        return "Damage was found, so nothing was changed."
+    return "The project changed while you were deciding."
 
 
 def _plan_lines(result: Restored, *, undo: bool, limit: int | None) -> list[str]:

@@ -59,6 +59,7 @@ def describe(
         ask=ask,
         conflicts=[Skipped(each.path, each.reason.value) for each in proposal.conflicts],
         merged=list(proposal.merged),
+        damaged=list(proposal.damaged),
         text=job.text,
     )
 

@@ -18,3 +18,5 @@ class Job:
     messages: int = 0  # how many of the user's are archived, or come back
     text: str = ""  # returns to the composer
     reminders: Sequence[str] = ()  # shown with the warnings, but never a reason to ask
+    skip_damaged: bool = False  # go on without what the store has lost
+    read_all: bool = False  # look for damage in every byte that is needed, before describing it

@@ -34,6 +34,7 @@ class Proposal:
     conflicts: Sequence[FileConflict] = ()
     undecided: bool = False  # a conflict has no side picked, so nothing may be done yet
     warnings: Sequence[str] = ()
+    damaged: Sequence[ProjectPath] = ()  # left alone, as the store has lost what they need
 
 
 class Target(Protocol):

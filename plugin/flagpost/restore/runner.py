@@ -1,6 +1,8 @@
 """The one sequence that every restore follows, whatever its target. It reads from top to bottom."""
 
+import dataclasses
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
 from flagpost.editors.client import open_editors
 from flagpost.errors import Busy, Damaged, FlagpostError
-from flagpost.restore import confirmation, other_conversations
+from flagpost.restore import confirmation, damage, other_conversations
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Target
 from flagpost.runtime import editor_sync, engines, journal
@@ -42,7 +44,7 @@ def preview(job: Job, project: OpenProject, task: Task) -> api.Restored:
         return confirmation.describe_without_files(job, project)
     unsaved = project.unsaved(task, thorough=True)  # first, as an editor may import meanwhile
     present = Present(project, project.current_view(task, thorough=True), task, digest_of, unsaved)
-    proposal = job.target.propose(present)
+    proposal = damage.propose(job.target, present, math.inf if job.read_all else damage.QUICK_BYTES)
     return confirmation.describe(job, job.target.source, proposal, present, dry_run=True)
 
 
@@ -96,6 +98,8 @@ def _attempt_with_retries(
         except (ChangedSinceScan, Damaged) as error:
             if isinstance(error, ChangedSinceScan):
                 writer.project.scanner.mark_dirty(error.path)
+            if isinstance(error, Damaged):
+                job = dataclasses.replace(job, read_all=True)
             writer.packer.record_damage()
             if attempt == _ATTEMPTS:
                 raise
@@ -107,13 +111,16 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
     # Store the project as it is, and let the target propose.
     scan = writer.scan()
     present = Present(writer.project, scan.view, writer.task, writer.packer.put)
-    proposal = target.propose(present)
+    expects_damage = job.read_all or job.skip_damaged or damage.was_shown(consent)
+    proposal = damage.propose(target, present, math.inf if expects_damage else 0)
     plan = proposal.plan
 
     # Stop if the user has not agreed to all of it.
     outcome = confirmation.describe(job, target.source, proposal, present, dry_run=False)
     if proposal.undecided or (consent and not confirmation.is_covered_by(consent, outcome)):
         return _Attempt(replace(outcome, ask=True))
+    if proposal.damaged and not (consent or job.skip_damaged):
+        raise damage.refusal(proposal.damaged)
 
     # Make that scan the safety snapshot.
     if proposal.merged:

@@ -74,6 +74,7 @@ class KeepMyEdits:
             replayed.merged,
             replayed.conflicts,
             undecided=any(each.path not in self.sides for each in replayed.conflicts),
+            damaged=replayed.damaged,
         )
 
 

@@ -110,11 +110,32 @@ def content(packs: Packs, entry: Entry) -> Iterator[bytes]:
     whole = blake3()
     for digest, is_content in _walk_objects(packs, entry):
         if is_content:
-            piece = packs.get(digest)
+            try:
+                piece = packs.get(digest)
+            except Damaged:
+                damaged_objects(packs, entry)  # notes them all, so that one scan mends the file
+                raise
             whole.update(piece)
             yield piece
     if whole.digest() != entry.digest:
         raise Damaged("A stored file does not match its hash.")
+
+
+def damaged_objects(
+    packs: Packs, entry: Entry, advance: Callable[[int], None] = lambda _: None
+) -> set[bytes]:
+    """Read back all of a file, and return those of its objects that are damaged."""
+    damaged = set()
+    digest = b""
+    try:
+        for digest, is_content in _walk_objects(packs, entry):
+            try:
+                advance(len(packs.get(digest)) if is_content else 0)
+            except Damaged:
+                damaged.add(digest)
+    except Damaged:  # the last digest is that of a list, which hides the rest
+        damaged.add(digest)
+    return damaged
 
 
 def digest_of_file(file: FileIO) -> bytes:

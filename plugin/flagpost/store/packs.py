@@ -70,6 +70,10 @@ class Packs:
         sql = "select 1 from objects where digest = ? and not damaged"
         return bool(self.catalog.rows(sql, digest))
 
+    def any_damaged(self) -> bool:
+        """Return whether any object is marked as damaged. It reads the whole index."""
+        return bool(self.catalog.rows("select 1 from objects where damaged limit 1"))
+
     def get(self, digest: bytes) -> bytes:
         """Return an object, verified. Raises Damaged if it is missing or altered."""
         tried = None

@@ -1,9 +1,11 @@
 """One project's store: its folder, catalog and packs."""
 
 import contextlib
+import copy
 import functools
 import os
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
 from flagpost import disk
@@ -46,6 +48,7 @@ class Store:
         self._trees: dict[bytes, Tree] = {}
         self._cached_entries = 0
         self.manifest = functools.lru_cache(maxsize=8192)(self._read_manifest)
+        self._make_view: Callable[[bytes], View] | None = None
         if not folder:
             self.catalog.migrate()
 
@@ -100,7 +103,15 @@ class Store:
             raise Damaged(f"A stored snapshot cannot be read ({error}).") from error
 
     def view(self, manifest: bytes) -> View:
+        if self._make_view:
+            return self._make_view(manifest)
         return View(self.manifest(manifest), self.tree)
+
+    def viewed_through(self, make_view: Callable[[bytes], View]) -> "Store":
+        """Return a second handle on this store, whose views that function makes."""
+        other = copy.copy(self)
+        other._make_view = make_view
+        return other
 
     def size(self) -> int:
         """Return what the history takes on disk, without the reserved space."""

@@ -80,7 +80,7 @@ class ConfirmDialog(QDialog):
         self._plan = plan
         self._effect.setText(" ".join(self._describe_effects(plan, self._mode)))
         grown = self.tr("The project has changed meanwhile. Check the list again.")
-        self._warn(([grown] if self._again else []) + plan.warnings)
+        self._warn(([grown] if self._again and not plan.damaged else []) + plan.warnings)
         self._files.show_plan(plan)
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(plan.changes if self._mode else [])

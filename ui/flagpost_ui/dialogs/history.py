@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from flagpost import api
-from flagpost.base.paths import printable
+from flagpost.base.paths import name_list, printable
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
@@ -209,4 +209,7 @@ class HistoryDialog(QDialog):
             missing = self.tr("Paths that the snapshot had skipped: {count}, such as {path}.")
             first = printable(answer.skipped[0].path)
             text += " " + missing.format(count=len(answer.skipped), path=first)
-        self._outcome.say(text, "warning" if answer.skipped else "good")
+        if answer.damaged:
+            lost = self.tr("Not exported, as the stored copy is damaged: {paths}.")
+            text += " " + lost.format(paths=name_list(answer.damaged, 10))
+        self._outcome.say(text, "warning" if answer.skipped or answer.damaged else "good")

@@ -33,6 +33,9 @@ from flagpost.workspace.roots import project_path
     is_flag=True,
     help="Undo only the turns. Edits made during a turn count as the turn's.",
 )
+@click.option(
+    "--skip-damaged", is_flag=True, help="Leave alone the files whose stored copy is damaged."
+)
 @click.option("--dry-run", is_flag=True, help="Show the plan and change nothing.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @shared_options(conversation=True)
@@ -43,6 +46,7 @@ def command(
     mode: Mode,
     paths: tuple[str, ...],
     keep_my_edits: bool,
+    skip_damaged: bool,
     dry_run: bool,
     yes: bool,
 ) -> None:
@@ -58,5 +62,7 @@ def command(
         conversation=invocation.conversation,
         paths=[project_path(root, path) for path in paths],
         keep_my_edits=keep_my_edits,
+        skip_damaged=skip_damaged,
+        read_all=dry_run,
     )
     restoring.run_restore(invocation.console, root, request, yes=yes)

@@ -12,6 +12,7 @@ from flagpost.errors import Damaged, FlagpostError
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store import files
+from flagpost.store.readable import ReadablePart, damaged_folders
 from flagpost.store.trees import Entry, Kind
 from flagpost.timeline import ids
 from flagpost.workspace.parallel import for_each
@@ -35,9 +36,14 @@ def _empty_folder(typed: str) -> Path:
 
 @operation
 def export(request: api.Export, project: OpenProject, task: Task) -> api.Exported:
-    """Write a snapshot into a folder. If that fails or is cancelled, remove what was written."""
+    """Write a snapshot into a folder, but for what is damaged.
+
+    If that fails or is cancelled, remove what was written.
+    """
     snapshot = ids.point(project.catalog, request.id).required_snapshot()
-    view, folder = project.store.view(snapshot.manifest), _empty_folder(request.folder)
+    whole, folder = project.store.view(snapshot.manifest), _empty_folder(request.folder)
+    view = ReadablePart(whole.read).of(whole)
+    damaged = set(damaged_folders(view))
     entries = [(path, entry) for path, entry in view.walk() if entry.recorded]
     folders = [(locate(folder, path), e.mode) for path, e in entries if e.kind == Kind.FOLDER]
     made = [] if folder.exists() else [str(folder)]
@@ -57,8 +63,9 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
         except FileExistsError:
             written.remove(location)
             raise
-        except Damaged as error:
-            raise Damaged(f"{printable(path)} cannot be exported. {error}") from error
+        except Damaged:
+            disk.remove(location)
+            damaged.add(path)
 
     task.begin("copying", view.manifest.size)
     try:
@@ -77,4 +84,7 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
         raise
     for location, mode in reversed(folders):
         disk.set_mode(location, mode)
-    return api.Exported(view.manifest.files, view.manifest.size, view.manifest.skipped)
+    if not damaged:
+        return api.Exported(whole.manifest.files, whole.manifest.size, whole.manifest.skipped)
+    sizes = [e.size for path, e in entries if e.kind != Kind.FOLDER and path not in damaged]
+    return api.Exported(len(sizes), sum(sizes), whole.manifest.skipped, sorted(damaged))

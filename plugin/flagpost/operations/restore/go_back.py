@@ -50,6 +50,8 @@ def _job_for(request: api.Restore, catalog: Catalog) -> Job:
         messages=archive.count_from(catalog, first_archived) if first_archived else 0,
         text=first_archived.text if first_archived else "",
         reminders=[advice] if advice else [],
+        skip_damaged=request.skip_damaged,
+        read_all=request.read_all,
     )
 
 

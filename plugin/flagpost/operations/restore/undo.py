@@ -40,6 +40,8 @@ def _job_for(request: api.UndoRestore, catalog: Catalog) -> Job:
         record=UndoRecord(restore),
         conversation=restore.conversation,
         messages=restore.messages,
+        skip_damaged=request.skip_damaged,
+        read_all=request.read_all,
     )
 
 
