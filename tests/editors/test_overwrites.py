@@ -5,7 +5,7 @@ import pytest
 from flagpost import api
 from flagpost.errors import NotSent
 from flagpost.runtime import editor_sync
-from flagpost.timeline.retention import DAY
+from flagpost.timeline.dates import DAY
 from projects import posix_only
 
 PROJECT = 'config_version=5\n[application]\nconfig/name="Hop"\n'

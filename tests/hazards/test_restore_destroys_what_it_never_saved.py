@@ -10,7 +10,7 @@ from flagpost import api, disk
 from flagpost.base.values import Change
 from flagpost.errors import Damaged
 from flagpost.store import packer
-from flagpost.timeline.retention import DAY
+from flagpost.timeline.dates import DAY
 from projects import eventually, tree
 
 ART = random.Random(0).randbytes(200_000)

@@ -6,7 +6,7 @@ import pytest
 from flagpost import FlagpostError, api
 from flagpost.base.values import Change
 from flagpost.machine import preferences
-from flagpost.timeline.retention import DAY
+from flagpost.timeline.dates import DAY
 from projects import posix_only, tree
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -2,7 +2,7 @@ import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.machine import home, preferences
-from flagpost.timeline.retention import DAY
+from flagpost.timeline.dates import DAY
 
 
 def test_checkpoint_expires_just_after_its_last_day(game):

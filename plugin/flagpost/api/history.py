@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from flagpost.api.request import Done, Request, Result
 from flagpost.base.paths import ProjectPath
-from flagpost.base.values import Skipped
+from flagpost.base.values import Skipped, Value
 
 
 class SnapshotInfo(Struct, frozen=True, kw_only=True):
@@ -84,6 +84,11 @@ class Cleaned(Result, frozen=True):
 
 
 class Cleanup(Request[Cleaned], frozen=True):
-    """Apply retention to this project, and free the space."""
+    """Apply retention to this project, and free the space.
+
+    `values` and `overrides` are as in SetPreferences, but hold for this cleanup alone.
+    """
 
     dry_run: bool = False
+    values: dict[str, Value | None] = {}
+    overrides: dict[str, Value | None] = {}

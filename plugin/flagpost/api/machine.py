@@ -85,3 +85,20 @@ class SetPreferences(Request[PreferenceValues], frozen=True):
     about_machine = True
     values: dict[str, Value | None] = {}
     overrides: dict[str, Value | None] = {}
+
+
+class Losses(Result, frozen=True):
+    """How much more of the machine's histories would be past the limits."""
+
+    checkpoints: int = 0
+    safety_snapshots: int = 0
+    conversations: int = 0
+    projects: int = 0  # that would lose any of those
+
+
+class PreviewPreferences(Request[Losses], frozen=True):
+    """Count what the same SetPreferences would make expire. It changes nothing."""
+
+    about_machine = True
+    values: dict[str, Value | None] = {}
+    overrides: dict[str, Value | None] = {}

@@ -113,6 +113,9 @@ def _nest(values: Mapping[str, object]) -> dict[str, dict[str, object]]:
 
 DEFAULTS = Preferences().as_dict()
 MACHINE_WIDE = ("conversations.cleanup", "conversations.days", "store.location")
+LIMITS = frozenset(  # the keys that decide what cleanup removes
+    {"retention.days", "retention.max_checkpoints", "conversations.cleanup", "conversations.days"}
+)
 _EXPECTED: dict[object, str] = {
     bool: "true or false",
     int: "a whole number from 0 to 1000000",
@@ -246,11 +249,25 @@ def overrides(root: Path) -> dict[str, Value]:
     return projects.get(_table_name(projects, root), {})
 
 
-def load(root: Path | None = None) -> Preferences:
-    """Read the machine's preferences, with a project's overrides if its root is given."""
+def load(
+    root: Path | None = None,
+    values: Mapping[str, Value | None] | None = None,
+    overrides: Mapping[str, Value | None] | None = None,
+) -> Preferences:
+    """Read the machine's preferences, with a project's overrides if its root is given.
+
+    With `values` or `overrides`, return them as they would be after that `change`.
+    """
     machine, projects = _parse_file(_read())
     project_values = projects.get(_table_name(projects, root), {}) if root else {}
-    return msgspec.convert(_nest(machine | project_values), Preferences)
+    check(values or {})
+    check(overrides or {}, override=True)
+    merged = _changed(machine, values or {}) | _changed(project_values, overrides or {})
+    return msgspec.convert(_nest(merged), Preferences)
+
+
+def _changed(table: dict[str, Value], changes: Mapping[str, Value | None]) -> dict[str, Value]:
+    return {key: value for key, value in {**table, **changes}.items() if value is not None}
 
 
 def change(values: Mapping[str, Value | None], root: Path | None = None) -> None:

@@ -27,6 +27,7 @@ from flagpost.service.monitor import Monitor
 
 IDLE_EXIT = 600.0
 _SWEEP_CHECK = 3600.0
+_FIRST_SWEEP_CHECK = IDLE_EXIT / 2  # or a service that only hooks use would seldom live to sweep
 _HOUSEKEEPING = 2.0
 # A client that takes this long to send its call, or to read an answer, is treated as gone.
 _CLIENT_TIMEOUT = 30.0
@@ -186,7 +187,7 @@ class Server(LoopbackServer):
         self._calls: set[threading.Event] = set()
         self._watchers = 0
         self._last_call = time.monotonic()
-        self._next_sweep = self._last_call + _SWEEP_CHECK
+        self._next_sweep = self._last_call + _FIRST_SWEEP_CHECK
 
     def admit(self, cancel: threading.Event) -> bool:
         """Register a call by the event that cancels it. Return False if the service is stopping."""

@@ -1,5 +1,6 @@
 """The catalog's rows for conversations."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from flagpost.agents import TERMINAL_AGENTS
@@ -8,8 +9,8 @@ from flagpost.base.values import Conversation, GitState
 from flagpost.machine.preferences import Conversations
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import ids, messages, search, snapshots
+from flagpost.timeline.dates import DAY
 from flagpost.timeline.messages import USER_KINDS_SQL, Row
-from flagpost.timeline.retention import DAY
 
 _HOUR = 3600
 
@@ -115,17 +116,20 @@ def fork(catalog: Catalog, at: Row, now: float) -> str:
     return conversation
 
 
-def stale(catalog: Catalog, rules: Conversations, now: float) -> list[str]:
-    """Return the conversations that cleanup deletes.
+def stale(
+    catalog: Catalog, rules: Conversations, used: Mapping[str, float], as_of: float, now: float
+) -> list[str]:
+    """Return the conversations that cleanup deletes. `used` dates those that have messages.
 
-    They have been idle for long, and are not busy, just written or recently forked.
+    They had been idle for long at `as_of`, and are not busy, just written or recently forked.
     """
     if not (rules.cleanup and rules.days):
         return []
-    return catalog.column(
-        "select id from conversations c where updated < ?1 and written < ?2"
-        " and id not in (select conversation from messages where outcome = 'running')"
-        " and not exists (select 1 from conversations where forked_from = c.id and updated >= ?1)",
-        now - rules.days * DAY,
-        now - _HOUR,
-    )
+    rows = catalog.rows("select id, updated, written, forked_from from conversations")
+    kept: set[str | None] = {row.conversation for row in messages.running(catalog)}
+    for conversation, updated, written, parent in rows:
+        if used.get(conversation, updated) >= as_of - rules.days * DAY:
+            kept |= {conversation, parent}
+        elif abs(now - written) <= _HOUR:
+            kept.add(conversation)
+    return [conversation for conversation, *_ in rows if conversation not in kept]

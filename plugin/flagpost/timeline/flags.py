@@ -9,7 +9,7 @@ from flagpost.base.values import USER_KINDS, Flag
 from flagpost.errors import Cancelled, CatalogDamaged, FlagpostError
 from flagpost.store.store import Store
 from flagpost.store.trees import Kind, View
-from flagpost.timeline import snapshots
+from flagpost.timeline import expiry, snapshots
 from flagpost.timeline.messages import Row
 from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
@@ -39,13 +39,15 @@ def decide(
     called at most once, and only if a flag depends on it.
     """
     comparer = _Comparer(store, root, scan, unsaved)
+    marked = expiry.marked(store.catalog)
 
     def flag(row: Row) -> Flag:
         if row.archived_by:
             return Flag.ARCHIVED
         if row.checkpoint is None:
             return Flag.NONE
-        if (snapshot := snapshots.get(store.catalog, row.checkpoint)) is None:
+        snapshot = snapshots.get(store.catalog, row.checkpoint)
+        if snapshot is None or (snapshot.id in marked and not snapshot.pinned):
             return Flag.EXPIRED
         if busy:
             return Flag.BUSY

@@ -1,15 +1,14 @@
 """Which snapshots the retention preferences keep and why, and so which have expired."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from flagpost.machine.preferences import Retention
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import snapshots
+from flagpost.timeline.dates import DAY
 from flagpost.timeline.snapshots import Snapshot
-
-DAY = 86_400
 
 Reason: TypeAlias = Literal[
     "pinned",
@@ -49,13 +48,18 @@ class Turn(NamedTuple):
 
 
 def expired(
-    catalog: Catalog, retention: Retention, now: float, leaving: Container[str] = ()
+    catalog: Catalog,
+    retention: Retention,
+    dates: Mapping[str, float],
+    now: float,
+    leaving: Container[str] = (),
 ) -> list[Snapshot]:
-    """Return the snapshots that there is no reason to keep, oldest first."""
+    """Return the snapshots that there is no reason to keep, oldest first. Ages go by `dates`."""
     everything = snapshots.select(catalog, "order by position")
+    dated = [each._replace(created=dates.get(each.id, now)) for each in everything]
     always_kept = catalog.rows(_ALWAYS_KEPT)
     turns = [Turn(*row) for row in catalog.rows(_TURNS)]
-    kept = reasons_to_keep(everything, always_kept, turns, retention, now, leaving)
+    kept = reasons_to_keep(dated, always_kept, turns, retention, now, leaving)
     return [snapshot for snapshot in everything if snapshot.id not in kept]
 
 
@@ -66,17 +70,17 @@ def reasons_to_keep(
     retention: Retention,
     now: float,
     leaving: Container[str] = (),
-) -> dict[str | None, Reason]:
+) -> dict[str, Reason]:
     """Return the first reason that applies to each kept snapshot, by its ID. It is pure.
 
     Age applies to every snapshot, and the count to each conversation's checkpoints, of which those
     that come first in `turns` are kept. Conversations that are `leaving` keep nothing alive.
-    IDs are taken as the rows have them, so a key may be None or name no snapshot.
+    IDs are taken as the rows have them, so a key may name no snapshot.
     """
-    kept: dict[str | None, Reason] = {}
+    kept: dict[str, Reason] = {}
 
     def keep(ids: Sequence[str | None], reason: Reason) -> None:
-        for snapshot_id in ids:
+        for snapshot_id in filter(None, ids):
             kept.setdefault(snapshot_id, reason)
 
     for snapshot_id, reason in always_kept:

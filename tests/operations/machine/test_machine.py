@@ -8,7 +8,7 @@ import flagpost
 from flagpost import FlagpostError, api
 from flagpost.errors import Cancelled
 from flagpost.machine import home, preferences
-from flagpost.timeline.retention import DAY
+from flagpost.timeline.dates import DAY
 from projects import Game
 
 
@@ -40,12 +40,13 @@ def projects(game):
 
 def test_sweep_covers_every_project_at_most_daily_by_its_own_preferences(game, other):
     gone, kept, broken = (with_old_bytes(other(name)) for name in ("gone", "kept", "broken"))
-    preferences.change({"retention.days": 0}, kept.root)
+    preferences.change({"retention.max_checkpoints": 0}, kept.root)
     gone.root.rmdir()
     (pack,) = broken.store.packs.folder.iterdir()
     pack.write_bytes(pack.read_bytes()[:400_000])
 
-    game.now += 29.5 * DAY
+    preferences.change({"retention.max_checkpoints": 1})
+    game.now += DAY
     game.call(api.Prepare())
     game.now += DAY - 1
     game.call(api.Prepare())
@@ -62,8 +63,8 @@ def test_sweep_covers_every_project_at_most_daily_by_its_own_preferences(game, o
 
 def test_using_any_project_from_a_script_sweeps(other, root):
     old = other("old")
-    old.now = 1_000_000
     with_old_bytes(old)
+    preferences.change({"retention.max_checkpoints": 1})
     with flagpost.open(root) as project:
         project.cleanup(dry_run=True)
     assert old.flags()[0] == "available"

@@ -49,6 +49,27 @@ def test_clean_up_now_asks_before_it_expires_checkpoints(panel, root):
     until(lambda: "Cleaned up" in texts(opened))
 
 
+def test_lower_limit_says_its_cost_and_no_cancel_saves_it(panel, service):
+    def limit():
+        return service.call(GetPreferences()).values["retention.max_checkpoints"]
+
+    send(panel, "one")
+    send(panel, "two")
+    for button in ("Clean up now", "Save"):
+        opened = preferences(panel)
+        named(opened, "Most checkpoints in a conversation")[0].setValue(1)
+        click(opened, button)
+        assert "Checkpoints: 1" in texts(dialog(opened))
+        click(dialog(opened), "Cancel")
+        click(opened, "Cancel")
+        assert limit() == 0
+    named(preferences(panel), "Most checkpoints in a conversation")[0].setValue(1)
+    click(opened, "Save")
+    click(dialog(opened), "Save limits")
+    until(opened.isHidden)
+    assert limit() == 1
+
+
 def test_enter_on_cancel_does_not_save(panel, service):
     opened = preferences(panel)
     click(opened, "Ask before restoring")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from flagpost.api import Cleaned, Cleanup
+from flagpost.api import Cleaned, Cleanup, Losses, SetPreferences
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
@@ -28,9 +28,13 @@ class CleanupSection(QWidget):
         layout.addWidget(self._activities)
         layout.addWidget(self._outcome)
         self._show_working(False)
+        self._request = Cleanup()
 
-    def start(self) -> None:
-        self._run(Cleanup(dry_run=True))
+    def start(self, unsaved: SetPreferences | None = None) -> None:
+        """Say what would go, and ask. `unsaved` preferences hold for this cleanup alone."""
+        values, overrides = (unsaved.values, unsaved.overrides) if unsaved else ({}, {})
+        self._request = Cleanup(False, values, overrides)
+        self._run(Cleanup(True, values, overrides))
 
     def _run(self, request: Cleanup) -> None:
         self._outcome.say("")
@@ -46,16 +50,20 @@ class CleanupSection(QWidget):
             question = self.tr("Remove this history for good?")
             verb = self.tr("Remove")
             forms.confirm(
-                self, question, self._describe_losses(plan), verb, lambda: self._run(Cleanup())
+                self, question, self._describe_losses(plan), verb, lambda: self._run(self._request)
             )
 
-    def _describe_losses(self, plan: Cleaned) -> str:
+    def count_lines(self, plan: Cleaned | Losses) -> list[str]:
+        """Return a line for each kind of thing that would go."""
         counts = (
             (self.tr("Checkpoints: {0}"), plan.checkpoints),
             (self.tr("Safety snapshots: {0}"), plan.safety_snapshots),
             (self.tr("Idle conversations, with their messages: {0}"), plan.conversations),
         )
-        lines = [text.format(self.locale().toString(count)) for text, count in counts if count]
+        return [text.format(self.locale().toString(count)) for text, count in counts if count]
+
+    def _describe_losses(self, plan: Cleaned) -> str:
+        lines = self.count_lines(plan)
         lines.append(self.tr("Space freed: about {0}").format(data_size(plan.freed)))
         stays = self.tr("Your project's files and your messages stay.")
         if plan.conversations:

@@ -1,7 +1,5 @@
 """The Preferences dialog."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
@@ -11,7 +9,13 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost.agents import ASSISTANTS
-from flagpost.api import GetPreferences, PreferenceValues, SetPreferences
+from flagpost.api import (
+    GetPreferences,
+    Losses,
+    PreferenceValues,
+    PreviewPreferences,
+    SetPreferences,
+)
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs import settings
 from flagpost_ui.dialogs.cleanup import CleanupSection
@@ -43,9 +47,9 @@ class PreferencesDialog(QDialog):
         self._bridge = bridge
         self._settings: dict[str, Setting] = {}
         self._cleanup = CleanupSection(
-            bridge, self.tr("Saves these preferences, then says what would go")
+            bridge, self.tr("Says what would go under the limits shown here, and asks first")
         )
-        self._cleanup.requested.connect(lambda: self._save(self._cleanup.start))
+        self._cleanup.requested.connect(lambda: self._cleanup.start(self._edits()))
         self._storage = StoragePage(bridge)
         self._error = forms.Outcome()
         self._pages = QTabWidget(usesScrollButtons=False)
@@ -55,7 +59,7 @@ class PreferencesDialog(QDialog):
         self._pages.addTab(self._storage, self.tr("Storage"))
         self._assistant = self._assistant_page()
         self._pages.addTab(self._assistant, self.tr("Assistant"))
-        self._ok = forms.push_button(self.tr("&Save"), lambda: self._save(self.accept))
+        self._ok = forms.push_button(self.tr("&Save"), self._on_save)
         layout = forms.column(self, _LEAST_WIDTH)
         layout.addWidget(self._pages, 1)
         layout.addWidget(self._error)
@@ -179,20 +183,41 @@ class PreferencesDialog(QDialog):
         for key, setting in self._settings.items():
             setting.show(preferences.machine[key], preferences.overrides.get(key))
 
-    def _save(self, then: Callable[[], None]) -> None:
-        """Write only what the user changed here."""
+    def _edits(self) -> SetPreferences:
+        """Return only what the user changed here."""
         change = SetPreferences({}, {})
         for key, setting in self._settings.items():
             machine, project_only = setting.edits(key)
             change.values.update(machine)
             change.overrides.update(project_only)
+        return change
 
-        def saved(preferences: PreferenceValues) -> None:
-            self._show_values(preferences)
-            self._error.say("")
-            then()
-
+    def _on_save(self) -> None:
+        change = self._edits()
         if change.values or change.overrides:
-            self._bridge.call(change, saved, self._error.fail)
+            preview = PreviewPreferences(change.values, change.overrides)
+            self._bridge.ask(
+                "losses", preview, lambda losses: self._confirm(change, losses), self._error.fail
+            )
         else:
-            then()
+            self.accept()
+
+    def _confirm(self, change: SetPreferences, losses: Losses) -> None:
+        """Save, after asking if that costs any history."""
+
+        def save() -> None:
+            self._bridge.call(change, lambda _: self.accept(), self._error.fail)
+
+        if self.isHidden() or change != self._edits():  # cancelled or edited meanwhile
+            return
+        if not losses.projects:
+            save()
+            return
+        details = [
+            *self._cleanup.count_lines(losses),
+            self.tr("Projects affected: {0}").format(self.locale().toString(losses.projects)),
+            "",
+            self.tr("Pinned checkpoints and your projects' files stay."),
+        ]
+        question = self.tr("With these limits, cleanup will remove history for good. Save them?")
+        forms.confirm(self, question, "\n".join(details), self.tr("Save limits"), save)

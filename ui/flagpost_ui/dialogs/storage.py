@@ -117,7 +117,10 @@ class StoragePage(QWidget):
         folder = QDir.toNativeSeparators(folder)
         if not same_folder(folder, self._folder):
             question = self.tr("Move every project's history to {0}?").format(printable(folder))
-            details = self.tr("You can cancel at any time: each history stays whole.")
+            details = self.tr(
+                "The new place is saved at once. If you stop the move, each history stays whole, "
+                "and Flagpost finishes it later."
+            )
             request = api.SetPreferences({"store.location": folder})
             move = partial(self._run, self.tr("Moving histories"), request, self.tr("Moved."))
             forms.confirm(self, question, details, self.tr("Move"), move)

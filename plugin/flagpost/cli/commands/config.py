@@ -2,8 +2,9 @@
 
 import click
 
-from flagpost.api import SetPreferences
+from flagpost.api import Losses, PreviewPreferences, SetPreferences
 from flagpost.base.values import Value
+from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, shared_options
 from flagpost.machine import preferences
@@ -56,14 +57,33 @@ def unset(invocation: Invocation, key: str, project: bool) -> None:
 
 
 def _change(invocation: Invocation, key: str, value: Value | None, *, project: bool) -> None:
+    root = invocation.root() if project else None
+    change = SetPreferences(overrides={key: value}) if project else SetPreferences({key: value})
+    losses = Losses()
+    if key in preferences.LIMITS:
+        losses = call(root, PreviewPreferences(change.values, change.overrides))
     if project:
-        root = invocation.root()
-        now = call(root, SetPreferences(overrides={key: value})).values[key]
+        now = call(root, change).values[key]
         invocation.console.say(f"{key} = {_format_value(now)} in {root}")
     else:
-        now = call(None, SetPreferences({key: value})).machine[key]
+        now = call(None, change).machine[key]
         invocation.console.say(f"{key} = {_format_value(now)}")
+    if losses.projects:
+        invocation.console.note(_describe(losses))
     invocation.console.data(key=key, value=now)
+
+
+def _describe(losses: Losses) -> str:
+    counts = (
+        (losses.checkpoints, "checkpoint"),
+        (losses.safety_snapshots, "safety snapshot"),
+        (losses.conversations, "idle conversation"),
+    )
+    lost = " and ".join(wording.count(number, noun) for number, noun in counts if number)
+    return (
+        f"With this, cleanup will remove {lost} in {wording.count(losses.projects, 'project')}, "
+        "for good. Nothing has gone yet: change it back, or keep some with `flagpost pin`."
+    )
 
 
 def _format_value(value: object) -> str:

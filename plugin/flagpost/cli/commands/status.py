@@ -41,6 +41,11 @@ def command(invocation: Invocation) -> None:
         *(_drift_lines(drift) if status.store else []),
         *opening.relink_offer(invocation, root, moved_from),
     )
+    if status.overdue:
+        console.say(
+            f"Cleanup is sparing {wording.count(status.overdue, 'old checkpoint')} until you have "
+            "worked here for a week. To keep one for good: flagpost pin ID"
+        )
     if status.oversized:
         console.say(
             "The history is larger than retention.warn_gb. To free space, lower retention.days "
@@ -76,6 +81,7 @@ def command(invocation: Invocation) -> None:
         store=status.store,
         store_size=status.store_size,
         oversized=status.oversized,
+        overdue=status.overdue,
         walks=status.walks,
         moved_from=[known.root for known in moved_from],
         drift={

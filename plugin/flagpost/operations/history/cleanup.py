@@ -1,40 +1,55 @@
 """Applying retention to one project."""
 
 from flagpost import api
+from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
+from flagpost.errors import StoreError
+from flagpost.machine import preferences
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store import ledger
 from flagpost.store.collect import Garbage, reachable
-from flagpost.timeline import conversations, retention, snapshots
+from flagpost.timeline import conversations, expiry, snapshots
+from flagpost.timeline.expiry import Expiry
 
 
 @operation
 def cleanup(request: api.Cleanup, project: OpenProject, task: Task) -> api.Cleaned:
-    """Expire old snapshots and conversations, and free their space.
+    """Expire old snapshots and conversations, and free their space."""
+    return clean(request, project, task, asked=True)
+
+
+def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool) -> api.Cleaned:
+    """Remove what has expired: by the calendar if the user has `asked`, and else as a sweep does.
 
     Nothing is removed unless the preferences, and all that is kept, can be read.
     """
-    rules = project.preferences()
+    rules = preferences.load(project.root, request.values, request.overrides)
     if not project.store.exists:
         return api.Cleaned(0, 0, 0)
     with writing(project, "the history is being cleaned up", task) as writer:
         store, catalog = writer.store, writer.catalog
         catalog.check()
-        stale = conversations.stale(catalog, rules.conversations, project.clock())
-        expired = retention.expired(catalog, rules.retention, project.clock(), stale)
+        history = Expiry(catalog, rules, project.clock())
+        due = history.by_calendar() if asked else history.by_use()
+        to_mark = due.without(due.ids() if asked else expiry.marked(catalog))
+        expired, stale = due.without(to_mark.ids())
         gone = {snapshot.id for snapshot in expired}
         kept = [s for s in snapshots.select(catalog, "order by position") if s.id not in gone]
         task.begin("cleaning")
         garbage = Garbage(store, reachable(store, (s.manifest for s in kept), task))
         if not request.dry_run and (gone or stale or garbage.size):
             store.release_reserved_space()
+            history.save_dates()
             conversations.delete(catalog, stale)
             catalog.run_many("delete from snapshots where id = ?", ((each,) for each in gone))
             lines = (ledger.Line(s.id, s.kind, s.manifest, s.created, s.label) for s in kept)
             ledger.rewrite(store.folder, lines)
             garbage.collect(writer.packer, task)
             store.reserve_space()
+        if not request.dry_run:
+            with log_and_continue("What has expired was not marked", StoreError):  # a full disk
+                history.mark(to_mark)
     kinds = [snapshot.kind for snapshot in expired]
     return api.Cleaned(kinds.count("checkpoint"), kinds.count("safety"), garbage.size, len(stale))

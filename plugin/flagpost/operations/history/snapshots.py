@@ -10,7 +10,7 @@ from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.store import Store
-from flagpost.timeline import ids, snapshots
+from flagpost.timeline import expiry, ids, snapshots
 from flagpost.timeline.snapshots import Snapshot
 
 
@@ -20,7 +20,9 @@ def history(request: api.History, project: OpenProject, task: Task) -> api.Snaps
     found = snapshots.select(
         project.catalog, f"where {snapshots.IN_HISTORY} order by position desc"
     )
-    return api.SnapshotList([_describe(snapshot, project.store) for snapshot in found])
+    marked = expiry.marked(project.catalog)
+    listed = [snapshot for snapshot in found if snapshot.pinned or snapshot.id not in marked]
+    return api.SnapshotList([_describe(snapshot, project.store) for snapshot in listed])
 
 
 def _describe(snapshot: Snapshot, store: Store) -> api.SnapshotInfo:

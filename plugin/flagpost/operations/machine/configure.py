@@ -10,6 +10,7 @@ from flagpost.operations.machine.sweep import each_project
 from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
+from flagpost.timeline.expiry import Expired, Expiry
 
 _LOCATION = "store.location"
 
@@ -21,6 +22,32 @@ def get_preferences(
     """Return the preferences: the machine's, this project's overrides, and what applies."""
     values, machine = project.preferences().as_dict(), preferences.load().as_dict()
     return api.PreferenceValues(values, machine, preferences.overrides(project.root))
+
+
+@operation
+def preview_preferences(
+    request: api.PreviewPreferences, project: OpenProject, task: Task
+) -> api.Losses:
+    """Count what lower limits would make expire, in every project that can be read."""
+    preferences.check(request.values)
+    preferences.check(request.overrides, override=True)
+    losses: list[Expired] = []
+
+    def count(each: OpenProject) -> None:
+        task.check()
+        overrides = request.overrides if each is project else {}
+        old, new = each.preferences(), preferences.load(each.root, request.values, overrides)
+        if (old.retention, old.conversations) != (new.retention, new.conversations):
+            before, after = (Expiry(each.catalog, rules, each.clock()) for rules in (old, new))
+            losses.append(after.by_calendar().without(before.by_calendar().ids()))
+
+    if preferences.LIMITS.intersection({*request.values, *request.overrides}):
+        each_project(project, count)
+    counts = [
+        (e.count_of("checkpoint"), e.count_of("safety"), len(e.conversations)) for e in losses
+    ]
+    checkpoints, safety, conversations = map(sum, zip((0, 0, 0), *counts, strict=True))
+    return api.Losses(checkpoints, safety, conversations, projects=sum(map(any, counts)))
 
 
 @operation

@@ -8,7 +8,7 @@ from flagpost import api
 from flagpost.base.task import Task
 from flagpost.errors import Busy, Cancelled, FlagpostError, cause
 from flagpost.machine import preferences, registry, sweeps
-from flagpost.operations.history.cleanup import cleanup
+from flagpost.operations.history.cleanup import clean
 from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.locks import Lock
@@ -51,7 +51,7 @@ def sweep(request: api.Sweep, project: OpenProject, task: Task) -> api.Done:
         # Recovery changes a project's files, so it waits for that project's own next use.
         if each.catalog.rows("select 1 from journal where not committed"):
             raise FlagpostError("A restore was interrupted; open the project to put it right.")
-        cleanup(api.Cleanup(), each, task)
+        clean(api.Cleanup(), each, task, asked=False)
         relocate.move_store(each, stores, task)
 
     if not sweeps.is_due(project.clock()):

@@ -9,7 +9,7 @@ from flagpost.errors import EditorError
 from flagpost.runtime import engines
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.timeline import snapshots
+from flagpost.timeline import expiry, snapshots
 
 
 @operation
@@ -44,5 +44,6 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         checkpoints=store.catalog.value("select count(*) from snapshots where kind = 'checkpoint'"),
         store=str(store.folder) if store.exists else "",
         store_size=store.size(),
+        overdue=expiry.overdue(store.catalog),
         oversized=size_limit > 0 and store.size() > size_limit,
     )

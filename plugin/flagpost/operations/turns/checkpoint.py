@@ -15,7 +15,7 @@ from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
-from flagpost.timeline import ids, messages, snapshots
+from flagpost.timeline import expiry, ids, messages, snapshots
 
 
 def check_text(text: str) -> str:
@@ -74,6 +74,7 @@ def add_message(
     if skipped:
         paths = name_list([skip.path for skip in skipped])
         mentions = [*mentions, f"Could not be read, so not in this checkpoint: {paths}."]
+    returning = expiry.may_end_absence(catalog, writer.project.clock())
     with catalog.transaction():
         messages.add(
             catalog,
@@ -89,6 +90,10 @@ def add_message(
         writer.set_baseline(conversation, message_id if scan else None)
         if pin:
             snapshots.pin(catalog, message_id, True)
+        if returning:
+            rules, now = writer.project.preferences(), writer.project.clock()
+            mentions = [*mentions, *expiry.return_notice(catalog, rules, now)]
+            messages.mention(catalog, message_id, mentions)
     writer.store.reserve_space()
     return api.Sent(message_id, conversation, skipped, mentions)
 
