@@ -86,6 +86,7 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
     store: str
     store_size: int
     oversized: bool  # the history is above retention.warn_gb
+    store_warning: str | None = None  # why the history is not safe where it is
     overdue: int = 0  # checkpoints past the limits, which cleanup spares because of an absence
 
 

@@ -16,7 +16,7 @@ from acp import schema
 from flagpost.agents import INSIDE_TURN
 from flagpost.assistants.acp_client import Client
 from flagpost.assistants.acp_pipes import Pipes
-from flagpost.assistants.presets import Launch
+from flagpost.assistants.presets import Launch, with_full_path
 from flagpost.assistants.reply import Reply
 from flagpost.base.logged import log_and_continue
 from flagpost.base.values import Part
@@ -64,6 +64,8 @@ class AcpAgent:
         self._closed = threading.Lock()
         self._loop = asyncio.new_event_loop()
         try:
+            # npm's shims need `node`, which is usually beside them.
+            environment = with_full_path(environment, str(Path(launch.command[0]).parent))
             self._pipes = Pipes(launch.command, root, {**environment, INSIDE_TURN: "1"}, self._loop)
         except (OSError, ValueError) as error:
             self._loop.close()

@@ -1,16 +1,29 @@
 """Finding the program that starts an assistant over ACP."""
 
+import glob
 import os
+import re
 import shlex
 import shutil
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from flagpost.agents import ASSISTANTS, Agent
+from flagpost.base.paths import native
 from flagpost.errors import FlagpostError
 
 CUSTOM = "custom"
 _PROGRAM_SUFFIXES = (".exe", ".cmd", ".bat", "") if os.name == "nt" else ("",)
+# Where installers put Node and the assistants. Only a shell's start-up files add these to PATH.
+_IN_HOME = (
+    *(".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin", ".opencode/bin", ".asdf/shims"),
+    *(".local/share/mise/shims", ".local/share/pnpm", "Library/pnpm"),
+    ".local/share/fnm/aliases/default/bin",
+    "Library/Application Support/fnm/aliases/default/bin",
+    ".nvm/versions/node/*/bin",
+)
+_ON_MACOS = ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin")
 
 
 class Launch(NamedTuple):
@@ -22,12 +35,29 @@ class Launch(NamedTuple):
     sign_in: str  # a sentence
 
 
+def with_full_path(environment: Mapping[str, str], *more: str) -> dict[str, str]:
+    """Return the environment with `more`, and the usual folders of programs, at the end of PATH.
+
+    A program that is started from the Dock or a desktop's menu has only the system's folders.
+    """
+    if os.name == "nt":
+        return dict(environment)
+    folders = [*more, *(_ON_MACOS if sys.platform == "darwin" else ())]
+    if home := environment.get("HOME"):
+        for pattern in _IN_HOME:
+            found = glob.glob(os.path.join(glob.escape(home), pattern))
+            folders += sorted(found, key=_numbers_in, reverse=True)  # the newest version first
+    path = list(filter(None, environment.get("PATH", os.defpath).split(os.pathsep)))
+    added = (folder for folder in dict.fromkeys(folders) if folder not in path)
+    return {**environment, "PATH": os.pathsep.join([*path, *added])}
+
+
 def which(program: str, environment: Mapping[str, str]) -> str | None:
     """Return a program's full path if it is on PATH.
 
     Relative folders are passed over, since nothing inside a project may name a command to run.
     """
-    folders = filter(os.path.isabs, environment.get("PATH", "").split(os.pathsep))
+    folders = filter(os.path.isabs, with_full_path(environment).get("PATH", "").split(os.pathsep))
     for folder in folders:
         for suffix in _PROGRAM_SUFFIXES:
             if found := shutil.which(os.path.join(folder, os.path.expanduser(program) + suffix)):
@@ -55,7 +85,7 @@ def find(name: str, custom: str, environment: Mapping[str, str]) -> Launch:
         raise FlagpostError(
             f"There is no assistant {name!r}; choose {', '.join(ASSISTANTS)} or custom."
         )
-    words = _split_command(agent.acp_command)
+    words = _split_command(native(agent.acp_command))
     program = which(words[0], environment) if words else None
     if program is None:
         missing = f"{words[0]} is not on PATH" if words else "it has no command"
@@ -73,3 +103,7 @@ def _split_command(command: str) -> list[str]:
         return shlex.split(command)
     except ValueError as error:
         raise FlagpostError(f"assistant.command cannot be read: {error}.") from error
+
+
+def _numbers_in(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall("[0-9]+", text)]

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
-from flagpost.assistants import processes
+from flagpost.assistants import presets, processes
 from flagpost.assistants.reply import Reply
 from flagpost.base.values import Part
 from flagpost.errors import FlagpostError, cause
@@ -25,7 +25,7 @@ class Shell:
 
     def __init__(self, root: Path, environment: Mapping[str, str]) -> None:
         self._root = root
-        self._environment = environment
+        self._environment = presets.with_full_path(environment)
 
     def _command(self, script: str) -> list[str]:
         if sys.platform == "win32":

@@ -1,8 +1,7 @@
 """Bytes to and from text and structs."""
 
-import functools
+import contextlib
 import json
-import math
 from typing import Any, NamedTuple, TypeVar, overload
 
 import msgspec
@@ -50,15 +49,12 @@ def loads_or(data: bytes | None, shape: type[T], default: T) -> T:
         return default
 
 
-@functools.lru_cache(maxsize=8)
 def decode_settings(data: bytes, name: str) -> str:
     """Decode a settings file: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
-    from charset_normalizer import from_bytes  # slow to import, and these files are optional
-
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=math.inf).best()
-    if match is None or "\0" in str(match):
-        raise FlagpostError(f"{name} is not in a Unicode encoding; save it as UTF-8.")
-    return str(match)
+    with contextlib.suppress(UnicodeDecodeError):  # reported below
+        if "\0" not in (text := data.decode(json.detect_encoding(data))):
+            return text
+    raise FlagpostError(f"{name} is not in a Unicode encoding; save it as UTF-8.")
 
 
 class Decoded(NamedTuple):

@@ -48,6 +48,19 @@ def asset_path(path: ProjectPath) -> ProjectPath | None:
     return join(folder, asset) if asset else None
 
 
+def native(text: str) -> str:
+    """Return a path from a file of Flagpost's as this process spells it, whatever its locale."""
+    try:
+        return os.fsdecode(os.fsencode(text))
+    except UnicodeEncodeError:  # the locale lacks these letters, and names are UTF-8 by custom
+        return os.fsdecode(text.encode(errors="surrogateescape"))
+
+
+def as_unicode(text: str) -> str:
+    """Return a path or an argument with the letters that the locale could not decode."""
+    return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
 def printable(text: str) -> str:
     """Return a path as one printable line: control characters and bad bytes become escapes."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -26,6 +26,9 @@ Stamp: TypeAlias = tuple[int, int, int, int]
 Listed: TypeAlias = tuple[str, int, Stamp]
 
 _BINARY = getattr(os, "O_BINARY", 0)
+# On Windows 0o700 cuts a folder off from its parent's access list. One that an administrator's
+# terminal made would lock its own user out, and one on another disk would after a reinstall.
+OWN_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 list_folder = native.list_folder
 list_some = native.list_some
@@ -39,6 +42,7 @@ sync = native.sync
 sync_folder = native.sync_folder
 hide = native.hide
 extended = native.extended
+network_kind = native.network_kind
 make_folder = os.mkdir
 remove_folder = native.remove_folder
 replace = native.replace
@@ -81,8 +85,8 @@ def is_folder(path: StrPath) -> bool:
     return stat.S_ISDIR(mode_of(path) or 0)
 
 
-def make_folders(path: Path, mode: int = 0o700) -> None:
-    """Make a folder and those above it, durably. They are private unless a mode is given."""
+def make_folders(path: Path, mode: int = OWN_FOLDER_MODE) -> None:
+    """Make a folder and those above it, durably. By default they are as Flagpost's own are."""
     if not path.is_dir():
         make_folders(path.parent, mode)
         with contextlib.suppress(FileExistsError):  # another process may be making it too

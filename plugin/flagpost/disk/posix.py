@@ -15,6 +15,15 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCL = -100, 1, 4
 _SF_DATALESS = 0x40000000  # macOS: the content is in the cloud
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+# As Linux and macOS name them, less any "fuse." in front.
+_NETWORK_FILE_SYSTEMS = frozenset(
+    {
+        *("nfs", "nfs4", "cifs", "smb", "smb3", "smbfs", "afpfs", "afs", "ncpfs", "coda"),
+        *("sshfs", "davfs", "davfs2", "webdav", "ftp", "curlftpfs", "gvfsd-fuse", "kio-fuse"),
+        *("ceph", "ceph-fuse", "glusterfs", "lustre", "beegfs", "smbnetfs"),
+        *("rclone", "s3fs", "gcsfuse", "blobfuse2", "juicefs"),
+    }
+)
 
 remove = os.unlink
 remove_folder = os.rmdir
@@ -102,9 +111,13 @@ def move(source: str | Path, target: str | Path) -> None:
 def sync(file: FileIO) -> None:
     """Make a file's content durable."""
     if sys.platform == "darwin":  # there, fsync leaves data in the drive's cache
-        fcntl.fcntl(file, fcntl.F_FULLFSYNC)
-    else:
-        os.fsync(file)
+        try:
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:  # SMB and some other disks have only fsync
+            if error.errno not in (*_UNSUPPORTED, errno.EOPNOTSUPP, errno.ENOTTY):
+                raise
+    os.fsync(file)
 
 
 def sync_folder(path: str | Path) -> None:
@@ -126,3 +139,18 @@ def hide(path: str | Path) -> None:
 def extended(path: str | Path) -> str:
     """Return the spelling of an absolute path under which long names work."""
     return os.fspath(path)
+
+
+def network_kind(path: str | Path) -> str | None:
+    """Return the kind of network disk that a path is on, or None. The path need not exist."""
+    import psutil  # slow to import
+
+    real = Path(os.path.realpath(path))
+    mounts = {Path(mount.mountpoint): mount for mount in psutil.disk_partitions(all=True)}
+    mount = next((mounts[folder] for folder in (real, *real.parents) if folder in mounts), None)
+    if mount is None:
+        return None
+    kind = mount.fstype.removeprefix("fuse.")
+    # A FUSE disk with no name of its own shows its server as "host:folder", or as a URL.
+    is_served = kind in ("fuse", "macfuse", "osxfuse") and ":" in mount.device
+    return kind if kind in _NETWORK_FILE_SYSTEMS or is_served else None

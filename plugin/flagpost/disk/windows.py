@@ -33,6 +33,7 @@ _TICKS_BEFORE_1970 = 116_444_736_000_000_000
 # Of BY_HANDLE_FILE_INFORMATION: the size and the file's id, each as a high and a low half.
 _IDENTITY = struct.Struct("<32xII4xII")
 _NEVER_TRUSTED = 2**63 - 1
+_DRIVE_REMOTE = 4
 
 _FILE_LINK, _FOLDER_LINK, _JUNCTION = 0, 1, 2
 _LINK_TAGS = (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
@@ -249,3 +250,15 @@ def extended(path: str | Path) -> str:
         return text
     text = os.path.abspath(text)  # under the prefix, "/" and ".." mean nothing
     return "\\\\?\\UNC" + text[1:] if text.startswith("\\\\") else "\\\\?\\" + text
+
+
+def network_kind(path: str | Path) -> str | None:
+    """Return the kind of network disk that a path is on, or None. The path need not exist."""
+    for spell in (os.path.abspath, os.path.realpath):  # the second follows links
+        with contextlib.suppress(OSError):  # it cannot be reached, which its first use reports
+            name = extended(spell(path)).removeprefix("\\\\?\\")
+            if name.upper().startswith("UNC\\"):
+                return "a shared folder"
+            if _KERNEL.GetDriveTypeW(name[:2] + "\\") == _DRIVE_REMOTE:
+                return "a mapped drive"
+    return None

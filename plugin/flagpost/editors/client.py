@@ -11,7 +11,7 @@ from typing import TypeVar
 import psutil
 from msgspec import Struct, structs
 
-from flagpost.base import codec
+from flagpost.base import codec, dial
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.processes import is_alive
 from flagpost.base.task import Task
@@ -227,7 +227,7 @@ class Editor:
         deadline = time.monotonic() + seconds
         while True:
             try:
-                return socket.create_connection(("127.0.0.1", self._announcement.port), seconds)
+                return dial.connect(self._announcement.port, seconds)
             except ConnectionRefusedError:
                 if not self.is_running():
                     raise _EditorExited from None

@@ -2,11 +2,11 @@
 
 import json
 import os
-import socket
 import time
 from typing import Any
 
 from flagpost.agents import HOOK_SECONDS
+from flagpost.base import dial
 from flagpost.service import address
 
 # Giving up before the agent does cancels the work, so a late snapshot never passes as the prompt's.
@@ -61,10 +61,12 @@ def _ask(root: str, request: dict[str, Any]) -> dict[str, Any] | None:
     if (service := address.read(address.file_for(root))) is None:
         return None
     call = {"token": service.token, "version": service.version, "op": "request", "request": request}
-    with socket.socket() as connection, connection.makefile("rb") as lines:
+    try:
+        connection = dial.connect(service.port, 10)
+    except OSError:  # the service has gone, and left its announcement
+        return None
+    with connection, connection.makefile("rb") as lines:
         try:
-            connection.settimeout(10)
-            connection.connect(("127.0.0.1", service.port))
             connection.sendall(json.dumps(call).encode() + b"\n")
             if b"Accepted" not in lines.readline(100):
                 return None

@@ -145,7 +145,7 @@ class _BlockedPrompt:
         Without one, blocking would block forever.
         """
         try:
-            os.makedirs(self._folder, 0o700, exist_ok=True)
+            os.makedirs(self._folder, data_path.private_mode(), exist_ok=True)
             open(self._file(), "wb").close()
         except OSError:
             return False

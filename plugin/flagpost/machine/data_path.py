@@ -27,6 +27,17 @@ def default_path() -> str:
     return platformdirs.user_data_dir("flagpost", appauthor=False)
 
 
+def private_mode() -> int:
+    """Return the mode that makes a new folder of the data folder private.
+
+    In a Windows profile a folder is so by inheritance, which 0o700 would cut off: if an
+    administrator's terminal then made it, its own user would be locked out.
+    """
+    profile = os.path.normcase(os.path.expanduser("~")) + os.sep
+    inherits = sys.platform == "win32" and os.path.normcase(data_path()).startswith(profile)
+    return 0o777 if inherits else 0o700
+
+
 def data_path() -> str:
     """Return the data folder: the adopted one, else FLAGPOST_HOME, else the default."""
     if _adopted:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from flagpost.machine.data_path import data_path, default_path, from_environment
+from flagpost.machine.data_path import data_path, default_path, from_environment, private_mode
 
 
 def data_folder() -> Path:
@@ -24,7 +24,7 @@ def preferences_file() -> Path:
 def private_folder(name: str) -> Path:
     """Return a folder of the data folder that only this user can enter, made on first use."""
     folder = data_folder() / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=private_mode(), parents=True, exist_ok=True)
     return folder
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,13 +15,16 @@ from msgspec import Meta, Struct
 from flagpost import disk
 from flagpost.agents import ASSISTANTS
 from flagpost.base import codec
-from flagpost.base.paths import same_folder
+from flagpost.base.paths import as_unicode, native, same_folder
 from flagpost.base.values import Value
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import home
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 _PROJECTS = "projects"
+# A control character is what "C:\temp" becomes between TOML's double quotes.
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NETWORK_ADDRESS = re.compile(r"\w{2,}://|\\\\[^?.]")
 
 if TYPE_CHECKING:
     AssistantName = str
@@ -90,7 +94,7 @@ class Preferences(Struct, frozen=True):
 
     def stores(self) -> Path:
         """Return the folder in which each project's store is made."""
-        return Path(self.store.location).expanduser() / "stores"
+        return Path(native(self.store.location)).expanduser() / "stores"
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -143,8 +147,7 @@ def _validate(key: str, value: object, *, override: bool = False, strict: bool =
         result = msgspec.convert(_nest({key: value}), Preferences, strict=strict).as_dict()[key]
     except msgspec.ValidationError:  # reported below, in the user's terms
         result = None
-    # A control character is what "C:\temp" becomes between TOML's double quotes.
-    if isinstance(result, str) and not result.isprintable():
+    if isinstance(result, str) and _NOT_TEXT.search(as_unicode(result)):
         result = None
     if result is None or (key == "store.location" and not _is_absolute(str(result))):
         expected = _EXPECTED.get(key) or _EXPECTED[type(DEFAULTS[key])]
@@ -161,12 +164,17 @@ def check(values: Mapping[str, Value | None], *, override: bool = False) -> None
 
 
 def _is_absolute(folder: str) -> bool:
-    return os.path.isabs(os.path.expanduser(folder))
+    return os.path.isabs(os.path.expanduser(native(folder)))
 
 
 def parse(key: str, text: str) -> Value:
     """Convert and validate a value as typed on a command line."""
     if key == "store.location" and text:
+        if not os.path.isabs(text) and _NETWORK_ADDRESS.match(text):
+            raise FlagpostError(
+                f"{text} is a network address, and a history must be on a local disk; "
+                "choose a folder there."
+            )
         text = os.path.abspath(os.path.expanduser(text))
     return _validate(key, text, strict=False)
 
@@ -211,7 +219,7 @@ def _parse_file(text: str) -> _Settings:
         raise FlagpostError(f"{file} is not valid TOML: {error}; fix or remove it.") from error
     projects = table.pop(_PROJECTS, {})
     if not isinstance(projects, dict) or not all(
-        isinstance(project_values, dict) and _is_absolute(root) and root.isprintable()
+        isinstance(project_values, dict) and _is_absolute(root) and not _NOT_TEXT.search(root)
         for root, project_values in projects.items()
     ):
         raise FlagpostError(f"{file}: write a project's table as [projects.'FULL PATH'].")
@@ -239,8 +247,12 @@ def _line_of(text: str, key: str) -> int:
 
 def _table_name(projects: Mapping[str, object], root: Path) -> str:
     """Return the name of a project's table, however its path was typed."""
-    real = (name for name in projects if same_folder(Path(name).expanduser().resolve(), root))
-    return next(real, str(root))
+    for name in projects:
+        # In a locale of one byte for each letter, a name in UTF-8 reads as other letters.
+        for spelling in {native(name), os.fsdecode(name.encode())}:
+            if same_folder(os.path.realpath(os.path.expanduser(spelling)), root):
+                return name
+    return as_unicode(str(root))
 
 
 def overrides(root: Path) -> dict[str, Value]:
@@ -285,7 +297,8 @@ def change(values: Mapping[str, Value | None], root: Path | None = None) -> None
             if value is None:
                 table.get(section, {}).pop(name, None)
             else:
-                table.setdefault(section, {})[name] = value
+                text_or_value = as_unicode(value) if isinstance(value, str) else value
+                table.setdefault(section, {})[name] = text_or_value
 
 
 @contextmanager

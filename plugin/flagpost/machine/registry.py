@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from flagpost import disk
 from flagpost.base import codec
 from flagpost.base.logged import log_and_continue
-from flagpost.base.paths import same_folder
+from flagpost.base.paths import native, same_folder
 from flagpost.errors import FlagpostError, StoreError
-from flagpost.machine import home, preferences
+from flagpost.machine import home, locations, preferences
 from flagpost.machine.data_path import data_path
 
 
@@ -65,7 +65,9 @@ def _load(file: Path) -> Record:
 @functools.lru_cache(maxsize=8)
 def _decode(data: bytes, data_folder: str) -> Record:
     """Decode a record and make its paths absolute. Cached, as every request reads one."""
-    return _map_paths(codec.loads(data, Record), Path(data_folder).joinpath)
+    record = codec.loads(data, Record)
+    record = replace(record, root=native(record.root))
+    return _map_paths(record, lambda path: Path(data_folder, native(path)))
 
 
 def _map_paths(record: Record, change: Callable[[str], Path]) -> Record:
@@ -130,6 +132,7 @@ def add(root: Path) -> Record:
             return record
         project_id = secrets.token_hex(8)
         stores = preferences.load().stores()
+        locations.refuse_unsafe(stores)
         if not stores.parent.is_dir():
             raise StoreError(
                 f"store.location, {stores.parent}, is not there; is its drive connected?"

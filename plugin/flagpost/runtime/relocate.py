@@ -15,7 +15,7 @@ from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError, cause
-from flagpost.machine import registry
+from flagpost.machine import locations, registry
 from flagpost.machine.registry import Record
 from flagpost.runtime.access import WAIT_FOR_WRITER
 from flagpost.runtime.open_project import OpenProject
@@ -23,7 +23,9 @@ from flagpost.store.copy import copy_store
 
 
 def check_location(location: Path) -> None:
-    """Refuse a folder for the stores that is inside a project or cannot be written."""
+    """Refuse a folder for the stores that is unsafe, is inside a project or cannot be written."""
+    if not any(location.glob("stores/*/project.json")):  # histories that are there must still open
+        locations.refuse_unsafe(location)
     real = location.resolve()
     for record in registry.records():
         if real.is_relative_to(Path(record.store).resolve()) or real.is_relative_to(record.root):
@@ -53,6 +55,7 @@ def move_store(project: OpenProject, stores: Path, task: Task) -> None:
         if os.path.realpath(target) == os.path.realpath(record.store) or record.leftover:
             registry.save(record)  # it may have been found there, after a move by hand
             return
+        locations.refuse_unsafe(stores)
         if not stores.parent.is_dir():
             raise FlagpostError(f"{stores.parent} is not there; is its drive connected?")
         if disk.exists(target):

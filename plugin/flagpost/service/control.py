@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from flagpost.base import codec
+from flagpost.base.dial import connect
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import home
 from flagpost.service import address, wire
@@ -39,7 +40,7 @@ def dial(
     if len(call) > wire.MAX_REQUEST:
         raise FlagpostError(f"The request is larger than {wire.MAX_REQUEST // 2**20} MB.")
     try:
-        connection = socket.create_connection(("127.0.0.1", service.port), _ANSWER_WITHIN)
+        connection = connect(service.port, _ANSWER_WITHIN)
     except OSError:  # the service has gone, and left its announcement
         return None
     with contextlib.suppress(OSError):  # it is stopping
@@ -80,7 +81,7 @@ def start(root: Path, python: str | None = None) -> Address:
             process = _spawn(root, _find_python(python), log)
         elif process.returncode is not None or time.monotonic() > deadline:
             process.kill()
-            last = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            last = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
             if process.returncode == REFUSED:
                 raise FlagpostError(last)
             raise FlagpostError(f"Flagpost's service did not start: {last or 'it gave no reason'}")
@@ -151,7 +152,7 @@ def _spawn(root: Path, python: str, log: Path) -> subprocess.Popen[bytes]:
             process = subprocess.Popen(
                 [python, "-m", "flagpost.service", str(root)],
                 cwd=folder,
-                env=home.environment(),
+                env=home.environment() | {"PYTHONIOENCODING": "utf-8"},  # for its log
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -13,7 +13,7 @@ from flagpost.cli import window, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import FlagpostError, cause
-from flagpost.machine import preferences
+from flagpost.machine import home, locations, preferences
 from flagpost.service import control
 from flagpost.workspace.staging import ensure_flagpost_folder
 
@@ -52,8 +52,13 @@ def _check_window() -> Findings:
 
 
 def _check_store(project: _Project) -> Findings:
-    preferences.load(project.root)
+    stores = preferences.load(project.root).stores()
     store = project.status().store
+    unsafe = locations.why_unsafe(Path(store or stores))
+    if not unsafe and locations.is_redirected(home.data_folder()):
+        unsafe = locations.why_unsafe(home.data_folder())
+    if unsafe:
+        yield "advice" if store else "problem", unsafe
     yield "ok", f"{store} opens; `flagpost verify` reads all of it." if store else "None yet."
 
 

@@ -41,6 +41,8 @@ def command(invocation: Invocation) -> None:
         *(_drift_lines(drift) if status.store else []),
         *opening.relink_offer(invocation, root, moved_from),
     )
+    if status.store_warning:
+        console.say(f"Warning: {status.store_warning}")
     if status.overdue:
         console.say(
             f"Cleanup is sparing {wording.count(status.overdue, 'old checkpoint')} until you have "
@@ -81,6 +83,7 @@ def command(invocation: Invocation) -> None:
         store=status.store,
         store_size=status.store_size,
         oversized=status.oversized,
+        store_warning=status.store_warning,
         overdue=status.overdue,
         walks=status.walks,
         moved_from=[known.root for known in moved_from],

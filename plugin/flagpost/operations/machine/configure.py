@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from flagpost import api
+from flagpost.base.paths import native
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
-from flagpost.machine import preferences
+from flagpost.machine import home, locations, preferences
 from flagpost.operations.machine.sweep import each_project
 from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
@@ -59,7 +60,9 @@ def set_preferences(
     preferences.check(request.overrides, override=True)
     location = request.values.get(_LOCATION)
     if location not in (None, preferences.load().store.location):
-        relocate.check_location(Path(str(location)).expanduser())
+        relocate.check_location(Path(native(str(location))).expanduser())
+    elif location is None and _LOCATION in request.values:
+        locations.refuse_unsafe(home.data_folder())
     preferences.change(request.values)
     preferences.change(request.overrides, project.root)
     if _LOCATION in request.values:

@@ -6,6 +6,7 @@ from flagpost.base.values import Skipped
 from flagpost.editors import reloads
 from flagpost.editors.client import STATUS_TIMEOUT, open_editors
 from flagpost.errors import EditorError
+from flagpost.machine import locations
 from flagpost.runtime import engines
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -44,6 +45,7 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         checkpoints=store.catalog.value("select count(*) from snapshots where kind = 'checkpoint'"),
         store=str(store.folder) if store.exists else "",
         store_size=store.size(),
+        store_warning=locations.why_unsafe(store.folder) if store.exists else None,
         overdue=expiry.overdue(store.catalog),
         oversized=size_limit > 0 and store.size() > size_limit,
     )
