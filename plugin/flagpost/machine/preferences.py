@@ -149,6 +149,8 @@ def _validate(key: str, value: object, *, override: bool = False, strict: bool =
         result = None
     if isinstance(result, str) and _NOT_TEXT.search(as_unicode(result)):
         result = None
+    if key == "assistant.command" and "\xa0" in str(result):  # pasted from a web page
+        raise FlagpostError(f"{key} has a no-break space; type a plain one in its place.")
     if result is None or (key == "store.location" and not _is_absolute(str(result))):
         expected = _EXPECTED.get(key) or _EXPECTED[type(DEFAULTS[key])]
         raise FlagpostError(f"{key} must be {expected}, not {value!r}.")
