@@ -24,6 +24,7 @@ class HookSpec(NamedTuple):
     next_step: str  # what the user does after `flagpost setup`
     timeout_units_per_second: int = 1
     start_variable: str = ""  # names the folder it was started in, if its events follow a `cd`
+    settings_allow_comments: bool = False
 
 
 class Agent(NamedTuple):
@@ -87,6 +88,7 @@ ASSISTANTS = {
                 "Start Gemini CLI anew in the project's folder, and trust the folder if it asks."
             ),
             timeout_units_per_second=1000,
+            settings_allow_comments=True,
         ),
         rewind="type /rewind",
     ),

@@ -138,13 +138,16 @@ def test_moved_project_is_offered_its_history(flagpost, terminal, root, home):
     assert asking.finish()[0] == 0
 
     flagpost.root = second.rename(root.with_name("third"))
-    lines = flagpost("checkpoint", "-m", "unattended").stderr.splitlines()
-    relink, forget = (shlex.split(line)[1:] for line in lines if line.startswith("  flagpost "))
+    assert "history was relinked" in flagpost("checkpoint", "-m", "unattended").stderr
+
+    third, flagpost.root = flagpost.root, shutil.copytree(flagpost.root, root.with_name("fourth"))
+    shutil.rmtree(third)
+    relink = flagpost("checkpoint", "-m", "on another disk").stderr.split("`")[1]
+    forget = shlex.split(flagpost(*shlex.split(relink)[1:]).stdout.splitlines()[-1])[1:]
     assert "use --yes" in flagpost.refused(*forget, cwd=home)
     flagpost(*forget, "--yes", cwd=home)
     assert "no history" in flagpost.refused(*forget, "--yes", cwd=home)
-    flagpost(*relink)
-    assert texts(flagpost) == ["before", "after"]
+    assert texts(flagpost) == ["before", "after", "unattended"]
 
 
 def test_overrides_moving_the_store_and_conversation_cleanup(flagpost, root, home):

@@ -1,23 +1,30 @@
 """The installed hook commands, run as an agent runs them."""
 
 import codecs
+import contextlib
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import msgspec
 import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.agents import INSIDE_TURN, TERMINAL_AGENTS
 from flagpost.errors import Busy
-from flagpost.service import control
+from flagpost.hook import client, main
+from flagpost.service import control, wire
+from flagpost.service.local import Local
 from flagpost.setup.hooks import windows_path
 from flagpost.timeline.leases import LEASE_SECONDS
-from projects import eventually, posix_only
+from projects import eventually, posix_only, write
 from scripted_agent import use_scripted_agent
 
 
@@ -282,3 +289,80 @@ def test_windows_path_with_spaces_is_one_word_that_starts_with_no_quote(tmp_path
 def test_hook_set_up_from_a_window_runs_in_the_console_python(game, monkeypatch):
     monkeypatch.setattr(sys, "executable", "/tools/pythonw.exe")
     assert "pythonw" not in Terminal(game, "claude").file.read_text()
+
+
+def told(result):
+    assert (result.returncode, result.stderr) == (0, "")
+    return json.loads(result.stdout)["systemMessage"]
+
+
+@pytest.fixture
+def fire(monkeypatch, capsys):
+    """Runs Claude Code's hook in this process, with its requests too, and gives what it shows."""
+
+    def call(root, request):
+        with contextlib.closing(Local(Path(root))) as local:
+            return msgspec.to_builtins(local.call(msgspec.convert(request, wire.REQUEST)))
+
+    def run(folder, event="UserPromptSubmit", start=b""):
+        fields = {"session_id": "s", "cwd": str(folder), "hook_event_name": event, "prompt": "go"}
+        data = io.BytesIO(start + json.dumps(fields).encode())
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(data))
+        assert main.run(["claude"]) == 0
+        return json.loads(capsys.readouterr().out or "{}").get("systemMessage", "")
+
+    monkeypatch.setattr(client, "call", call)
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    return run
+
+
+def texts_in(folder):
+    with contextlib.closing(Local(folder)) as local:
+        return [(each.text, each.outcome) for each in local.call(api.Log()).messages]
+
+
+def test_hook_follows_a_renamed_project_and_says_so(game):
+    game.write({"a": "1"})
+    claude = Terminal(game, "claude")
+    moved = game.root.rename(game.root.with_name("renamed"))
+    claude.file = moved / claude.agent.hooks.settings
+    assert "history was relinked" in told(claude.fire(0, cwd=moved, prompt="go"))
+    assert [each.root for each in game.call(api.Projects()).projects] == [str(moved)]
+
+
+def test_turn_that_renames_the_folder_still_ends(game, claude, fire, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(game.root))
+    fire(game.root)
+    moved = game.root.rename(game.root.with_name("renamed"))
+    assert "history was relinked" in fire(moved, "Stop")
+    assert (texts_in(moved), fire(moved)) == ([("go", "finished")], "")
+
+
+def test_hook_in_a_copy_begins_a_history_and_says_so_once(game, claude, fire):
+    copy = shutil.copytree(game.root, game.root.with_name("copy"))
+    assert "begun one of its own" in fire(copy)
+    assert (fire(copy, "Stop"), texts_in(copy), game.log()) == ("", [("go", "finished")], [])
+
+
+def test_turn_that_removes_the_hooks_is_recorded_and_named(game, claude, fire):
+    fire(game.root)
+    claude.file.unlink()
+    assert "hooks are gone" in fire(game.root, "Stop")
+    assert (game.log()[0].outcome, fire(game.root), len(game.log())) == ("finished", "", 2)
+
+
+def test_hook_in_a_deleted_project_names_the_way_back(game, claude, fire):
+    fire(game.root)
+    shutil.rmtree(game.root)
+    for event in ("Stop", "UserPromptSubmit"):
+        assert "flagpost export" in fire(game.root / "levels", event)
+
+
+def test_hook_says_why_it_takes_no_checkpoint(game, claude, fire, tmp_path):
+    write(tmp_path, {"worktree/project.godot": ""})
+    assert "flagpost setup claude" in fire(tmp_path / "worktree")
+    assert fire(tmp_path / "worktree") == ""
+    assert "does not know the event" in fire(game.root, "beforeSubmitPrompt", 2 * codecs.BOM_UTF8)
+    game.call(api.SetPreferences({"checkpoints.enabled": False}))
+    assert "turned off" in fire(game.root)
+    assert fire(game.root) == ""

@@ -54,7 +54,13 @@ class Survey(Request[Surveyed], frozen=True):
     """Find what to ask before the first snapshot. It is quick and empty once there is a history."""
 
 
-class Relink(Request[Done], frozen=True):
+class Relinked(Result, frozen=True):
+    """What became of a history that the folder had begun meanwhile."""
+
+    set_aside: str | None = None  # the root under which it is now listed
+
+
+class Relink(Request[Relinked], frozen=True):
     """Give this folder the history of one that was renamed or moved, named by its absolute path."""
 
     old_root: str

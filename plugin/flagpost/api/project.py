@@ -32,6 +32,7 @@ class Covered(Result, frozen=True, kw_only=True):
     biggest: list[BigFolder]  # the largest first; one may be inside another
     left_out: list[Skipped]  # each with the rule as its reason
     skipped: list[Skipped]
+    lapses: list[str] = []  # as in ProjectStatus
 
 
 class Coverage(Request[Covered], frozen=True):
@@ -88,6 +89,8 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
     oversized: bool  # the history is above retention.warn_gb
     store_warning: str | None = None  # why the history is not safe where it is
     overdue: int = 0  # checkpoints past the limits, which cleanup spares because of an absence
+    # Protection that has lapsed, such as hooks that cannot run. Each sentence has the way out.
+    lapses: list[str] = []
 
 
 class Status(Request[ProjectStatus], frozen=True):
@@ -130,6 +133,7 @@ class SetupResult(Result, frozen=True):
     title: str
     changed: list[str]  # absolute paths; empty when all was as it should be
     next_step: str
+    mentions: list[str] = []  # such as a setting that keeps the hooks from running
 
 
 class Setup(Request[SetupResult], frozen=True):

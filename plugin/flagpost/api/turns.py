@@ -72,6 +72,7 @@ class AssistantInfo(Struct, frozen=True, kw_only=True):
     install: str  # a sentence on how to get that command
     can_hook: bool  # its terminal program is on PATH, and Setup has hooks for it under `name`
     hooked: bool
+    hook_problem: str | None = None  # why hooks that are or were set up take no checkpoints
 
 
 class AssistantState(Result, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TypeAlias
@@ -64,6 +65,14 @@ def as_unicode(text: str) -> str:
 def printable(text: str) -> str:
     """Return a path as one printable line: control characters and bad bytes become escapes."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shell_quote(text: str) -> str:
+    """Quote a path as it must be typed.
+
+    Double quotes are what cmd and PowerShell have in common.
+    """
+    return f'"{text}"' if os.name == "nt" else shlex.quote(text)
 
 
 def name_list(names: Collection[str], most: int = 3) -> str:

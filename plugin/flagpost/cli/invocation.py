@@ -34,12 +34,15 @@ class Invocation:
     conversation: str | None = None
 
     def root(self) -> Path:
-        """Return the project that -C names, or else the one around the current folder."""
+        """Return the project that -C names, or else the one around the current folder.
+
+        Its folder may be gone, as its history can still be read.
+        """
         from flagpost.workspace.roots import find_root, validate_root
 
         if self.folder is None:
-            return find_root(Path.cwd())
-        return validate_root(Path(self.folder))
+            return find_root(_current_folder(), may_be_gone=True)
+        return validate_root(Path(self.folder), may_be_gone=True)
 
     def root_if_any(self) -> Path | None:
         """Return the root, or None if none was named and the current folder cannot be one."""
@@ -49,6 +52,16 @@ class Invocation:
             if self.folder:
                 raise
             return None
+
+
+def _current_folder() -> Path:
+    """Return the current folder. Of one that was deleted, only the shell still has the name."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        if not os.path.isabs(named := os.environ.get("PWD", "")):
+            raise
+        return Path(named)
 
 
 def non_empty(typed: str) -> str:

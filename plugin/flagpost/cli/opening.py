@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from flagpost.api import Covered, KnownProject, Relink, Survey
+from flagpost.api import Covered, KnownProject, Prepare, Relink, Survey
+from flagpost.base.paths import shell_quote
 from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
@@ -23,10 +24,14 @@ def prepare_first_snapshot(invocation: Invocation, root: Path) -> None:
         raise
     except (FlagpostError, OSError):
         return  # The checkpoint reports this itself, and `send --anyway` must get past it.
-    if survey.moved_from and _offer_to_relink(invocation, root, survey.moved_from):
+    # With nobody to ask, the first write follows a rename or makes the offer itself.
+    offered = survey.moved_from if invocation.console.can_ask() else []
+    if _offer_to_relink(invocation, root, offered):
         return
     if survey.large:
         _announce_size(invocation.console, survey.large)
+    if offered:
+        call(root, Prepare())  # the user has chosen a new history
 
 
 def relink_offer(invocation: Invocation, root: Path, histories: list[KnownProject]) -> list[str]:
@@ -36,8 +41,8 @@ def relink_offer(invocation: Invocation, root: Path, histories: list[KnownProjec
         lines += [
             f"{known.root} is gone, and its history ({wording.size(known.size)}) may be this "
             "folder's. To bring it here:",
-            f"  flagpost relink {wording.shell_quote(known.root)}"
-            + (f" -C {wording.shell_quote(str(root))}" if invocation.folder else ""),
+            f"  flagpost relink {shell_quote(known.root)}"
+            + (f" -C {shell_quote(str(root))}" if invocation.folder else ""),
         ]
     return lines
 
@@ -47,14 +52,10 @@ def _offer_to_relink(invocation: Invocation, root: Path, histories: list[KnownPr
     console = invocation.console
     for known in histories:
         console.note(*relink_offer(invocation, root, [known]))
-        if console.can_ask() and console.ask_yes_no("Relink it now?"):
+        if console.ask_yes_no("Relink it now?"):
             call(root, Relink(known.root))
             console.note("Relinked.")
             return True
-    console.note(
-        "This folder is starting a history of its own. To relink later, first remove that one:",
-        f"  flagpost forget {wording.shell_quote(str(root))}",
-    )
     return False
 
 

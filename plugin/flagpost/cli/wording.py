@@ -1,7 +1,5 @@
 """How results read in a terminal, and their shape under --json."""
 
-import os
-import shlex
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -39,14 +37,6 @@ def timestamp(moment: float) -> str:
 def files_and_size(files: int, amount: int) -> str:
     """Return a number of files with their size, as in "3 files, 1.5 MB"."""
     return f"{count(files, 'file')}, {size(amount)}"
-
-
-def shell_quote(text: str) -> str:
-    """Quote a path as it must be typed.
-
-    Double quotes are what cmd and PowerShell have in common.
-    """
-    return f'"{text}"' if os.name == "nt" else shlex.quote(text)
 
 
 def folder_lines(folders: list[BigFolder]) -> list[str]:

@@ -7,13 +7,15 @@ The user is told things through `systemMessage`, the one channel that all of the
 import json
 import os
 import sys
+from typing import Any
 
-from flagpost.agents import ASSISTANTS, INSIDE_TURN
-from flagpost.hook import client
+from flagpost.agents import ASSISTANTS, INSIDE_TURN, HookSpec
+from flagpost.hook import client, finding
 from flagpost.machine import data_path
 
 _BLOCK = 2
 _MAX_EVENT = 32 * 2**20
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # on Windows an event may come with several
 
 
 def run(arguments: list[str]) -> int:
@@ -27,27 +29,65 @@ def run(arguments: list[str]) -> int:
         return 0 if arguments in (["--help"], ["-h"]) else 1
     if names_data_folder:
         data_path.adopt(options[1])
-    hooks = agent.hooks
     try:
-        event = json.loads(sys.stdin.buffer.read(_MAX_EVENT))
+        event = json.loads(sys.stdin.buffer.read(_MAX_EVENT).lstrip(_BYTE_ORDER_MARK))
         kind = event["hook_event_name"]
-        folder = os.path.realpath(os.environ.get(hooks.start_variable) or event.get("cwd") or ".")
-    except (ValueError, KeyError, TypeError, RecursionError):
-        print("Flagpost's hook was not given an event that it can read.", file=sys.stderr)
+        named = (os.environ.get(agent.hooks.start_variable), event.get("cwd"))
+        folders = [os.path.realpath(each) for each in named if each] or [os.path.realpath(".")]
+    except (ValueError, KeyError, TypeError, RecursionError, OSError):
+        print("Flagpost took no checkpoint: its hook could not read the event.", file=sys.stderr)
         return 1
     # A subagent's events carry the session of the turn that it works for.
-    inside_a_turn = os.environ.get(INSIDE_TURN) or event.get("agent_id")
-    if inside_a_turn or not (root := _find_project(folder, hooks.settings)):
+    if os.environ.get(INSIDE_TURN) or event.get("agent_id"):
+        return 0
+    try:
+        return _handle(name, agent.hooks, kind, event, folders)
+    except Exception as error:  # no agent shows a traceback
+        return _answer([f"Flagpost's hook failed, so this turn may have no checkpoint: {error}"])
+
+
+def _handle(
+    name: str, hooks: HookSpec, kind: str, event: dict[str, Any], folders: list[str]
+) -> int:
+    """Begin or end a turn in the project that the event is about."""
+    cut_short = kind in hooks.cut_short_events
+    if not (cut_short or kind in (hooks.prompt_event, hooks.reply_event)):
+        if "prompt" in event:  # another program runs this agent's hooks, under its own names
+            return _answer([f"Flagpost took no checkpoint: it does not know the event {kind}."])
         return 0
     turn = {"assistant": name, "session": str(event.get("session_id") or "")}
+    root = finding.find_project(folders, hooks.settings)
+    if root is None:
+        return _say_not_set_up(folders[0], turn) if kind == hooks.prompt_event else 0
+    if not os.path.isdir(root):
+        return _say_gone(root)
     if kind == hooks.prompt_event:
         return _begin_turn(root, kind, str(event.get("prompt") or ""), turn)
-    cut_short = kind in hooks.cut_short_events
-    if kind == hooks.reply_event or cut_short:
-        reply = str(event.get(hooks.reply_key) or "")
-        error = f"{agent.title} did not finish this turn." if cut_short else None
-        return _end_turn(root, {"reply": reply, "error": error, **turn})
-    return 0
+    reply = str(event.get(hooks.reply_key) or "")
+    error = f"{ASSISTANTS[name].title} did not finish this turn." if cut_short else None
+    return _end_turn(root, {"reply": reply, "error": error, **turn})
+
+
+def _say_not_set_up(folder: str, turn: dict[str, str]) -> int:
+    """Tell each session once that a project, such as another worktree, gets no checkpoints."""
+    if (root := finding.unprotected_project(folder)) is None:
+        return 0
+    told = _Note("told", root, turn["session"])
+    sentence = (
+        f"Flagpost takes no checkpoints in {root}, as it is not set up there. "
+        f"Run `flagpost setup {turn['assistant']}` in that folder."
+    )
+    was_told = told.forget()
+    told.remember()
+    return _answer([] if was_told else [sentence])
+
+
+def _say_gone(root: str) -> int:
+    from pathlib import Path
+
+    from flagpost.runtime.whereabouts import gone
+
+    return _answer([gone(Path(root))])
 
 
 def _answer(sentences: list[str], **fields: object) -> int:
@@ -67,25 +107,10 @@ def _end_turn(root: str, turn: dict[str, str | None]) -> int:
         return _answer([f"Flagpost could not record what this turn changed. {error}"])
 
 
-def _find_project(folder: str, settings: str) -> str | None:
-    """Return the nearest folder upward that is a known project, and has this agent's hook."""
-    while True:
-        try:
-            with open(os.path.join(folder, settings), "rb") as file:
-                if b"flagpost" in file.read() and client.is_known(folder):
-                    return folder
-        except OSError:
-            pass  # most folders have no such file
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return None
-        folder = parent
-
-
 def _begin_turn(root: str, kind: str, prompt: str, turn: dict[str, str]) -> int:
     """Take the prompt's checkpoint. If that fails, block the prompt, but only once."""
     request = {"type": "BeginTurn", "text": prompt, "hook": os.getpid(), **turn}
-    blocked = _BlockedPrompt(root, prompt)
+    blocked = _Note("blocked", root, prompt)
     was_blocked = blocked.forget()
     try:
         begun = client.call(root, request)  # also the second time, as the cause may be gone
@@ -114,15 +139,15 @@ def _block(reason: str) -> int:
     return _BLOCK
 
 
-class _BlockedPrompt:
-    """The record that a prompt was blocked: an empty file named for it.
+class _Note:
+    """The record that a prompt was blocked or a session was told: an empty file named for it.
 
     It is outside the store, which may be what failed.
     """
 
-    def __init__(self, root: str, prompt: str) -> None:
-        self._folder = os.path.join(data_path.data_path(), "blocked")
-        self._key = json.dumps([root, prompt]).encode()
+    def __init__(self, kind: str, root: str, subject: str) -> None:
+        self._folder = os.path.join(data_path.data_path(), kind)
+        self._key = json.dumps([root, subject]).encode()
 
     def _file(self) -> str:
         import hashlib
@@ -136,7 +161,7 @@ class _BlockedPrompt:
                 os.remove(self._file())
                 return True
         except OSError:
-            pass  # this prompt was not blocked
+            pass  # there is no such record
         return False
 
     def remember(self) -> bool:

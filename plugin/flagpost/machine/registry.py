@@ -30,6 +30,8 @@ class Record(Struct, frozen=True):
     inode: int = 0  # the root's, which a rename keeps
     catalog: int = 0  # how often the catalog has been rebuilt
     leftover: str = ""  # a copy of the store that a move or a Forget has yet to remove
+    followed: str = ""  # the root before a rename that Flagpost followed by itself
+    offered: tuple[str, ...] = ()  # the IDs of other histories that may be this folder's
 
 
 def _file(project_id: str) -> Path:
@@ -85,10 +87,69 @@ def _make_portable(path: str) -> Path:
     return Path(path).relative_to(home.data_folder()) if inside else Path(path)
 
 
-def all_records() -> list[Record]:
-    """Return every record, including those of forgotten projects whose stores remain."""
+def _registered() -> list[Record]:
     files = sorted(_file("").parent.glob("*.json"))
     return [record for file in files if (record := read(file.stem))]
+
+
+def all_records() -> list[Record]:
+    """Return every record, including those of forgotten projects whose stores remain."""
+    # There are none after a reinstall, which may have spared the preferences and the stores.
+    return _registered() or rediscover()
+
+
+def rediscover() -> list[Record]:
+    """Register the stores in the preferred location that have no record, and return theirs.
+
+    Each store holds a copy of its record. If its folder has begun another history since, it is set
+    aside and offered to that folder. It takes no lock, as all who race here write the same.
+    """
+    try:
+        stores = preferences.load().stores()
+    except FlagpostError:  # whoever needs the preferences reports this
+        return []
+    found = []
+    for store in sorted(stores.glob("[0-9a-f]" * 16)):
+        with log_and_continue("A store was not registered", OSError):
+            if _file(store.name).exists() or (record := _record_in(store)) is None:
+                continue
+            if rival := next((r for r in _registered() if same_folder(r.root, record.root)), None):
+                record = set_aside(record)
+                save(replace(rival, offered=(*rival.offered, record.id)))
+            save(record)
+            found.append(record)
+    return found
+
+
+def _record_in(store: Path) -> Record | None:
+    """Return the record for a store, or None if it holds no history.
+
+    If its own copy is lost, it gets a root that does not exist, from which it can be relinked.
+    """
+    catalogs = [file.stem.partition("-")[2] for file in store.glob("catalog*.sqlite")]
+    if not (catalogs or any(store.glob("packs/*"))):
+        return None
+    with contextlib.suppress(FileNotFoundError, ValueError):  # it is lost or damaged
+        return replace(_load(store / "project.json"), id=store.name, store=str(store), leftover="")
+    edition = max((int(each) for each in catalogs if each.isdecimal()), default=0)
+    return set_aside(Record(store.name, str(Path.home() / "unknown"), str(store), catalog=edition))
+
+
+def set_aside(record: Record) -> Record:
+    """Return a record under a root of its own that does not exist, so that its folder is free."""
+    root = f"{record.root}-history-{record.id[:6]}"
+    return replace(record, root=root, inode=0, followed="", offered=())
+
+
+def has_moved_away(record: Record, root: Path) -> bool:
+    """Return whether a project has left its recorded path.
+
+    That path is then empty or a link, or another folder has taken the name that `root` had.
+    """
+    if not disk.is_folder(record.root):
+        return True
+    there, here = os.stat(record.root), root.stat()
+    return there.st_dev == here.st_dev and there.st_ino != here.st_ino == record.inode
 
 
 def records() -> list[Record]:
@@ -128,6 +189,7 @@ def locked() -> AbstractContextManager[object]:
 def add(root: Path) -> Record:
     """Return a folder's record, first making one and an empty store if it has none."""
     with locked():
+        rediscover()  # the stores' drive may have been away until now
         if record := find(root):
             return record
         project_id = secrets.token_hex(8)

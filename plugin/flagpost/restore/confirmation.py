@@ -7,7 +7,7 @@ from flagpost.base.values import Change, Skipped
 from flagpost.restore import other_conversations
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Proposal
-from flagpost.runtime import engines
+from flagpost.runtime import engines, settings_changes
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.trees import Layer
 from flagpost.timeline.snapshots import Snapshot
@@ -43,6 +43,7 @@ def describe(
         layers = present.view.manifest.rules + project.store.manifest(source.manifest).rules
         warnings += other_conversations.warnings(project.catalog, job.conversation, source, plan)
         warnings += _project_warnings(project, source)
+    warnings += settings_changes.of_restore(project, plan, proposal.merged)
     warnings += proposal.warnings
     ask = project.preferences().restore.confirm or bool(warnings) or proposal.undecided
     if plan.steps and (unconnected := engines.unconnected(project.root, layers)):

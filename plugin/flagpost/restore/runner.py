@@ -16,7 +16,7 @@ from flagpost.errors import Busy, Damaged, FlagpostError
 from flagpost.restore import confirmation, damage, other_conversations
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Target
-from flagpost.runtime import editor_sync, engines, journal
+from flagpost.runtime import editor_sync, engines, journal, lapses
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Writer
 from flagpost.store.packs import digest_of
@@ -138,6 +138,8 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
 
     # Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.
     notes += engines.reinstall(writer, installed)
+    with log_and_continue("Lapses were not looked for after a restore", FlagpostError, OSError):
+        notes += lapses.take_new(writer, scan.view.manifest.rules)
     return _Attempt(replace(outcome, done=True, safety=safety), marker, notes)
 
 

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
-from flagpost.api import R, Request
+from flagpost.api import Conversations, Export, History, Markdown, R, Request
 from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
+from flagpost.runtime import whereabouts
 from flagpost.runtime.access import recover
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.rebuild_catalog import rebuild_catalog
 
 F = TypeVar("F", bound=Callable[[Any, OpenProject, Task], Any])
+
+_NEED_NO_FOLDER = (Export, History, Conversations, Markdown)
 
 _operations: dict[type, Callable[[Any, OpenProject, Task], Any]] = {}
 
@@ -47,8 +50,10 @@ def perform(request: Request[R], project: OpenProject, task: Task) -> R:
 
 def _attempt(request: Request[R], project: OpenProject, task: Task) -> R:
     if not request.about_machine:
-        if not project.root.is_dir():
-            raise FlagpostError(f"{printable(str(project.root))} is no longer there.")
+        is_there = project.root.is_dir()
+        if not (is_there or isinstance(request, _NEED_NO_FOLDER)):
+            raise FlagpostError(whereabouts.gone(project.root))
         project.attach()
-        recover(project, task)
+        if is_there:
+            recover(project, task)
     return cast(R, _operations[type(request)](request, project, task))

@@ -15,17 +15,25 @@ from flagpost.errors import FlagpostError, cause
 from flagpost.runtime import add_ons
 from flagpost.runtime.writer import Writer
 from flagpost.setup import files
+from flagpost.setup.hooks import Hooks
 from flagpost.setup.target import Files, Target
 from flagpost.setup.targets import ADD_ONS, TARGETS
 from flagpost.store.trees import Layer
 from flagpost.workspace.engines import engine_folders
 
 
-def _is_installed(target: Target, folder: Path) -> bool:
+def is_installed(target: Target, folder: Path) -> bool:
+    """Return whether a target is set up, as far as that can be read."""
     try:
         return target.is_installed(folder)
     except (FlagpostError, OSError):  # its settings cannot be read, which `setup` will explain
         return False
+
+
+def _is_working(target: Target, folder: Path) -> bool:
+    """Return whether a target is set up and, if it is a hook, can reach this Flagpost."""
+    outdated = isinstance(target, Hooks) and target.why_outdated(folder)
+    return is_installed(target, folder) and not outdated
 
 
 def statuses(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> list[api.EngineStatus]:
@@ -33,7 +41,7 @@ def statuses(root: Path, layers: Iterable[Layer], editors: list[Editor]) -> list
     found = []
     for name, folders in engine_folders(layers).items():
         key = name.lower() if name.lower() in ADD_ONS else None
-        installed = key is not None and all(_is_installed(ADD_ONS[key], root / f) for f in folders)
+        installed = key is not None and all(is_installed(ADD_ONS[key], root / f) for f in folders)
         connected = [editor for editor in editors if editor.engine == name]
         state: api.AddOnState = "current"
         if key and (installed or connected):
@@ -95,14 +103,14 @@ def installed_targets(root: Path, layers: Iterable[Layer]) -> list[tuple[Target,
         if target.needs_project
         for folder in (folders.get(target.title, []) if name in ADD_ONS else [ROOT])
     ]
-    return [(target, folder) for target, folder in places if _is_installed(target, folder)]
+    return [(target, folder) for target, folder in places if _is_working(target, folder)]
 
 
 def reinstall(writer: Writer, installed: Iterable[tuple[Target, Path]]) -> list[str]:
     """Set up again those of these that a restore has turned off. Return sentences that say so."""
     root, notes = writer.root, []
     for target, folder in installed:
-        if not folder.is_dir() or _is_installed(target, folder):
+        if not folder.is_dir() or _is_working(target, folder):
             continue
         try:
             wanted = _files_to_enable(target, folder)

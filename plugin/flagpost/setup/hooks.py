@@ -1,6 +1,8 @@
 """Prompt hooks in an assistant's settings file for this project. All else in that file is kept."""
 
+import contextlib
 import json
+import os
 import re
 import shlex
 import sys
@@ -11,6 +13,7 @@ from flagpost.agents import CUT_SHORT_SECONDS, HOOK_SECONDS, TERMINAL_AGENTS, Ho
 from flagpost.base import codec
 from flagpost.errors import FlagpostError
 from flagpost.machine import home
+from flagpost.setup import agent_settings
 from flagpost.setup.target import Files
 
 _FLAGPOST_COMMAND = re.compile(
@@ -40,6 +43,25 @@ def _is_flagpost_hook(hook: object) -> bool:
     return isinstance(hook, dict) and bool(_FLAGPOST_COMMAND.search(str(hook.get("command"))))
 
 
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command) if "\\" not in command else []
+    except ValueError:  # the user has rewritten it for another shell
+        return []
+
+
+def _why_broken(command: str) -> str | None:
+    """Say why a hook's command cannot reach this Flagpost. It is not run, as a project names it."""
+    words = _words(command)
+    if words and os.path.isabs(words[0]) and not os.path.isfile(words[0]):
+        return f"run {words[0]}, which is not there"
+    if words[-2:-1] == ["--data"] and os.path.isabs(data := words[-1]):
+        own = os.path.realpath(home.data_folder())
+        if os.path.normcase(os.path.realpath(data)) != os.path.normcase(own):
+            return f"use another data folder, {data}"
+    return None
+
+
 def _is_list_of_groups(groups: object) -> bool:
     return isinstance(groups, list) and all(
         isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
@@ -54,6 +76,7 @@ class Hooks:
     def __init__(self, name: str, title: str, spec: HookSpec) -> None:
         self.title = title
         self.next_step = spec.next_step
+        self.settings = spec.settings
         self._name = name
         self._spec = spec
         # The events, each with the seconds that its hook may take.
@@ -97,6 +120,51 @@ class Hooks:
         _, settings = self._read(folder)
         return all(self._flagpost_hooks(settings))
 
+    def is_mentioned(self, root: Path) -> bool:
+        """Return whether the settings file names any hook of Flagpost's, working or not."""
+        with contextlib.suppress(OSError):  # it is usually not there
+            text = (root / self.settings).read_bytes().replace(b"\0", b"").replace(b"\\", b"")
+            if _FLAGPOST_COMMAND.search(text.decode(errors="replace")):
+                commands = self._commands(root)
+                return commands is None or any(commands)
+        return False
+
+    def _commands(self, root: Path) -> list[list[str]] | None:
+        """Return the commands of Flagpost's hooks for each event, or None if that is unknown."""
+        settings = agent_settings.read(root / self.settings)
+        if agent_settings.UNPARSED in settings or not self._has_known_shape(settings):
+            return None
+        return [[str(hook["command"]) for hook in each] for each in self._flagpost_hooks(settings)]
+
+    def why_outdated(self, root: Path) -> str | None:
+        """Say what is wrong with the hooks themselves, of the things that `install` puts right."""
+        if (commands := self._commands(root)) is None:
+            return None
+        if missing := [e for e, found in zip(self._timeouts, commands, strict=True) if not found]:
+            return f"lack {', '.join(missing)}"
+        return _why_broken(commands[0][0])
+
+    def runs_another_python(self, root: Path) -> bool:
+        """Return whether the hooks were set up by another installation, which may be gone."""
+        commands = [command for each in self._commands(root) or () for command in each]
+        return any(_words(each)[:1] != _words(_command(self._name))[:1] for each in commands)
+
+    def problem(self, root: Path) -> str | None:
+        """Say why the hooks that are in the settings do not work, with the way out."""
+        risk = f"Prompts to {self.title} in a terminal"
+        commands = self._commands(root)
+        if commands is None and not self._spec.settings_allow_comments:
+            return f"{risk} will get no checkpoint, as {self.settings} is not valid. Fix that file."
+        every = [command for each in commands or () for command in each]
+        if switch := agent_settings.why_hooks_are_off(self._name, root, every):
+            return f"{risk} will get no checkpoint, as {switch}. Take that setting out."
+        if fault := self.why_outdated(root):
+            return (
+                f"{risk} may go unrecorded, as Flagpost's hooks in {self.settings} {fault}. "
+                f"Run `flagpost setup {self._name}`."
+            )
+        return None
+
     def install(self, folder: Path) -> Files:
         text, settings = self._read(folder)
         command = _command(self._name)
@@ -107,7 +175,7 @@ class Hooks:
         }
         if self._flagpost_hooks(settings) == list(wanted.values()):
             return {}
-        self._strip(settings)
+        self.strip(settings)
         for event, hooks in wanted.items():
             settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": hooks})
         return {folder / self._spec.settings: _encode_like(text, settings)}
@@ -116,11 +184,13 @@ class Hooks:
         text, settings = self._read(folder)
         if not any(self._flagpost_hooks(settings)):
             return {}
-        self._strip(settings)
+        self.strip(settings)
         return {folder / self._spec.settings: _encode_like(text, settings) if settings else None}
 
-    def _strip(self, settings: dict[str, Any]) -> None:
+    def strip(self, settings: dict[str, Any]) -> None:
         """Take out Flagpost's hooks, and each container that held nothing else."""
+        if not self._has_known_shape(settings):
+            return
         hooks = settings.get("hooks", {})
         for event in self._timeouts:
             for group in list(hooks.get(event, [])):

@@ -134,8 +134,7 @@ def test_moved_folder_is_offered_its_history_and_a_copy_gets_its_own(game, other
     moved = other("renamed")
     assert [each.root for each in moved.call(api.Survey()).moved_from] == [str(game.root)]
     copy.checkpoint()
-    with pytest.raises(FlagpostError, match="history of its own"):
-        copy.call(api.Relink(str(game.root)))
+    assert (len(copy.log()), str(game.root) in projects(copy)) == (1, True)
     moved.call(api.Prepare())
     moved.call(api.Relink(str(game.root)))
     moved.write({"a": "2"})

@@ -2,7 +2,7 @@
 
 import click
 
-from flagpost.api import Losses, PreviewPreferences, SetPreferences
+from flagpost.api import Losses, PreviewPreferences, Projects, SetPreferences
 from flagpost.base.values import Value
 from flagpost.cli import wording
 from flagpost.cli.calls import call
@@ -68,6 +68,9 @@ def _change(invocation: Invocation, key: str, value: Value | None, *, project: b
     else:
         now = call(None, change).machine[key]
         invocation.console.say(f"{key} = {_format_value(now)}")
+    if key == "store.location":
+        roots = [known.root for known in call(None, Projects()).projects]
+        invocation.console.note(*wording.section("Histories there", roots))
     if losses.projects:
         invocation.console.note(_describe(losses))
     invocation.console.data(key=key, value=now)

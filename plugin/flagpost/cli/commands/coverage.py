@@ -67,11 +67,13 @@ def _show(console: Console, covered: Covered) -> None:
         *wording.section("Biggest folders", wording.folder_lines(covered.biggest)),
         *wording.section("Left out", wording.skipped_lines(covered.left_out)),
         *wording.section("Skipped", wording.skipped_lines(covered.skipped)),
+        *(f"Warning: {lapse}" for lapse in covered.lapses),
     )
     console.data(
         files=covered.files,
         size=covered.size,
         free=covered.free,
+        lapses=covered.lapses,
         biggest=list(map(asdict, covered.biggest)),
         left_out=wording.skipped_objects(covered.left_out),
         skipped=wording.skipped_objects(covered.skipped),

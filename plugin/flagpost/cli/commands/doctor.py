@@ -3,18 +3,20 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import click
 
 from flagpost import api, disk
+from flagpost.base.paths import shell_quote
 from flagpost.cli import window, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import home, locations, preferences
 from flagpost.service import control
+from flagpost.setup.hooks import HOOKS
 from flagpost.workspace.staging import ensure_flagpost_folder
 
 _LOW_SPACE = 2**30
@@ -40,6 +42,10 @@ class _Project:
             raise self._status
         return self._status
 
+    @cached_property
+    def assistants(self) -> api.AssistantState:
+        return call(self.root, api.Assistants())
+
 
 def _check_machine() -> Findings:
     preferences.load()
@@ -60,6 +66,20 @@ def _check_store(project: _Project) -> Findings:
     if unsafe:
         yield "advice" if store else "problem", unsafe
     yield "ok", f"{store} opens; `flagpost verify` reads all of it." if store else "None yet."
+    for known in [] if store else call(project.root, api.Survey()).moved_from:
+        relink = f"flagpost relink {shell_quote(known.root)}"
+        yield "advice", f"The history of {known.root} may be this folder's; run `{relink}`."
+    if not preferences.load(project.root).checkpoints.enabled:
+        yield (
+            "advice",
+            "Prompts get no checkpoint; run `flagpost config set checkpoints.enabled true`.",
+        )
+
+
+def _check_lapses(project: _Project) -> Findings:
+    """Report the lapses other than those of hooks, which the assistants' check has."""
+    of_hooks = {each.hook_problem for each in project.assistants.assistants}
+    yield from (("advice", each) for each in project.status().lapses if each not in of_hooks)
 
 
 def _check_space(project: _Project) -> Findings:
@@ -117,12 +137,20 @@ def _check_editors(project: _Project) -> Findings:
 
 
 def _check_assistants(project: _Project) -> Findings:
-    state = call(project.root, api.Assistants())
+    state = project.assistants
     for each in state.assistants:
         if each.name == state.chosen:
             missing = f"{each.title} is chosen, but was not found. {each.install}"
             yield ("ok", f"{each.title} is chosen.") if each.found else ("problem", missing)
-        if each.hooked:
+        if each.hook_problem:
+            yield "problem", each.hook_problem
+        elif each.hooked and HOOKS[each.name].runs_another_python(project.root):
+            yield (
+                "advice",
+                f"{each.title}'s hooks run another Python than this one, which may no longer have "
+                f"Flagpost; run `flagpost setup {each.name}`.",
+            )
+        elif each.hooked:
             yield "ok", f"{each.title} has the hooks."
         elif each.can_hook and not state.chosen:  # hooks are for those who prompt in a terminal
             yield "advice", f"{each.title} has no hooks; run `flagpost setup {each.name}`."
@@ -137,6 +165,7 @@ _PROJECT_CHECKS: dict[str, Callable[[_Project], Findings]] = {
     "watcher": _check_watcher,
     "editors": _check_editors,
     "assistants": _check_assistants,
+    "protection": _check_lapses,
 }
 
 
@@ -148,7 +177,9 @@ def command(invocation: Invocation) -> Exit:
     root = invocation.root_if_any()
     found: list[dict[str, str]] = []
     checks: dict[str, Callable[[], Findings]] = {"window": _check_window}
-    if root:
+    if root and not root.is_dir():
+        checks["history"] = partial(_check_store, _Project(root))
+    elif root:
         project = _Project(root)
         checks |= {name: partial(check, project) for name, check in _PROJECT_CHECKS.items()}
     else:

@@ -21,6 +21,8 @@ def command(invocation: Invocation) -> None:
         console.say(f"{wording.size(known.size):>9}  {known.root}{missing}")
         if known.problem:
             console.say(f"{'':9}  The last cleanup failed: {known.problem}")
+    if any(known.missing for known in projects) and not console.json:
+        console.note("For a missing one, `flagpost status -C DIR` says how to get its files back.")
     if not projects and not console.json:
         console.note("No project has a history yet. `flagpost checkpoint` starts one.")
     console.data(projects=list(map(asdict, projects)))

@@ -3,7 +3,7 @@
 import click
 
 from flagpost.api import Setup
-from flagpost.cli import wording
+from flagpost.cli import opening, wording
 from flagpost.cli.calls import call
 from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.setup.targets import TARGETS, set_up_without_project, target_names
@@ -21,7 +21,10 @@ def command(invocation: Invocation, name: str, remove: bool) -> None:
     if target and not target.needs_project:
         result = set_up_without_project(target, remove=remove)
     else:
-        result = call(invocation.root(), Setup(name, remove))
+        root = invocation.root()
+        if target and not remove and invocation.console.can_ask():
+            opening.prepare_first_snapshot(invocation, root)
+        result = call(root, Setup(name, remove))
     console = invocation.console
     if result.changed:
         verb = "Removed Flagpost from" if remove else "Set up Flagpost for"
@@ -30,4 +33,7 @@ def command(invocation: Invocation, name: str, remove: bool) -> None:
         console.say(f"Flagpost is {'not' if remove else 'already'} set up for {result.title}.")
     if result.next_step:
         console.say(result.next_step)
-    console.data(target=name, changed=result.changed, next_step=result.next_step)
+    console.note(*result.mentions)
+    console.data(
+        target=name, changed=result.changed, next_step=result.next_step, mentions=result.mentions
+    )

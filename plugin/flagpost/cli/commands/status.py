@@ -39,6 +39,7 @@ def command(invocation: Invocation) -> None:
         ),
         *wording.section("Skipped", wording.skipped_lines(status.skipped)),
         *(_drift_lines(drift) if status.store else []),
+        *(f"Warning: {lapse}" for lapse in status.lapses),
         *opening.relink_offer(invocation, root, moved_from),
     )
     if status.store_warning:
@@ -86,6 +87,7 @@ def command(invocation: Invocation) -> None:
         store_warning=status.store_warning,
         overdue=status.overdue,
         walks=status.walks,
+        lapses=status.lapses,
         moved_from=[known.root for known in moved_from],
         drift={
             "changes": None if drift.changes is None else wording.change_objects(drift.changes),

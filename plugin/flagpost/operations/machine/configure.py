@@ -6,7 +6,7 @@ from flagpost import api
 from flagpost.base.paths import native
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
-from flagpost.machine import home, locations, preferences
+from flagpost.machine import home, locations, preferences, registry
 from flagpost.operations.machine.sweep import each_project
 from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
@@ -66,6 +66,7 @@ def set_preferences(
     preferences.change(request.values)
     preferences.change(request.overrides, project.root)
     if _LOCATION in request.values:
+        registry.rediscover()
         stores = preferences.load().stores()
         if problems := each_project(project, lambda each: relocate.move_store(each, stores, task)):
             raise FlagpostError(

@@ -18,6 +18,7 @@ from flagpost.runtime.access import WAIT_FOR_ACTIVITY, WAIT_FOR_WRITER
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import Locks, OpenProject
 from flagpost.runtime.relocate import drop_leftover
+from flagpost.runtime.whereabouts import Likeness, likeness
 
 
 def _describe(record: Record) -> api.KnownProject:
@@ -35,26 +36,47 @@ def _describe(record: Record) -> api.KnownProject:
     )
 
 
-def moved_from(root: Path) -> list[api.KnownProject]:
+def _candidates(root: Path) -> list[tuple[Record, Likeness]]:
     """Return the projects that this folder may have been, the likeliest first.
 
-    A rename keeps the folder's inode, and a move to another disk usually keeps its name.
+    A rename keeps the folder's inode, and a move to another disk keeps its name or its files.
     """
     inode = root.stat().st_ino
-    alike = [r for r in registry.records() if r.inode == inode or Path(r.root).name == root.name]
-    alike.sort(key=lambda record: record.inode != inode)
-    return [_describe(record) for record in alike if _has_moved_away(record, root)]
+    away = [record for record in registry.records() if registry.has_moved_away(record, root)]
+    compared = [(record, likeness(record, root)) for record in away]
+    compared.sort(
+        key=lambda each: (each[1] != "same folder", each[1] == "unlike", each[0].inode != inode)
+    )
+    return [
+        (record, alike)
+        for record, alike in compared
+        if alike != "unlike" or record.inode == inode or Path(record.root).name == root.name
+    ]
 
 
-def _has_moved_away(record: Record, root: Path) -> bool:
-    """Return whether a project has left its recorded path.
+def moved_from(root: Path) -> list[api.KnownProject]:
+    """Return the histories that may be this folder's, the likeliest first."""
+    return [_describe(record) for record, _ in _candidates(root)]
 
-    That path is then empty or a link, or another folder has taken the name that `root` had.
-    """
-    if not disk.is_folder(record.root):
-        return True
-    there, here = os.stat(record.root), root.stat()
-    return there.st_dev == here.st_dev and there.st_ino != here.st_ino == record.inode
+
+def follow_rename(project: OpenProject, task: Task) -> list[Record]:
+    """Give a folder with no history its own, if it was provably renamed. Else return the maybes."""
+    if project.record:
+        return []
+    candidates = _candidates(project.root)
+    if candidates and candidates[0][1] == "same folder":
+        _relink(candidates[0][0], project, task, followed=True)
+        project.attach()
+        return []
+    return [record for record, _ in candidates]
+
+
+def follow_or_offer(project: OpenProject, task: Task) -> None:
+    """Before a first write: follow a rename, or note the histories to offer to this folder."""
+    if maybe := follow_rename(project, task):
+        record = registry.add(project.root)
+        registry.save(replace(record, offered=tuple(each.id for each in maybe)))
+        project.attach()
 
 
 @contextmanager
@@ -92,6 +114,7 @@ def _find_record(typed: str) -> Record:
 @operation
 def list_projects(request: api.Projects, project: OpenProject, task: Task) -> api.ProjectList:
     """List the machine's projects, the largest history first."""
+    registry.rediscover()
     return api.ProjectList(sorted(map(_describe, registry.records()), key=lambda p: -p.size))
 
 
@@ -104,34 +127,45 @@ def forget(request: api.Forget, project: OpenProject, task: Task) -> api.Done:
 
 
 @operation
-def relink(request: api.Relink, project: OpenProject, task: Task) -> api.Done:
+def relink(request: api.Relink, project: OpenProject, task: Task) -> api.Relinked:
     """Give this folder the history of the one that it was moved or renamed from."""
+    own, typed = project.record, Path(request.old_root)
+    if own and own.followed == str(typed) and not registry.find(typed):
+        return api.Relinked()
     old = _find_record(request.old_root)
-    activity = "its history is being relinked"
-    if not _has_moved_away(old, project.root):
+    if not registry.has_moved_away(old, project.root):
         raise FlagpostError(
             f"{printable(old.root)} still exists, so it keeps its history; a copy gets its own."
         )
+    return api.Relinked(_relink(old, project, task))
+
+
+def _relink(old: Record, project: OpenProject, task: Task, *, followed: bool = False) -> str | None:
+    """Move a history to the project's folder. Return the name of the one that it displaced."""
+    activity = "its history is being relinked"
     overrides = preferences.overrides(Path(old.root))
+    aside = None
     with contextlib.ExitStack() as held:
+        held.enter_context(_holding_both_locks(old, activity, task))
         if own := project.record:
             held.enter_context(_holding_both_locks(own, activity, task))
+            project.refuse_while_working_outside()
             if project.catalog.rows(
                 "select 1 from snapshots where kind != 'first' or pinned"
                 " union select 1 from messages"
             ):
-                raise FlagpostError(
-                    "This folder has begun a history of its own. Export what you need from it, "
-                    "remove it with `flagpost forget`, and relink again."
-                )
-            _forget(own, project)
-        held.enter_context(_holding_both_locks(old, activity, task))
+                aside = registry.set_aside(own)
+                registry.save(aside)
+            else:
+                _forget(own, project)
         with registry.locked():
-            if registry.find(project.root):
+            if (rival := registry.find(project.root)) is None:
+                root, inode = str(project.root), project.root.stat().st_ino
+                moved = replace(_find_record(old.root), root=root, inode=inode, offered=())
+                registry.save(replace(moved, followed=old.root if followed else ""))
+            elif rival.id != old.id:
                 raise FlagpostError("This folder began a history of its own just now.")
-            moved = _find_record(request.old_root)
-            registry.save(replace(moved, root=str(project.root), inode=project.root.stat().st_ino))
     preferences.change(overrides | preferences.overrides(project.root), project.root)
     if not os.path.exists(old.root):
         preferences.change(dict.fromkeys(overrides), Path(old.root))
-    return api.Done()
+    return aside.root if aside else None

@@ -8,6 +8,7 @@ from flagpost.base.paths import ancestors, printable
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
 from flagpost.operations.machine import projects
+from flagpost.runtime import lapses
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.timeline import snapshots
@@ -36,6 +37,7 @@ def coverage(request: api.Coverage, project: OpenProject, task: Task) -> api.Cov
         biggest=[api.BigFolder(**folder._asdict()) for folder in report.biggest()],
         left_out=report.left_out,
         skipped=list(skipped.values()),
+        lapses=lapses.current(project, walk.layers),
     )
 
 

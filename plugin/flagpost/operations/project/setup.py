@@ -6,11 +6,13 @@ from flagpost import api
 from flagpost.base.paths import ROOT
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
-from flagpost.runtime import editor_sync
+from flagpost.operations.machine import projects
+from flagpost.runtime import editor_sync, lapses, whereabouts
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.setup import files
+from flagpost.setup.hooks import HOOKS
 from flagpost.setup.target import Files
 from flagpost.setup.targets import ADD_ONS, TARGETS, set_up_without_project, target_names
 from flagpost.store.trees import View
@@ -51,19 +53,30 @@ def setup(request: api.Setup, project: OpenProject, task: Task) -> api.SetupResu
     wanted = _files_to_write(
         request, project, task
     )  # a refusal comes before the project is registered
+    activity, mentions = f"{target.title} is being set up", []
+    if wanted or not request.remove:
+        projects.follow_or_offer(project, task)
     if wanted or not (request.remove or snapshots.newest(project.catalog)):
-        with writing(project, f"{target.title} is being set up", task) as writer:
+        with writing(project, activity, task) as writer:
             inside = [file for file in wanted if file.is_relative_to(project.root)]
             paths = [file.relative_to(project.root).as_posix() for file in inside]
             scan = editor_sync.verified_scan(writer, paths)
             verb = "removing Flagpost from" if request.remove else "setting up"
+            mentions = whereabouts.take_replacement(writer, scan)
             writer.record(scan, "safety", f"Before {verb} {target.title}")
             wanted = _files_to_write(request, project, task)
             if request.target in ADD_ONS and not request.remove:
                 # No snapshot covers an add-on's folder, and the user may have edited a file there.
                 files.keep_copies(_uncovered(wanted, project.root, scan.view), request.target)
             files.write(wanted, project.root)
+    if newest := snapshots.newest(project.catalog):
+        with writing(project, activity, task) as writer:
+            if request.remove:
+                lapses.stop_expecting(writer, request.target)
+            mentions += lapses.take_new(writer, writer.store.manifest(newest.manifest).rules)
+    if request.target in HOOKS and (problem := lapses.hook_problem(project, request.target)):
+        mentions = list(dict.fromkeys([*mentions, problem]))
     if not request.remove:
         files.write_launcher()
     next_step = "" if request.remove else target.next_step
-    return api.SetupResult(target.title, [str(file) for file in wanted], next_step)
+    return api.SetupResult(target.title, [str(file) for file in wanted], next_step, mentions)

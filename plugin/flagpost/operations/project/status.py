@@ -7,7 +7,7 @@ from flagpost.editors import reloads
 from flagpost.editors.client import STATUS_TIMEOUT, open_editors
 from flagpost.errors import EditorError
 from flagpost.machine import locations
-from flagpost.runtime import engines
+from flagpost.runtime import engines, lapses
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.timeline import expiry, snapshots
@@ -48,4 +48,5 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         store_warning=locations.why_unsafe(store.folder) if store.exists else None,
         overdue=expiry.overdue(store.catalog),
         oversized=size_limit > 0 and store.size() > size_limit,
+        lapses=lapses.current(project, manifest.rules if manifest else []),
     )

@@ -8,7 +8,7 @@ from flagpost.agents import ASSISTANTS
 from flagpost.assistants import presets
 from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
-from flagpost.runtime import prompting
+from flagpost.runtime import lapses, prompting
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -27,6 +27,7 @@ def _describe(
         found = bool(presets.find(name, custom, request.environment))
     with contextlib.suppress(FlagpostError, OSError):  # its settings cannot be read
         hooked = name in HOOKS and HOOKS[name].is_installed(project.root)
+        hooked = hooked and not HOOKS[name].why_outdated(project.root)
     return api.AssistantInfo(
         name=name,
         title=ASSISTANTS[name].title if name in ASSISTANTS else "Custom",
@@ -34,6 +35,7 @@ def _describe(
         install=presets.how_to_install(name),
         can_hook=name in HOOKS and bool(presets.which(name, request.environment)),
         hooked=hooked,
+        hook_problem=lapses.hook_problem(project, name) if name in HOOKS else None,
     )
 
 

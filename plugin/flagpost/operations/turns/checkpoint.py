@@ -10,7 +10,8 @@ from flagpost.base.paths import name_list
 from flagpost.base.task import Task
 from flagpost.base.values import MessageKind
 from flagpost.errors import Cancelled, FlagpostError, NotSent, RollbackIncomplete
-from flagpost.runtime import editor_sync
+from flagpost.operations.machine import projects
+from flagpost.runtime import editor_sync, protection
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -76,6 +77,7 @@ def add_message(
         mentions = [*mentions, f"Could not be read, so not in this checkpoint: {paths}."]
     returning = expiry.may_end_absence(catalog, writer.project.clock())
     with catalog.transaction():
+        mentions = [*mentions, *protection.at_checkpoint(writer, scan, begins_turn=kind != "note")]
         messages.add(
             catalog,
             message_id,
@@ -103,6 +105,7 @@ def checkpoint(request: api.Checkpoint, project: OpenProject, task: Task) -> api
     """Take a checkpoint with a note, and no turn."""
     text = check_text(request.text)
     project.check_preferences()
+    projects.follow_or_offer(project, task)
     ids.check_conversation(project.catalog, request.conversation)
     with writing(project, "a checkpoint is being taken", task) as writer:
         scan, mentions = save_and_scan(writer)

@@ -11,13 +11,19 @@ from flagpost.base import codec
 from flagpost.base.task import Task
 from flagpost.base.values import Part
 from flagpost.errors import FlagpostError
+from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
 from flagpost.runtime import turn_end
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, briefing, ids, leases, messages
+from flagpost.timeline import archive, briefing, ids, leases, messages, snapshots
+
+_CHECKPOINTS_OFF = (
+    "Checkpoints are turned off, so this session gets none. The preference is checkpoints.enabled."
+)
+_NEW_HISTORY = "This folder had the hooks but no history, so it has begun one of its own."
 
 
 def _is_driven_by_flagpost(catalog: Catalog, hook: int) -> bool:
@@ -45,6 +51,7 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
     text = checkpoint.check_text(request.text[: api.MAX_PROMPT] if terminal else request.text)
     if request.hook and _is_driven_by_flagpost(project.catalog, request.hook):
         return api.Begun("", "", "")
+    projects.follow_or_offer(project, task)
     enabled = project.preferences().checkpoints.enabled
     ids.check_conversation(project.catalog, request.conversation)
     with (
@@ -61,6 +68,10 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             if lease.conversation == conversation:  # its turn was cancelled, or this would not come
                 of_last_turn += turn_end.end_leased(writer, lease, "stopped", [])
         scan, mentions = checkpoint.save_and_scan(writer, enabled=enabled, anyway=request.anyway)
+        if terminal and not enabled and conversation is None:
+            mentions.append(_CHECKPOINTS_OFF)
+        elif request.hook and scan and not snapshots.newest(catalog):
+            mentions.append(_NEW_HISTORY)
         task.check()
         briefings = briefing.pending(catalog, conversation)
         with catalog.transaction():
@@ -89,6 +100,7 @@ def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Ende
             each for each in held if request.id == each.message or conversation == each.conversation
         ]
 
+    projects.follow_rename(project, task)  # the turn may have renamed the folder
     mentions = []
     if own_leases():
         reply = Reply("", lambda _event: None)

@@ -19,6 +19,7 @@ from flagpost.base.paths import name_list, printable
 from flagpost.base.task import Task
 from flagpost.base.values import MessageKind, Outcome, Part
 from flagpost.errors import FlagpostError
+from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
 from flagpost.runtime.access import marking_busy, writing
 from flagpost.runtime.dispatch import operation
@@ -41,6 +42,7 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
     text = checkpoint.check_text(request.text).strip()
     if not text.removeprefix("!").strip():
         raise FlagpostError("There is nothing to send; type a prompt, or ! and a command.")
+    projects.follow_or_offer(project, task)
     settings = project.preferences()
     ids.check_conversation(project.catalog, request.conversation)
     if missing := [each for each in request.attachments if not os.path.exists(each)]:

@@ -208,7 +208,7 @@ class SetupOffer(Banner):
         text = (
             self.tr("The {0} add-on is updated. {1}") if updated else self.tr("{0} is set up. {1}")
         )
-        self.say(text.format(done.title, done.next_step).strip())
+        self.say(" ".join([text.format(done.title, done.next_step).strip(), *done.mentions]))
         self._awaited = target.name
         self.changed.emit()
 
