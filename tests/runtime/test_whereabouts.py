@@ -51,6 +51,13 @@ def test_setup_follows_a_rename_and_relink_still_succeeds(game, open_game):
     assert (texts(moved), moved.call(api.Checkpoint()).mentions) == (["first"], [])
 
 
+def test_history_that_was_turned_down_is_not_followed(game, open_game):
+    moved = open_game(game.root.rename(game.root.with_name("renamed")))
+    moved.call(api.SetPreferences({"checkpoints.enabled": False}))
+    moved.call(api.Prepare(new_history=True))
+    assert (moved.call(api.Checkpoint("own")).mentions, texts(moved)) == ([], ["own"])
+
+
 def test_inode_and_files_prove_no_rename_if_the_files_are_newer_than_the_snapshot(game):
     record = registry.find(game.root)
     assert whereabouts.likeness(record, game.root) == "same folder"

@@ -12,6 +12,8 @@ from flagpost.base.values import Conflict, Flag, Skipped
 class Prepare(Request[Done], frozen=True):
     """Do what opening a project does in the background: its first snapshot, then a Sweep."""
 
+    new_history: bool = False  # the user has turned down the histories that Survey found
+
 
 class BigFolder(Struct, frozen=True, kw_only=True):
     """A folder that holds much of the project, and may be worth excluding."""

@@ -31,7 +31,7 @@ def prepare_first_snapshot(invocation: Invocation, root: Path) -> None:
     if survey.large:
         _announce_size(invocation.console, survey.large)
     if offered:
-        call(root, Prepare())  # the user has chosen a new history
+        call(root, Prepare(new_history=True))
 
 
 def relink_offer(invocation: Invocation, root: Path, histories: list[KnownProject]) -> list[str]:

@@ -12,6 +12,8 @@ from flagpost.timeline import snapshots
 @operation
 def prepare(request: api.Prepare, project: OpenProject, task: Task) -> api.Done:
     """Take the first snapshot if there is none, and sweep if that is due."""
+    if request.new_history:
+        project.locks()  # which registers the folder, so that no rename is followed later
     if project.preferences().checkpoints.enabled and not snapshots.newest(project.catalog):
         with writing(project, "the first snapshot is being taken", task) as writer:
             if not snapshots.newest(writer.catalog):

@@ -83,7 +83,15 @@ class Opening(QObject):
 
     def _prepare(self) -> None:
         title = self.tr("Opening the project")
+        if self._wants_new_history:  # a message that came first would follow the rename
+            request = api.Prepare(new_history=True)
+            self._activities.run(title, request, self._on_begun_anew, self._on_survey_failed)
+            return
         self._activities.run(title, api.Prepare(), lambda _: self.ready.emit(), self.failed.emit)
+        self._proceed()
+
+    def _on_begun_anew(self, _done: api.Done) -> None:
+        self.ready.emit()
         self._proceed()
 
     def _proceed(self) -> None:
