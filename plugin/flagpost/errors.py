@@ -55,6 +55,14 @@ class Damaged(StoreError):
     default_code = "damaged"
 
 
+class PackUnreadable(Damaged):
+    """The system cannot read a pack, which unlike altered bytes may pass."""
+
+    def __init__(self, text: str, pack: int = 0) -> None:
+        super().__init__(text)
+        self.pack = pack
+
+
 class CatalogDamaged(StoreError):
     """The catalog cannot be trusted. Running a request rebuilds it."""
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from flagpost.store import catalog, store
+from flagpost.store import catalog, reserve
 from flagpost.workspace import apply
 
 
@@ -12,7 +12,7 @@ def small(monkeypatch):
         for item in items:
             work(item)
 
-    monkeypatch.setattr(store, "RESERVED_BYTES", 1024)
+    monkeypatch.setattr(reserve, "RESERVED_BYTES", 1024)
     # The trials take SQLite's commits as durable, so they need not wait for the disk.
     monkeypatch.setattr(catalog, "_SETTINGS", (*catalog._SETTINGS, "synchronous = off"))
     monkeypatch.setattr(apply, "for_each", in_order)

@@ -14,9 +14,9 @@ import pytest
 import fault_scenes as scenes
 import flagpost
 from fault_seam import seam
-from flagpost import api
+from flagpost import api, disk
 from flagpost.errors import FlagpostError, NotSent
-from flagpost.store.store import RESERVED_BYTES
+from flagpost.store.reserve import RESERVED_BYTES
 from projects import Game
 
 MB = 2**20
@@ -127,6 +127,73 @@ def test_cleanup_on_a_full_disk_needs_no_large_temporary_copy(store_disk, game, 
     assert shutil.disk_usage(store_disk).free >= 2 * MB
     assert (game.store.folder / "spare").stat().st_size == RESERVED_BYTES
     assert game.call(api.Verify()).problems == []
+
+
+def expiring(game, seed):
+    """Take a checkpoint that expires, of bytes that lie between others that stay."""
+    game.write({"a.bin": noise(seed, 2 * MB), "b.bin": noise(-seed - 1000, MB)})
+    game.checkpoint()
+    game.write({"a.bin": "small"})
+    game.now += 1000 * 86400
+    return game.checkpoint()
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+@pytest.mark.parametrize("spare", ["kept", "gone"])
+def test_cleanup_works_each_time_the_disk_fills(store_disk, game, restarted, spare):
+    for seed in (1, 2):
+        expiring(game, seed)
+        if spare == "gone":
+            (game.store.folder / "spare").unlink()
+        for request in (*[api.Log()] * 20, api.Cleanup(dry_run=True), api.Cleanup()):
+            if restarted:
+                game.restart()
+            filler = fill(store_disk)
+            answer = game.call(request)
+        assert answer.freed >= 2 * MB
+        assert list(game.store.packs.folder.glob("*.punched")) == []
+        filler.unlink()
+        assert game.call(api.Verify()).problems == []
+        with flagpost.open(game.root) as other:  # no longer kept out
+            assert other.log()
+
+
+def test_bytes_that_a_failed_cleanup_gave_up_are_stored_afresh(store_disk, game, monkeypatch):
+    expiring(game, 1)
+    (game.store.folder / "spare").unlink()
+    game.restart()
+    filler, punch = fill(store_disk), disk.punch
+    monkeypatch.setattr(disk, "punch", lambda *place: (punch(*place), fill(store_disk)))
+    with pytest.raises(FlagpostError, match="space"):
+        game.call(api.Cleanup())
+    filler.unlink()
+    game.restart()
+    game.write({"a.bin": noise(1, 2 * MB)})
+    again = game.checkpoint()
+    assert again not in [each.id for each in game.call(api.Verify()).damage]
+
+
+def test_a_limit_can_be_lowered_on_a_full_disk(store_disk, game):
+    game.checkpoint()
+    fill(store_disk)
+    game.call(api.SetPreferences({"retention.max_checkpoints": 1}))
+
+
+def test_forget_needs_no_room(store_disk, game):
+    expiring(game, 1)
+    (game.store.folder / "spare").unlink()
+    fill(store_disk)
+    game.call(api.Forget(str(game.root)))
+    assert game.call(api.Projects()).projects == list(store_disk.glob("stores/*")) == []
+
+
+def test_the_service_starts_and_forgets_on_a_full_disk(store_disk, game):
+    expiring(game, 1)
+    game.restart()
+    fill(store_disk)
+    assert command(game.root, "service", "start")["running"]
+    fill(store_disk)
+    assert command(game.root, "forget", "--yes")["size"] > 2 * MB
 
 
 def test_a_restore_that_fills_the_stores_disk_does_not_block_cleanup(store_disk, game):

@@ -11,7 +11,8 @@ from flagpost.store import collect, files
 from flagpost.store.collect import Garbage, reachable
 from flagpost.store.packer import Packer
 from flagpost.store.packs import MAGIC, RECORD
-from flagpost.store.store import RESERVED_BYTES, Store
+from flagpost.store.reserve import RESERVED_BYTES
+from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, Manifest, encode_tree
 from restoring import corrupt
 
@@ -105,9 +106,16 @@ def test_what_snapshots_share_is_read_once(store, packer, monkeypatch):
     assert len(read) == len(set(read))
 
 
-def test_tree_that_cannot_be_read_stops_collection(store, packer):
-    manifest = put_snapshot(packer, lost=Entry(Kind.FOLDER, digest=b"?" * 32))
-    with pytest.raises(Damaged):
+def test_lost_tree_costs_nothing_else_of_its_snapshot(store, packer):
+    lost = Entry(Kind.FOLDER, digest=b"?" * 32)
+    manifest = put_snapshot(packer, lost=lost, whole=put_folder(packer, a=put_file(packer, b"a")))
+    assert reachable(store, [manifest], Task()) == stored(packer) | {lost.digest}
+
+
+def test_collection_stops_if_no_snapshot_can_be_read(store, packer):
+    manifest = put_snapshot(packer, a=(entry := put_file(packer, b"a")))
+    corrupt(store, encode_tree({"a": entry}))
+    with pytest.raises(Damaged, match="None of the snapshots"):
         reachable(store, [manifest], Task())
 
 
@@ -177,10 +185,11 @@ def test_pack_shrinks_step_by_step_so_that_a_full_disk_can_be_cleaned(
     assert stored(packer) == live and all(store.packs.get(digest) for digest in live)
 
 
-def test_pack_with_a_damaged_live_object_is_kept(store, packer):
+def test_damaged_live_object_moves_as_it_is_and_stays_marked(store, packer):
     _, first, damaged, last = put_pack(packer, 100, 100, 100, 100)
     corrupt(store, store.packs.get(damaged))
     Garbage(store, {first, damaged, last}).collect(packer, Task())
     packer.close()
-    assert pack_sizes(packer) == {1: len(MAGIC) + 400, 2: len(MAGIC) + 100}
-    assert store.packs.unreadable == {damaged} and store.packs.get(first) and store.packs.get(last)
+    assert pack_sizes(packer) == {2: len(MAGIC) + 300}
+    assert store.catalog.column("select digest from objects where damaged") == [damaged]
+    assert store.packs.get(first) and store.packs.get(last)

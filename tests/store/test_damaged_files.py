@@ -11,7 +11,7 @@ from flagpost import api
 from flagpost.cli.main import run
 from flagpost.errors import Damaged
 from flagpost.restore import damage
-from flagpost.store import files
+from flagpost.store import files, packer
 from flagpost.store.trees import Kind
 from flagpost.timeline import snapshots
 from projects import tree
@@ -172,3 +172,36 @@ def test_a_dry_run_that_is_asked_for_reads_every_byte(game, first, capsys, monke
     assert "--skip-damaged" in capsys.readouterr().out
     assert (run([*restore, "--yes"]), game.read("a.gd")) == (1, "2")
     assert (run([*restore, "--yes", "--skip-damaged"]), game.read("a.gd")) == (0, "1")
+
+
+def pinned_and_expired(game):
+    """Return a pinned checkpoint, after which there is one to expire and one to keep."""
+    game.write({"art/hero.png": "hero", "a.gd": "1"})
+    pinned = game.checkpoint(pin=True)
+    game.write({"art/hero.png": ART})
+    game.checkpoint()
+    game.write({"art/hero.png": "newest"})
+    game.now += 1000 * 86400
+    game.checkpoint()
+    return pinned
+
+
+@pytest.mark.parametrize("lost", ["", "art", "art/hero.png"])
+def test_damage_in_a_kept_snapshot_does_not_stop_cleanup(game, lost):
+    pinned = pinned_and_expired(game)
+    ruin(game, pinned, lost)
+    assert game.call(api.Cleanup()).freed > len(ART) > game.store.size()
+    assert game.call(api.Cleanup()).freed == 0
+    assert game.call(api.Verify()).damage == [api.Damage(pinned, "", [lost or "."])]
+
+
+def test_cleanup_waits_for_a_missing_pack_until_verify_has_named_the_loss(game, monkeypatch):
+    monkeypatch.setattr(packer, "MAX_PACK", 1)  # a pack for each object
+    checkpoint = pinned_and_expired(game)
+    pinned = snapshots.get(game.store.catalog, checkpoint)
+    game.store.packs.path(game.store.packs._locate(pinned.manifest)[0]).unlink()
+    game.restart()
+    with pytest.raises(Damaged, match=r"\.pack cannot be read.*flagpost verify"):
+        game.call(api.Cleanup())
+    game.call(api.Verify())
+    assert game.call(api.Cleanup()).freed > len(ART)

@@ -40,6 +40,7 @@ move = native.move
 remove = native.remove
 sync = native.sync
 sync_folder = native.sync_folder
+punch = native.punch
 hide = native.hide
 extended = native.extended
 network_kind = native.network_kind

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import stat
+import struct
 import sys
 from io import FileIO
 from pathlib import Path
@@ -13,6 +14,7 @@ assert sys.platform != "win32"
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCL = -100, 1, 4
+_PUNCH_HOLE_AND_KEEP_SIZE, _F_PUNCHHOLE = 3, 99
 _SF_DATALESS = 0x40000000  # macOS: the content is in the cloud
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 # As Linux and macOS name them, less any "fuse." in front.
@@ -118,6 +120,17 @@ def sync(file: FileIO) -> None:
             if error.errno not in (*_UNSUPPORTED, errno.EOPNOTSUPP, errno.ENOTTY):
                 raise
     os.fsync(file)
+
+
+def punch(path: str | Path, start: int, length: int) -> None:
+    """Give a stretch of a file back to the disk. It then reads as zeros, and nothing moves."""
+    with open(path, "r+b", buffering=0) as file:
+        if sys.platform == "darwin":
+            fcntl.fcntl(file, _F_PUNCHHOLE, struct.pack("8xqq", start, length))
+            return
+        stretch = ctypes.c_int64(start), ctypes.c_int64(length)
+        if _LIBC.fallocate(file.fileno(), _PUNCH_HOLE_AND_KEEP_SIZE, *stretch):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), path)
 
 
 def sync_folder(path: str | Path) -> None:

@@ -25,7 +25,7 @@ _KERNEL.CreateFileW.restype = HANDLE
 _NO_HANDLE = HANDLE(-1).value
 _READ, _WRITE, _READ_ATTRIBUTES = 0x80000000, 0x40000000, 0x80
 _SHARE_ALL, _OPEN_EXISTING, _FOLDERS_TOO, _LINK_ITSELF = 7, 3, 0x2000000, 0x200000
-_SET_REPARSE_POINT = 0x900A4
+_SET_REPARSE_POINT, _SET_SPARSE, _SET_ZERO_DATA = 0x900A4, 0x900C4, 0x980C8
 _SHARING_VIOLATION, _PRIVILEGE_NOT_HELD = 32, 1314
 # Of FILE_BASIC_INFO: the write and change times, in steps of 100 ns since 1601, and the attributes.
 _BASIC_INFO, _BASIC = 0, struct.Struct("<16xqqI4x")
@@ -232,6 +232,17 @@ def remove_folder(path: str | Path) -> None:
 def sync(file: FileIO) -> None:
     """Make a file's content durable."""
     os.fsync(file)
+
+
+def punch(path: str | Path, start: int, length: int) -> None:
+    """Give a stretch of a file back to the disk. It then reads as zeros, and nothing moves."""
+    stretch = struct.pack("<qq", start, start + length)
+    with _open_no_follow(path, _READ | _WRITE) as handle:
+        for code, data in ((_SET_SPARSE, b"\x01"), (_SET_ZERO_DATA, stretch)):
+            if not _KERNEL.DeviceIoControl(
+                handle, code, data, len(data), None, 0, ctypes.byref(DWORD()), None
+            ):
+                raise _last_error(path)
 
 
 def sync_folder(path: str | Path) -> None:

@@ -178,7 +178,7 @@ def sync() -> None:
 
 def remove(record: Record) -> None:
     """Delete a record from the registry. Its store is the caller's to remove."""
-    disk.remove(_file(record.id))
+    disk.remove_tree(_file(record.id))
 
 
 def locked() -> AbstractContextManager[object]:

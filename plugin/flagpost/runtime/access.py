@@ -12,6 +12,7 @@ from flagpost.errors import Busy, CatalogDamaged, RollbackIncomplete, StoreError
 from flagpost.runtime import journal, turn_end
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Writer
+from flagpost.store import reserve
 
 # Seconds to wait for another process's write, and for a turn or restore that is just ending.
 WAIT_FOR_WRITER, WAIT_FOR_ACTIVITY = 30.0, 1.0
@@ -56,11 +57,14 @@ def _recover_store(writer: Writer) -> None:
     except CatalogDamaged:
         raise
     except (StoreError, RollbackIncomplete):
-        if not writer.store.release_reserved_space():
+        if not reserve.release(writer.store.folder):
             raise
-        writer.packer.close()
-        writer.packer.reconcile()
-        journal.recover(writer)
+        try:
+            writer.packer.close()
+            writer.packer.reconcile()
+            journal.recover(writer)
+        finally:
+            writer.store.reserve_space()
 
 
 @contextmanager

@@ -89,6 +89,7 @@ class OpenProject:
                 record = registry.find(self.root)
             if _catalog_of(record) == _catalog_of(self.record):
                 self.record = record
+                self.catalog.share_if_room()
                 self.catalog.recheck_format()
                 return
             store = Store(Path(record.store), record.catalog) if record else Store(None)

@@ -20,6 +20,7 @@ from flagpost.base.logged import log, log_and_continue
 from flagpost.base.loopback import LoopbackServer
 from flagpost.base.values import Event
 from flagpost.errors import Busy, Cancelled, FlagpostError
+from flagpost.runtime.full_disk import with_room
 from flagpost.service import address, wire
 from flagpost.service.dock import Docks
 from flagpost.service.local import Local
@@ -233,7 +234,8 @@ class Server(LoopbackServer):
         )
         self.monitor.start()
         self.start()
-        disk.write_atomically(file, codec.dumps(announcement._asdict()))
+        data = codec.dumps(announcement._asdict())
+        with_room(file.parent, lambda: disk.write_atomically(file, data))
         while not self.stopping.wait(min(idle_exit, _HOUSEKEEPING)):
             with self._state:
                 in_use = self._calls or self._watchers

@@ -10,7 +10,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from flagpost.errors import CatalogDamaged, StoreError
-from flagpost.store import schema
+from flagpost.store import reserve, schema
 from flagpost.store.schema import migrations
 
 _CHECK_DISK = "; check that its disk is connected, writable and has free space"
@@ -32,25 +32,54 @@ def _casefold(*texts: str | None) -> str:
 class Catalog:
     """A store's SQLite database. SQLite's errors leave it as StoreError or CatalogDamaged."""
 
-    def __init__(self, file: Path | None) -> None:
-        """With no file it is the empty catalog of a project that has no history yet."""
+    def __init__(self, file: Path | None, *, exclusive: bool = False) -> None:
+        """With no file it is the empty catalog of a project that has no history yet.
+
+        An `exclusive` one opens on a full disk, and keeps other processes out while that lasts.
+        """
         self.file = file
         self._lock = threading.RLock()
-        self._durable = True
-        with self._guarded():
-            self._connection = sqlite3.connect(
-                file or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
-            )
+        self._exclusive = exclusive
+        self._connect()
         try:
-            with self._guarded():
-                self._db = Database(self._connection, execute_plugins=False)
-                for setting in _SETTINGS:
-                    self._db.execute(f"pragma {setting}")
-                self._connection.create_function("folded", -1, _casefold, deterministic=True)
-                self._check_format()
+            self._configure(exclusive=exclusive)
         except BaseException:
             self.close()
             raise
+
+    def _connect(self) -> None:
+        with self._guarded():
+            self._connection = sqlite3.connect(
+                self.file or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
+            )
+        self._durable = True
+
+    def _configure(self, *, exclusive: bool) -> None:
+        with self._guarded():
+            if exclusive:  # SQLite then keeps the log's index in memory, and not in a file
+                self._connection.execute("pragma locking_mode = exclusive")
+            self._db = Database(self._connection, execute_plugins=False)
+            for setting in _SETTINGS:
+                self._db.execute(f"pragma {setting}")
+            self._connection.create_function("folded", -1, _casefold, deterministic=True)
+            self._check_format()
+
+    def share_if_room(self) -> None:
+        """Let other processes in again, if this is exclusive and its disk has room by now."""
+        if not (self._exclusive and self.file):
+            return
+        with self._guarded():
+            if self._connection.in_transaction or not reserve.has_room(self.file.parent):
+                return
+            self._connection.close()
+            self._connect()
+            try:
+                self._configure(exclusive=False)
+                self._exclusive = False
+            except StoreError:  # a quota, say, which the free space does not show
+                self._connection.close()
+                self._connect()
+                self._configure(exclusive=True)
 
     def _check_format(self) -> None:
         """Set `needs_migration`, and refuse a catalog of a newer or an unknown format."""
@@ -171,6 +200,9 @@ class Catalog:
     def check(self) -> None:
         """Raise CatalogDamaged unless SQLite finds every page and index in order."""
         if self.column("pragma integrity_check(1)") != ["ok"]:
+            raise CatalogDamaged(self.file)
+        # SQLite cannot tell that the last page of a long row is ruined. The mentions are on it.
+        if self.rows("select 1 from messages where not json_valid(cast(mentions as text))"):
             raise CatalogDamaged(self.file)
 
     def back_up(self, file: Path) -> None:

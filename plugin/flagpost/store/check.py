@@ -25,11 +25,14 @@ class Check:
         rows = store.catalog.rows(sql)
         task.begin("verifying", sum(row[3] for row in rows))
         recovered = []
+        self.bad_packs: set[int] = set()
         for digest, pack, start, length, damaged in rows:
             if packs.verified_record(digest, pack, start, length) is not None:
                 self._good.add(digest)
                 if damaged:
                     recovered.append((digest,))
+            else:
+                self.bad_packs.add(pack)
             self.size += length
             task.advance(length)
         store.catalog.run_many("update objects set damaged = 0 where digest = ?", recovered)

@@ -91,7 +91,14 @@ class Packer:
             for name, size in sizes.items():
                 if re.fullmatch(r"[0-9]{8}\.pack", name):
                     adopt(self.packs, int(name[:8]), size)
+            punched = [int(name[:8]) for name in sizes if re.fullmatch(r"[0-9]{8}\.punched", name)]
+            for pack in punched:
+                sql = "select digest, pack, start, length from objects where pack = ?"
+                for row in self._catalog.rows(sql, pack):
+                    self.packs.verified_record(*row)
             self.record_damage()
+            for pack in punched:
+                disk.remove(self.packs.punched_mark(pack))
 
     def _suspect_beyond(self, pack: int, size: int) -> None:
         """Note as unreadable the objects that end beyond what is left of a pack."""

@@ -7,7 +7,7 @@ import zstandard
 from blake3 import blake3
 
 from flagpost import disk
-from flagpost.errors import Damaged, cause
+from flagpost.errors import Damaged, PackUnreadable, cause
 from flagpost.store.catalog import Catalog
 
 MAGIC = b"FLAGPACK\x01"
@@ -66,6 +66,10 @@ class Packs:
     def path(self, pack: int) -> Path:
         return self.folder / f"{pack:08}.pack"
 
+    def punched_mark(self, pack: int) -> Path:
+        """Return the empty file which says that rows may name bytes that this pack has given up."""
+        return self.folder / f"{pack:08}.punched"
+
     def has(self, digest: bytes) -> bool:
         sql = "select 1 from objects where digest = ? and not damaged"
         return bool(self.catalog.rows(sql, digest))
@@ -78,25 +82,29 @@ class Packs:
         """Return an object, verified. Raises Damaged if it is missing or altered."""
         tried = None
         reason = "it is missing"
+        refused = False
         # A cleanup in another process may move the object between the look-up and the read.
         while (place := self._locate(digest)) and place != tried:
             tried = place
             try:
-                return unpack(self._read_record(*place), digest)
+                return unpack(self.read_record(*place), digest)
             except (OSError, ValueError, OverflowError) as error:
                 reason = f"{self.path(place[0]).name}: {cause(error)}"
+                refused = isinstance(error, OSError)
         self.unreadable.add(digest)
-        raise Damaged(
+        text = (
             f"Part of the history in {self.folder.parent} cannot be read ({reason}); "
             "`flagpost verify` names what is affected."
         )
+        raise PackUnreadable(text, tried[0]) if refused and tried else Damaged(text)
 
     def _locate(self, digest: bytes) -> tuple[int, int, int] | None:
         """Return an object's pack, start and length."""
         rows = self.catalog.rows("select pack, start, length from objects where digest = ?", digest)
         return rows[0] if rows else None
 
-    def _read_record(self, pack: int, start: int, length: int) -> bytes:
+    def read_record(self, pack: int, start: int, length: int) -> bytes:
+        """Return the bytes at a place in a pack, unchecked."""
         with disk.open_to_read(self.path(pack)) as file:
             file.seek(start)
             return file.read(min(length, MAX_OBJECT + RECORD.size))
@@ -104,7 +112,7 @@ class Packs:
     def verified_record(self, digest: bytes, pack: int, start: int, length: int) -> bytes | None:
         """Return an object's record as stored, or None if it is damaged, which is noted."""
         try:
-            record = self._read_record(pack, start, length)
+            record = self.read_record(pack, start, length)
             unpack(record, digest)
         except (OSError, ValueError):
             self.unreadable.add(digest)

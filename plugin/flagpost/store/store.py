@@ -3,21 +3,18 @@
 import contextlib
 import copy
 import functools
-import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
 from flagpost import disk
 from flagpost.base import codec
-from flagpost.base.logged import log_and_continue
 from flagpost.errors import CatalogDamaged, Damaged, StoreError, cause
+from flagpost.store import reserve
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import Packs
 from flagpost.store.trees import Manifest, Tree, View, decode_tree
 
-# The size of the file `spare`, which reserves the room that cleanup needs on a full disk.
-RESERVED_BYTES = 4 * 2**20
 _OLDEST_SQLITE = (3, 34)  # for the trigram index; an older one would report a damaged catalog
 _CACHED_ENTRIES = 400_000  # about 100 MB
 
@@ -68,8 +65,10 @@ class Store:
             raise
         except StoreError:
             # Even reading needs a little room, for SQLite's shared memory file.
-            self.release_reserved_space()
-            return Catalog(self.catalog_file)
+            if reserve.borrow(self.folder):
+                with contextlib.suppress(StoreError):  # another program took it; see below
+                    return Catalog(self.catalog_file)
+            return Catalog(self.catalog_file, exclusive=True)
 
     def migrate(self) -> None:
         """Bring the catalog to the current format. Needs the project's lock.
@@ -119,24 +118,5 @@ class Store:
         return int(packs + self.catalog_file.stat().st_size) if self.exists else 0
 
     def reserve_space(self) -> None:
-        """Reserve the room that cleanup needs on a full disk, if there is any to reserve."""
-        spare = self.folder / "spare"
-        with contextlib.suppress(OSError):  # there is none yet
-            if spare.stat().st_size >= RESERVED_BYTES:
-                return
-            self.release_reserved_space()  # its write was cut off
-        try:
-            with disk.create(spare) as file:
-                disk.write(file, os.urandom(RESERVED_BYTES))  # random, for disks that compress
-        except OSError:  # the disk is nearly full; the next checkpoint tries again
-            self.release_reserved_space()
-
-    def release_reserved_space(self) -> bool:
-        """Give the reserved space back to the disk. Returns whether there was any."""
-        with (
-            log_and_continue("The reserved space could not be released", OSError),
-            contextlib.suppress(FileNotFoundError),  # none is reserved
-        ):
-            disk.remove(self.folder / "spare")
-            return True
-        return False
+        """Reserve the room that cleanup needs on a full disk, as far as there is any."""
+        reserve.fill(self.folder)

@@ -23,7 +23,7 @@ def cleanup(request: api.Cleanup, project: OpenProject, task: Task) -> api.Clean
 def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool) -> api.Cleaned:
     """Remove what has expired: by the calendar if the user has `asked`, and else as a sweep does.
 
-    Nothing is removed unless the preferences, and all that is kept, can be read.
+    Nothing is removed unless the preferences can be read.
     """
     rules = preferences.load(project.root, request.values, request.overrides)
     if not project.store.exists:
@@ -39,15 +39,16 @@ def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool
         kept = [s for s in snapshots.select(catalog, "order by position") if s.id not in gone]
         task.begin("cleaning")
         garbage = Garbage(store, reachable(store, (s.manifest for s in kept), task))
-        if not request.dry_run and (gone or stale or garbage.size):
-            store.release_reserved_space()
+
+        def delete_rows() -> None:
             history.save_dates()
             conversations.delete(catalog, stale)
             catalog.run_many("delete from snapshots where id = ?", ((each,) for each in gone))
             lines = (ledger.Line(s.id, s.kind, s.manifest, s.created, s.label) for s in kept)
             ledger.rewrite(store.folder, lines)
-            garbage.collect(writer.packer, task)
-            store.reserve_space()
+
+        if not request.dry_run and (gone or stale or garbage.size):
+            garbage.collect_after(delete_rows, writer.packer, task)
         if not request.dry_run:
             with log_and_continue("What has expired was not marked", StoreError):  # a full disk
                 history.mark(to_mark)

@@ -1,12 +1,15 @@
 """Checking every stored byte."""
 
 from flagpost import api
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import name_list
 from flagpost.base.task import Task
+from flagpost.errors import StoreError
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.check import Check
+from flagpost.store.collect import give_up
 from flagpost.timeline import snapshots
 
 
@@ -20,6 +23,8 @@ def verify(request: api.Verify, project: OpenProject, task: Task) -> api.Verifie
         problems = writer.catalog.column("select value from state where key = 'repaired'")
         writer.catalog.run("delete from state where key = 'repaired'")
         check = Check(writer.store, task)
+        with log_and_continue("The unreadable packs were not noted", StoreError):
+            give_up(writer.store, check.bad_packs)
         everything = snapshots.select(writer.catalog, "order by position")
         damage = [
             api.Damage(snapshot.id, snapshot.label, paths)
@@ -30,6 +35,7 @@ def verify(request: api.Verify, project: OpenProject, task: Task) -> api.Verifie
         paths = list({path for each in damage for path in each.paths})
         problems.append(
             f"{len(damage)} of {len(everything)} snapshots have lost {name_list(paths)}. "
-            "The next checkpoint stores afresh whatever the project still has."
+            "The next checkpoint stores afresh whatever the project still has. The rest of each "
+            "can be exported, or restored with --skip-damaged."
         )
     return api.Verified(len(everything), check.size, damage, problems)

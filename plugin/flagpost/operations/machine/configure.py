@@ -10,6 +10,7 @@ from flagpost.machine import home, locations, preferences, registry
 from flagpost.operations.machine.sweep import each_project
 from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
+from flagpost.runtime.full_disk import with_room
 from flagpost.runtime.open_project import OpenProject
 from flagpost.timeline.expiry import Expired, Expiry
 
@@ -63,8 +64,9 @@ def set_preferences(
         relocate.check_location(Path(native(str(location))).expanduser())
     elif location is None and _LOCATION in request.values:
         locations.refuse_unsafe(home.data_folder())
-    preferences.change(request.values)
-    preferences.change(request.overrides, project.root)
+    folder = home.preferences_file().parent  # on a full disk, a lower limit is the way out
+    with_room(folder, lambda: preferences.change(request.values))
+    with_room(folder, lambda: preferences.change(request.overrides, project.root))
     if _LOCATION in request.values:
         registry.rediscover()
         stores = preferences.load().stores()

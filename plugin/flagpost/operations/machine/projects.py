@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from flagpost import api, disk
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
-from flagpost.errors import FlagpostError
+from flagpost.errors import FlagpostError, code_of
 from flagpost.machine import preferences, registry, sweeps
 from flagpost.machine.registry import Record
 from flagpost.runtime.access import WAIT_FOR_ACTIVITY, WAIT_FOR_WRITER
 from flagpost.runtime.dispatch import operation
+from flagpost.runtime.full_disk import forget_in_place
 from flagpost.runtime.open_project import Locks, OpenProject
 from flagpost.runtime.relocate import drop_leftover
 from flagpost.runtime.whereabouts import Likeness, likeness
@@ -91,11 +92,17 @@ def _holding_both_locks(record: Record, activity: str, task: Task) -> Iterator[N
 
 def _forget(record: Record, project: OpenProject) -> None:
     """Unregister a project and delete its store. A later sweep finishes what is cut off."""
-    record = Record(record.id, "", "", leftover=drop_leftover(record).store)
-    registry.save(record)
+    record = drop_leftover(record)
+    forgotten = Record(record.id, "", "", leftover=record.store)
+    try:
+        registry.save(forgotten)
+    except OSError as error:
+        if code_of(error) != "disk_full":
+            raise
+        forget_in_place(record)
     if project.record and project.record.id == record.id:
         project.attach()
-    drop_leftover(record)
+    drop_leftover(forgotten)
 
 
 def _find_record(typed: str) -> Record:
