@@ -12,7 +12,8 @@ def test_panel_checkpoints_restores_and_undoes(panel, root):
     later = tree(root)
 
     confirmation = ui.click_flag(panel, row)
-    assert {"player.gd", "enemies/boss.gd", "cave.tscn"} <= set(ui.plan_lines(confirmation))
+    marked = {f"{path} — your edits" for path in ("player.gd", "enemies/boss.gd", "cave.tscn")}
+    assert marked <= set(ui.plan_lines(confirmation))
     ui.click(confirmation, "Restore")
     ui.until(lambda: not panel.busy and not ui.rows(panel))
     assert tree(root) == earlier

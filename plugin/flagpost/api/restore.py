@@ -32,6 +32,8 @@ class Restored(Result, frozen=True, kw_only=True):
     conflicts: list[Skipped] = []  # with `keep_my_edits`: each needs a side before it is done
     merged: list[ProjectPath] = []
     damaged: list[ProjectPath] = []  # those of `left_alone` whose stored copy is damaged
+    edited: list[ProjectPath] = []  # files whose edits by the user go, unsaved ones included
+    maybe_edited: list[ProjectPath] = []  # others, with edits that may be the user's
 
     def consent(self) -> Consent:
         """Return the consent of a user who has seen this and agreed."""

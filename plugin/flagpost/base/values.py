@@ -179,11 +179,12 @@ class Conversation(Struct, frozen=True, kw_only=True):
     terminal: str | None = None  # the title of the agent whose hooks feed it
 
 
-class GitState(Struct, frozen=True):
+class GitState(Struct, frozen=True, omit_defaults=True):
     """The branch and commit that a repository has checked out."""
 
     branch: str | None  # None when HEAD is detached
     head: str | None  # None before the first commit
+    operation: str | None = None  # the Git command that is in progress, such as "merge"
 
 
 class Conflict(Struct, frozen=True):

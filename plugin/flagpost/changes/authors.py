@@ -1,13 +1,14 @@
 """Who changed what between two snapshots, worked out from those in between."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from flagpost.base.paths import ProjectPath, asset_path
 from flagpost.base.task import Task
 from flagpost.base.values import Author
+from flagpost.store.catalog import Catalog
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.timeline import snapshots
@@ -38,17 +39,15 @@ def edits_between(
 
     `last` is a later snapshot, or a View of the disk.
     """
-    # The positions of the snapshots after which a turn ran, and left no snapshot of its own.
-    sql = "select moment from messages where outcome is not null and result is null"
-    without_result = set(store.catalog.column(sql))
+    chain = snapshots.between(store.catalog, first, last)
+    origins = origins_along(store.catalog, chain)
     found: dict[ProjectPath, list[Edit]] = {}
     history_by_version: dict[tuple[ProjectPath, Entry | None], list[Edit]] = {}
     added_in: dict[ProjectPath | None, str] = {}  # the turn that wrote each new file
-    for earlier, later in itertools.pairwise(snapshots.between(store.catalog, first, last)):
+    for (earlier, later), origin in zip(itertools.pairwise(chain), origins, strict=True):
         task.check()
         assert isinstance(earlier, Snapshot)
         view = store.view(later.manifest) if isinstance(later, Snapshot) else later
-        origin = _origin_between(earlier, later, without_result)
         turn = later.turn if isinstance(later, Snapshot) else None
         steps = list(diff(store.view(earlier.manifest), view))
         regenerated = Sidecars(store, root, earlier, later).regenerated(s.path for s in steps)
@@ -64,12 +63,23 @@ def edits_between(
             so_far = found.get(path, [])
             history_by_version[path, edit.before] = so_far
             if origin == "restore" and (path, edit.after) in history_by_version:
-                found[path] = history_by_version[
-                    path, edit.after
-                ]  # the later edits were taken back
+                # The later edits were taken back.
+                found[path] = history_by_version[path, edit.after]
             else:
                 found[path] = [*so_far, edit]
     return found
+
+
+def origins_along(catalog: Catalog, chain: Sequence[Snapshot | View]) -> list[Origin]:
+    """Return who made the changes from each snapshot of a chain to the next."""
+    # The positions of the snapshots after which a turn ran, and left no snapshot of its own.
+    sql = "select moment from messages where outcome is not null and result is null"
+    without_result = set(catalog.column(sql))
+    return [
+        _origin_between(earlier, later, without_result)
+        for earlier, later in itertools.pairwise(chain)
+        if isinstance(earlier, Snapshot)
+    ]
 
 
 def _origin_between(earlier: Snapshot, later: Snapshot | View, without_result: set[int]) -> Origin:

@@ -25,7 +25,7 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
     if result.done:
         console.say(*_report_lines(result, undo=undo))
     else:
-        console.say(*_plan_lines(result, undo=undo, limit=None), "This was a dry run.")
+        console.say(*_plan_lines(result, request, limit=None), "This was a dry run.")
         if result.damaged and not request.skip_damaged:
             console.say("To restore the rest without being asked, add --skip-damaged to --yes.")
     console.data(
@@ -39,6 +39,8 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
         safety=result.safety,
         merged=result.merged,
         damaged=result.damaged,
+        edited=result.edited,
+        maybe_edited=result.maybe_edited,
         conflicts=wording.skipped_objects(result.conflicts),
     )
 
@@ -57,7 +59,7 @@ def _ask_first(console: Console, root: Path, request: Restore | UndoRestore) -> 
     undo = isinstance(request, UndoRestore)
     result = call(root, replace(request, dry_run=True))
     while True:
-        plan = _plan_lines(result, undo=undo, limit=_MAX_LISTED)
+        plan = _plan_lines(result, request, limit=_MAX_LISTED)
         console.confirm(plan, "Undo the restore?" if undo else "Restore?")
         shown, result = result, call(root, replace(request, consent=result.consent()))
         if result.done or result.conflicts:
@@ -71,9 +73,11 @@ def _why_again(shown: Restored, result: Restored) -> str:
     return "The project changed while you were deciding."
 
 
-def _plan_lines(result: Restored, *, undo: bool, limit: int | None) -> list[str]:
+def _plan_lines(result: Restored, request: Restore | UndoRestore, limit: int | None) -> list[str]:
+    undo = isinstance(request, UndoRestore)
     lines = _path_sections(result, ("Will come back", "Will change", "Will go to the trash"), limit)
-    lines += wording.section("Unsaved, and saved into the safety snapshot", result.unsaved, limit)
+    unsaved = _marked(result, result.unsaved)
+    lines += wording.section("Unsaved, and saved into the safety snapshot", unsaved, limit)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone), limit)
     lines += wording.section("Merged with your edits", result.merged, limit)
     lines += wording.section("Conflicts", wording.skipped_lines(result.conflicts), limit)
@@ -82,6 +86,10 @@ def _plan_lines(result: Restored, *, undo: bool, limit: int | None) -> list[str]
     if result.messages:
         messages = wording.count(result.messages, "message")
         lines.append(f"{messages} will {'come back' if undo else 'be archived'}.")
+    if result.edited or result.maybe_edited:
+        can_keep = isinstance(request, Restore) and not (request.paths or request.keep_my_edits)
+        way_out = " To undo only the turns, add --keep-my-edits." if can_keep else ""
+        lines.append(f"This takes {_edited_files(result)}.{way_out}")
     return lines + [f"Warning: {warning}" for warning in result.warnings]
 
 
@@ -94,6 +102,8 @@ def _report_lines(result: Restored, *, undo: bool) -> list[str]:
         messages = wording.count(result.messages, "message")
         summary += f", {messages} {'brought back' if undo else 'archived'}"
     lines.append(f"{'Restore undone' if undo else 'Restored'}: {summary}.")
+    if result.edited or result.maybe_edited:
+        lines.append(f"It took {_edited_files(result)}.")
     if result.safety:
         safety = f"Safety snapshot {wording.short_id(result.safety)} holds what was there."
         lines.append(safety if undo else f"{safety} To go back: flagpost undo-restore")
@@ -104,5 +114,19 @@ def _path_sections(result: Restored, titles: tuple[str, str, str], limit: int | 
     lines = []
     for kind, title in zip(("added", "modified", "deleted"), titles, strict=True):
         paths = [wording.path(change) for change in result.changes if change.kind == kind]
-        lines += wording.section(title, paths, limit)
+        lines += wording.section(title, _marked(result, paths), limit)
     return lines
+
+
+def _marked(result: Restored, paths: list[str]) -> list[str]:
+    """Mark the paths that hold the user's edits, and put them first, where no limit hides them."""
+    marks = dict.fromkeys(result.maybe_edited, "  (may hold your edits)")
+    marks |= dict.fromkeys(result.edited, "  (your edits)")
+    return [path + marks.get(path, "") for path in sorted(paths, key=lambda p: p not in marks)]
+
+
+def _edited_files(result: Restored) -> str:
+    groups = ((result.edited, "with your edits"), (result.maybe_edited, "that may hold your edits"))
+    return ", and ".join(
+        f"{wording.count(len(paths), 'file')} {which}" for paths, which in groups if paths
+    )

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from flagpost import api
 from flagpost.base.values import Change, Skipped
-from flagpost.restore import other_conversations
+from flagpost.restore import edits_taken, git_warnings, other_conversations, targets
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Proposal
 from flagpost.runtime import engines, settings_changes
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.trees import Layer
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace import git
 
 
 def describe_without_files(job: Job, project: OpenProject) -> api.Restored:
@@ -44,12 +43,15 @@ def describe(
         warnings += other_conversations.warnings(project.catalog, job.conversation, source, plan)
         warnings += _project_warnings(project, source)
     warnings += settings_changes.of_restore(project, plan, proposal.merged)
+    undoes_turns = isinstance(job.target, targets.WholeProject | targets.KeepMyEdits)
+    warnings += git_warnings.warnings(present, source, plan.steps, undoes_turns=undoes_turns)
     warnings += proposal.warnings
     ask = project.preferences().restore.confirm or bool(warnings) or proposal.undecided
     if plan.steps and (unconnected := engines.unconnected(project.root, layers)):
         warnings.append(engines.reminder(unconnected))
         if dry_run and not ask:
             ask = engines.seen_open(project.root, layers, unconnected)
+    edits = edits_taken.find(job.target, proposal, present)
     return api.Restored(
         done=False,
         changes=plan.changes(),
@@ -61,15 +63,15 @@ def describe(
         conflicts=[Skipped(each.path, each.reason.value) for each in proposal.conflicts],
         merged=list(proposal.merged),
         damaged=list(proposal.damaged),
+        edited=edits.certain,
+        maybe_edited=edits.possible,
         text=job.text,
     )
 
 
 def _project_warnings(project: OpenProject, source: Snapshot) -> list[str]:
-    """Warn if Git has moved since the snapshot, or the folder is another one."""
+    """Warn if the folder is another one than the snapshot's."""
     warnings = []
-    if moved := git.describe_movement(source.git_state(), git.read_state(project.root)):
-        warnings.append(f"{moved} Only the files go back, and Git stays as it is.")
     if not source.is_of(project.root):
         warnings.append(
             "The project's folder was moved or replaced since then. "

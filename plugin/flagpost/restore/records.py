@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from flagpost.base.values import Mode
+from flagpost.changes.own_edits import OwnEdits
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, briefing, ids, messages
+from flagpost.timeline import archive, briefing, edit_mentions, ids, messages
 from flagpost.timeline.messages import Row
 from flagpost.workspace.plan import Plan, encode_steps
 
@@ -13,7 +14,9 @@ from flagpost.workspace.plan import Plan, encode_steps
 class Record(Protocol):
     """What a restore means for its conversation."""
 
-    def write(self, catalog: Catalog, plan: Plan, safety: str | None, now: float) -> str | None:
+    def write(
+        self, catalog: Catalog, plan: Plan, edits: OwnEdits, safety: str | None, now: float
+    ) -> str | None:
         """Write it, inside the restore's last transaction. Return the new marker's ID, if any."""
 
 
@@ -28,7 +31,9 @@ class RestoreRecord:
     keeps_edits: bool
     terminal_advice: str | None  # set if an agent in a terminal still remembers archived turns
 
-    def write(self, catalog: Catalog, plan: Plan, safety: str | None, now: float) -> str:
+    def write(
+        self, catalog: Catalog, plan: Plan, edits: OwnEdits, safety: str | None, now: float
+    ) -> str:
         marker = ids.new_id()
         sentences = self._briefing(catalog, plan)  # first, as it counts what is not yet archived
         messages.add(catalog, marker, self.conversation, "restore", self.title, now)
@@ -39,6 +44,7 @@ class RestoreRecord:
         )
         if sentences:
             briefing.add(catalog, self.conversation, " ".join(sentences))
+        edit_mentions.note_restore(catalog, marker, *edits)
         if self.terminal_advice:
             messages.mention(catalog, marker, [self.terminal_advice])
         return marker
@@ -66,8 +72,11 @@ class UndoRecord:
 
     restore: archive.Undoable
 
-    def write(self, catalog: Catalog, plan: Plan, safety: str | None, now: float) -> None:
+    def write(
+        self, catalog: Catalog, plan: Plan, edits: OwnEdits, safety: str | None, now: float
+    ) -> None:
         archive.record_undo(catalog, self.restore, now)
+        edit_mentions.note_undo(catalog, self.restore.id, *edits)
         text = "The user undid their last restore, so the earlier messages count again."
         if plan.steps:
             text += f" Changed again: {briefing.change_list(plan.changes())}."

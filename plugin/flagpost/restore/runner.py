@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from flagpost import api
 from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
+from flagpost.changes.own_edits import OwnEdits
 from flagpost.editors.client import open_editors
 from flagpost.errors import Busy, Damaged, FlagpostError
 from flagpost.restore import confirmation, damage, other_conversations
@@ -57,7 +58,7 @@ def perform(job: Job, consent: api.Consent | None, writer: Writer) -> api.Restor
     if job.target is None:
         outcome = confirmation.describe_without_files(job, writer.project)
         with writer.catalog.transaction():
-            _record(job, Plan([], []), None, writer)
+            _record(job, Plan([], []), OwnEdits([], []), None, writer)
         return replace(outcome, done=True)
     writer.project.check_preferences()
     writer.store.view(job.target.source.manifest)  # a lost checkpoint fails before any save
@@ -134,7 +135,7 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
         engines.installed_targets(writer.root, scan.view.manifest.rules) if plan.steps else []
     )
     with journal.applying(writer, entry) as notes:
-        marker = _record(job, plan, safety, writer)
+        marker = _record(job, plan, OwnEdits(outcome.edited, outcome.maybe_edited), safety, writer)
 
     # Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.
     notes += engines.reinstall(writer, installed)
@@ -143,12 +144,14 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
     return _Attempt(replace(outcome, done=True, safety=safety), marker, notes)
 
 
-def _record(job: Job, plan: Plan, safety: str | None, writer: Writer) -> str | None:
+def _record(
+    job: Job, plan: Plan, edits: OwnEdits, safety: str | None, writer: Writer
+) -> str | None:
     """Write the restore into its own conversation and those it affects. Return the marker's ID."""
     if job.record is None:
         return None
     now = writer.project.clock()
-    marker = job.record.write(writer.catalog, plan, safety, now)
+    marker = job.record.write(writer.catalog, plan, edits, safety, now)
     if job.target:
         other_conversations.notify(writer.catalog, job.conversation, job.target.source, plan, now)
         writer.set_baseline(job.conversation, job.target.source.id)

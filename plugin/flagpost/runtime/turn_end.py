@@ -8,7 +8,7 @@ from flagpost.base.values import Change, Outcome, Part, Skipped
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
 from flagpost.errors import FlagpostError, cause
-from flagpost.runtime import editor_sync, protection
+from flagpost.runtime import editor_sync, git_watch, protection
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
 from flagpost.timeline import archive, leases, messages, snapshots
@@ -53,6 +53,7 @@ def end_turn(
     written = {step.path for step in steps or ()}
     with catalog.transaction():
         mentions += protection.at_turn_end(writer, scan)
+        mentions += git_watch.end_turn(writer, row, scan.view if scan else None, late=late)
         result = writer.record(scan, "result", f"After: {row.text}") if scan else None
         if late:
             snapshots.mark_late(catalog, row.id)

@@ -115,9 +115,13 @@ def set_reply(catalog: Catalog, message_id: str, reply: Sequence[Part]) -> None:
 def mention(catalog: Catalog, message_id: str, sentences: Sequence[str]) -> None:
     """Add the sentences that a message does not mention yet, unless it is archived."""
     if sentences and (row := get(catalog, message_id)) and not row.archived_by:
-        mentions = list(dict.fromkeys([*row.decode_mentions(), *sentences]))
-        sql = "update messages set mentions = ? where id = ?"
-        catalog.run(sql, codec.dumps(mentions), message_id)
+        set_mentions(catalog, message_id, list(dict.fromkeys([*row.decode_mentions(), *sentences])))
+
+
+def set_mentions(catalog: Catalog, message_id: str, mentions: Sequence[str]) -> None:
+    """Replace a message's mentions, unless it is archived."""
+    sql = "update messages set mentions = ? where id = ? and archived_by is null"
+    catalog.run(sql, codec.dumps(mentions), message_id)
 
 
 def end_turn(

@@ -65,7 +65,9 @@ class ConfirmDialog(QDialog):
         self._files = PlanView(self.tr("Files"))
         self._keep = KeepEdits()
         self._thumbnails = Thumbnails(bridge, restore.id if restore else "")
-        for widget in (self._effect, self._warning_card, self._files, self._thumbnails, self._keep):
+        self._edits = Label(tone="accent", wrap=True)
+        listed = (self._files, self._thumbnails)
+        for widget in (self._effect, self._warning_card, *listed, self._edits, self._keep):
             layout.addWidget(widget, 1 if widget is self._files else 0)
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
         self._keep.setVisible(touches_files and not (restore and restore.paths))
@@ -84,6 +86,8 @@ class ConfirmDialog(QDialog):
         self._files.show_plan(plan)
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(plan.changes if self._mode else [])
+        self._edits.setText(self._describe_edits(plan))
+        self._edits.setVisible(bool(plan.edited or plan.maybe_edited))
         self._keep.show_conflicts(plan.conflicts)
         obstacle = self.tr("Pick a side for each conflict") if self._keep.undecided() else ""
         forms.enable_unless(self._go, obstacle)
@@ -170,6 +174,22 @@ class ConfirmDialog(QDialog):
             sentences.append(self.tr("You can undo this until the next turn."))
         return sentences
 
+    def _describe_edits(self, plan: Restored) -> str:
+        """Count the files that hold the user's edits, and point to the way to keep them."""
+        certain, possible = len(plan.edited), len(plan.maybe_edited)
+        sentences = []
+        if certain:
+            many = self.tr("%Ln of these files hold your own edits.", "", certain)
+            one = self.tr("1 of these files holds your own edits.")
+            sentences.append(one if certain == 1 else many)
+        if possible:
+            more = self.tr("%Ln more may.", "", possible)
+            only = self.tr("%Ln of these files may hold your own edits.", "", possible)
+            sentences.append(more if certain else only)
+        if not (self._keep.isHidden() or self._keep.box.isChecked()):
+            sentences.append(self.tr("To undo only the turns, tick Keep my edits."))
+        return " ".join(sentences)
+
     def _make_warnings(self, warnings: list[str]) -> Card:
         card = Card("warning", fill=0.1, edge=0.4)
         layout = QVBoxLayout(card)
@@ -183,7 +203,11 @@ class ConfirmDialog(QDialog):
         self._layout.addLayout(footer)
         silence = forms.CheckBox(self.tr("&Don't ask again"))
         footer.addWidget(silence)
-        silence.setToolTip(self.tr("Warnings are still shown. Preferences turns this back on."))
+        rule = self.tr(
+            "You are still asked when there is a warning, but not for a reminder about an engine "
+            "or a terminal assistant, or for your own edits. Preferences turns this back on."
+        )
+        silence.setToolTip(tooltip(rule))
         silence.setVisible(self._mode is not None)
         footer.addStretch()
         if reviewed:

@@ -1,7 +1,7 @@
 """Paths in groups, such as a restore's plan, as one flat list with headings."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
@@ -16,9 +16,17 @@ from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import Index, LongList
 from flagpost_ui.widgets.text import tooltip
 
-Entry: TypeAlias = Change | Skipped | ProjectPath
-
 _ROOT = QModelIndex()
+
+
+class Marked(NamedTuple):
+    """A file that holds the user's edits, and the words that say so."""
+
+    path: ProjectPath
+    mark: str
+
+
+Entry: TypeAlias = Change | Skipped | Marked | ProjectPath
 
 
 class Group(NamedTuple):
@@ -61,6 +69,10 @@ class _GroupModel(QAbstractListModel):
                 return f"{group.title} ({self._view.locale().toString(len(group.entries))})"
             case Qt.ItemDataRole.ToolTipRole if offset:
                 return tooltip(_line(group.entries[offset - 1]))
+            case Qt.ItemDataRole.ForegroundRole if offset and isinstance(
+                group.entries[offset - 1], Marked
+            ):
+                return theme.color(self._view.palette(), "accent")
             case Qt.ItemDataRole.FontRole if not offset:
                 return theme.scaled(self._view.font(), 1, bold=True)
             case Qt.ItemDataRole.BackgroundRole if not offset:
@@ -102,7 +114,20 @@ def _line(entry: Entry) -> str:
         return printable(entry.path) + ("/" if entry.folder else "")
     if isinstance(entry, Skipped):
         return printable(f"{entry.path} — {entry.reason}")
+    if isinstance(entry, Marked):
+        return printable(f"{entry.path} — {entry.mark}")
     return printable(entry)
+
+
+def _with_marks(
+    entries: Sequence[Change | ProjectPath], marks: Mapping[ProjectPath, str]
+) -> Sequence[Entry]:
+    """Return the entries with the marked ones first, where a long list does not hide them."""
+    if not marks:
+        return entries
+    by_path = {each.path if isinstance(each, Change) else each: each for each in entries}
+    marked = [Marked(path, marks[path]) for path in by_path if path in marks]
+    return [*marked, *(each for path, each in by_path.items() if path not in marks)]
 
 
 def of_kind(changes: list[Change], kind: ChangeKind) -> list[Change]:
@@ -134,15 +159,20 @@ class PlanView(GroupList):
     """A restore's plan, grouped by what happens to each path."""
 
     def show_plan(self, plan: Restored) -> None:
-        changes = plan.changes
+        marks = dict.fromkeys(plan.maybe_edited, self.tr("may hold your edits"))
+        marks |= dict.fromkeys(plan.edited, self.tr("your edits"))
+
+        def changes(kind: ChangeKind) -> Sequence[Entry]:
+            return _with_marks(of_kind(plan.changes, kind), marks)
+
         unsaved = self.tr("Unsaved, kept in the safety snapshot")
         self.show_groups(
             [
-                Group(self.tr("Go to the trash"), "trash", "danger", of_kind(changes, "deleted")),
-                Group(self.tr("Change"), "modified", "warning", of_kind(changes, "modified")),
-                Group(self.tr("Come back"), "added", "good", of_kind(changes, "added")),
+                Group(self.tr("Go to the trash"), "trash", "danger", changes("deleted")),
+                Group(self.tr("Change"), "modified", "warning", changes("modified")),
+                Group(self.tr("Come back"), "added", "good", changes("added")),
                 Group(self.tr("Merged with your edits"), "done", "good", plan.merged),
-                Group(unsaved, "unsaved", "accent", plan.unsaved),
+                Group(unsaved, "unsaved", "accent", _with_marks(plan.unsaved, marks)),
                 Group(self.tr("Left alone"), "left-alone", "muted", plan.left_alone),
             ]
         )

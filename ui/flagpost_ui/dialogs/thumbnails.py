@@ -46,6 +46,11 @@ def _load(snapshot: str, paths: list[str], ratio: float, call: Call) -> list[Sho
     ]
 
 
+def _height(widget: QWidget) -> int:
+    """Return the height of a thumbnail with its name. An underscore may hang below the line."""
+    return _SIDE + widget.fontMetrics().height() + 6
+
+
 class _Thumbnail(QWidget):
     """One image now and after the restore, over its name."""
 
@@ -56,7 +61,7 @@ class _Thumbnail(QWidget):
         self.setFont(theme.scaled(self.font(), 0.85))
         self.setAccessibleName(self.tr("{0}, now and after the restore").format(printable(path)))
         self.setToolTip(tooltip(self.accessibleName()))
-        self.setFixedSize(QSize(2 * _SIDE + _GAP, _SIDE + self.fontMetrics().height() + 2))
+        self.setFixedSize(QSize(2 * _SIDE + _GAP, _height(self)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         centre = Qt.AlignmentFlag.AlignCenter
@@ -91,7 +96,7 @@ class Thumbnails(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(12)
         self._layout.addStretch()
-        self.setFixedHeight(_SIDE + self.fontMetrics().height() + 2)
+        self.setFixedHeight(_height(self))
 
     def show_changes(self, changes: list[Change]) -> None:
         paths = [each.path for each in changes if each.path.lower().endswith(IMAGE_ENDINGS)][:_MOST]

@@ -78,7 +78,7 @@ def test_a_plan_that_grows_while_it_is_shown_is_confirmed_again(panel, root):
     (root / "late.gd").write_text("mine")
     click(confirmation, "Restore")
     again = dialog(panel)
-    assert "late.gd" in plan_lines(again) and "changed meanwhile" in texts(again)
+    assert "late.gd — your edits" in plan_lines(again) and "changed meanwhile" in texts(again)
     assert files(root) == {**AFTER, "late.gd": "mine"}
     click(again, "Restore")
     restored(panel)
@@ -119,3 +119,21 @@ def test_review_of_an_expired_turn_is_disabled_and_says_why(panel):
     row.show_flag(Flag.EXPIRED)
     (review,) = named(row, "Review")
     assert not review.isEnabled() and "expired" in review.toolTip()
+
+
+def test_own_edits_are_counted_and_marked_and_the_marker_follows_undo(panel, root):
+    row = send(panel, TURN)
+    (root / "notes.txt").write_text("mine")
+    confirmation = click_flag(panel, row)
+    assert plan_lines(confirmation)[1:3] == ["notes.txt — your edits", "boss.gd"]
+    assert "1 of these files holds your own edits. To undo only" in texts(confirmation)
+    click(confirmation, "Restore")
+    restored(panel)
+    until(lambda: "took 1 file with your edits (notes.txt)" in texts(panel))
+    assert "2 deleted" in texts(panel)
+
+    (root / "player.gd").write_text("later")
+    click(panel, "Undo restore")
+    click(dialog(panel), "Undo restore")
+    until(lambda: "Undo replaced 1 file with your edits (player.gd)" in texts(panel))
+    assert "2 deleted" not in texts(panel) and "took 1 file" not in texts(panel)

@@ -13,7 +13,7 @@ from flagpost_ui.panel.transcript.flag import FlagButton
 from flagpost_ui.panel.transcript.mention import make_mention
 from flagpost_ui.panel.transcript.reply import ReplyView
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.controls import Button, Card, Glyph, Remark, paint_box
+from flagpost_ui.widgets.controls import Button, Card, Glyph, Remark, discard, paint_box
 from flagpost_ui.widgets.labels import Label, TextBlock
 from flagpost_ui.widgets.markdown import MarkdownView
 from flagpost_ui.widgets.text import tooltip
@@ -255,10 +255,13 @@ class MarkerRow(Row):
         body.addLayout(line)
         self._mentions = QVBoxLayout()
         body.addLayout(self._mentions)
+        self._shown_mentions: list[str] = []
+        self._files: ChangedFiles | None = None
         if message.counts.total:
-            body.addWidget(
-                ChangedFiles(message.counts, message.changes, row_actions, message.id, folded=True)
+            self._files = ChangedFiles(
+                message.counts, message.changes, row_actions, message.id, folded=True
             )
+            body.addWidget(self._files)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)
         layout.addWidget(card)
@@ -273,10 +276,19 @@ class MarkerRow(Row):
         self._busy = busy
         self._refresh()
 
-    def _refresh(self) -> None:
-        # They are added after the marker itself, once the editors have reloaded.
-        for mention in self.message.mentions[self._mentions.count() :]:
+    def _show_mentions(self) -> None:
+        """Show the mentions, which change once the editors have reloaded, and with Undo."""
+        if self._shown_mentions == self.message.mentions:
+            return
+        self._shown_mentions = self.message.mentions
+        while item := self._mentions.takeAt(0):
+            if widget := item.widget():
+                discard(widget)
+        for mention in self._shown_mentions:
             self._mentions.addWidget(make_mention(mention, self.message, self._row_actions))
+
+    def _refresh(self) -> None:
+        self._show_mentions()
         undo = self._marker.undo
         titles = {
             "both": self.tr("Restored"),
@@ -296,6 +308,8 @@ class MarkerRow(Row):
         self._undo.setEnabled(undo == "available" and not self._busy)
         self._undo.explain(reasons[undo])
         self._undo.setVisible(not undone)
+        if self._files:
+            self._files.setVisible(not undone)  # those changes have been taken back
         self._card.tone = "faint" if undo in ("undone", "over") else "accent"
         self._card.update()
 
