@@ -187,7 +187,7 @@ class ConfirmDialog(QDialog):
             only = self.tr("%Ln of these files may hold your own edits.", "", possible)
             sentences.append(more if certain else only)
         if not (self._keep.isHidden() or self._keep.box.isChecked()):
-            sentences.append(self.tr("To undo only the turns, tick Keep my edits."))
+            sentences.append(self.tr("Tick Keep my edits to spare them."))
         return " ".join(sentences)
 
     def _make_warnings(self, warnings: list[str]) -> Card:

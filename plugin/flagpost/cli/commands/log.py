@@ -10,6 +10,7 @@ from flagpost.cli import wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Invocation, shared_options
+from flagpost.timeline.edit_mentions import is_about_edits
 
 _TEXT_WIDTH = 100
 
@@ -36,7 +37,9 @@ def show_log(console: Console, root: Path, conversation: str | None, search: str
     """Print a conversation's messages with their flags."""
     page = call(root, Log(conversation, flags=True, search=search))
     for message in page.messages:
-        console.say(_line(message), *(f"{'':10}{v.mention}" for v in message.earlier_versions))
+        mentions = [*filter(is_about_edits, message.mentions)]
+        mentions += (version.mention for version in message.earlier_versions)
+        console.say(_line(message), *(f"{'':10}{mention}" for mention in mentions))
     if not page.messages and not console.json:
         console.note(
             "No message of this conversation matches."

@@ -126,7 +126,7 @@ def test_own_edits_are_counted_and_marked_and_the_marker_follows_undo(panel, roo
     (root / "notes.txt").write_text("mine")
     confirmation = click_flag(panel, row)
     assert plan_lines(confirmation)[1:3] == ["notes.txt — your edits", "boss.gd"]
-    assert "1 of these files holds your own edits. To undo only" in texts(confirmation)
+    assert "1 of these files holds your own edits. Tick Keep my edits" in texts(confirmation)
     click(confirmation, "Restore")
     restored(panel)
     until(lambda: "took 1 file with your edits (notes.txt)" in texts(panel))
