@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost.api import Log, Page, Restore, Restored
+from flagpost.base.paths import name_list
 from flagpost.base.values import USER_KINDS, Message, Mode
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
@@ -178,6 +179,9 @@ class RewindDialog(QDialog):
             0: self.tr("No file would change, so only the conversation can be rewound."),
             1: self.tr("1 file would change."),
         }.get(count, self.tr("%Ln files would change.", "", count))
+        if plan.damaged:
+            lost = self.tr("The stored copy of {paths} is damaged.")
+            effect += " " + lost.format(paths=name_list(plan.damaged))
         self._show_effect(effect, files=bool(count))
 
     def _on_error(self, request: Log | Restore, error: FlagpostError) -> None:

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 from PySide6.QtWidgets import QApplication, QDialog
 
-from flagpost.api import GetPreferences
+from flagpost.api import GetPreferences, SetPreferences, Status
 from flagpost.base.values import Flag
 from ui_driver import (
     choose,
@@ -137,3 +139,19 @@ def test_own_edits_are_counted_and_marked_and_the_marker_follows_undo(panel, roo
     click(dialog(panel), "Undo restore")
     until(lambda: "Undo replaced 1 file with your edits (player.gd)" in texts(panel))
     assert "2 deleted" not in texts(panel) and "took 1 file" not in texts(panel)
+
+
+def test_damaged_file_is_listed_as_left_alone_and_the_rest_is_restored(panel, root, service):
+    service.call(SetPreferences({"restore.confirm": False}))
+    row = send(panel, TURN)
+    (pack,) = Path(service.call(Status()).store, "packs").iterdir()
+    pack.write_bytes(pack.read_bytes().replace(b"[cave]", b"[cove]"))
+    confirmation = click_flag(panel, row)
+    assert plan_lines(confirmation)[-2:] == [
+        "Left alone (1)",
+        "cave.tscn — its stored copy is damaged",
+    ]
+    assert "The history is damaged" in texts(confirmation)
+    click(confirmation, "Restore")
+    restored(panel)
+    assert files(root) == {"player.gd": BEFORE["player.gd"]}
