@@ -168,7 +168,8 @@ def test_overrides_moving_the_store_and_conversation_cleanup(flagpost, root, hom
 
     (file,) = (file for file in old.glob("catalog*") if "-" not in file.name)
     with closing(sqlite3.connect(file)) as catalog, catalog:
-        catalog.execute("update conversations set updated = 1, written = 1")
+        sql = "update conversations set updated = updated - ?1, written = written - ?1"
+        catalog.execute(sql, [31 * 86400])
     flagpost("config", "set", "conversations.cleanup", "true")
     assert "1 conversation, " in flagpost("cleanup", "--dry-run").stdout
     assert flagpost.json("cleanup", "--yes")["conversations"] == 1

@@ -119,5 +119,8 @@ def test_lower_limit_is_counted_and_can_be_tried_without_being_saved(game):
     lower = {"retention.max_checkpoints": 1}
     assert game.call(api.PreviewPreferences(lower)) == api.Losses(2, projects=1)
     assert game.call(api.PreviewPreferences(lower, dict.fromkeys(lower, 0))) == api.Losses()
+    game.now += YEAR  # they are past their age too, but a sweep would spare them
+    assert game.call(api.PreviewPreferences(lower)) == api.Losses(2, projects=1)
+    game.now -= YEAR
     assert game.call(api.Cleanup(values=lower)).checkpoints == 2
     assert preferences.load().retention.max_checkpoints == 0

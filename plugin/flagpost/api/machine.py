@@ -38,7 +38,10 @@ class Forget(Request[Done], frozen=True):
 
 
 class Sweep(Request[Done], frozen=True):
-    """Apply retention to every project, unless that was done less than a day ago."""
+    """Apply retention to every project, unless that was done less than a day ago.
+
+    Unlike Cleanup, it goes by each project's use, and removes only what the last one marked.
+    """
 
     about_machine = True
 

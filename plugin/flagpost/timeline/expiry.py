@@ -71,6 +71,12 @@ class Expiry:
         moment = _before_absence(days) or (days[0][1] if days else 0.0)
         return self._as_of(moment).without(self._doubted(moment))
 
+    def beyond(self, other: "Expiry") -> Expired:
+        """Return what these limits lose and the other's keep, in a cleanup or in a sweep."""
+        asked = self.by_calendar().without(other.by_calendar().ids())
+        swept = self.by_use().without(other.by_use().ids() | asked.ids())
+        return Expired(asked.snapshots + swept.snapshots, asked.conversations + swept.conversations)
+
     def _doubted(self, moment: float) -> set[str]:
         """Return what is dated by the first message alone, while the second is within the limit.
 

@@ -41,7 +41,7 @@ def preview_preferences(
         old, new = each.preferences(), preferences.load(each.root, request.values, overrides)
         if (old.retention, old.conversations) != (new.retention, new.conversations):
             before, after = (Expiry(each.catalog, rules, each.clock()) for rules in (old, new))
-            losses.append(after.by_calendar().without(before.by_calendar().ids()))
+            losses.append(after.beyond(before))
 
     if preferences.LIMITS.intersection({*request.values, *request.overrides}):
         each_project(project, count)
