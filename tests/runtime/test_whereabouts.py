@@ -51,6 +51,16 @@ def test_setup_follows_a_rename_and_relink_still_succeeds(game, open_game):
     assert (texts(moved), moved.call(api.Checkpoint()).mentions) == (["first"], [])
 
 
+def test_folder_that_replaced_another_is_followed_when_it_is_renamed(game, open_game):
+    earlier = game.root.rename(game.root.with_name("earlier"))
+    shutil.copytree(earlier, game.root)
+    game.now = time.time()
+    game.checkpoint("second")
+    moved = open_game(game.root.rename(game.root.with_name("renamed")))
+    moved.checkpoint("third")
+    assert texts(moved) == ["first", "second", "third"]
+
+
 def test_history_that_was_turned_down_is_not_followed(game, open_game):
     moved = open_game(game.root.rename(game.root.with_name("renamed")))
     moved.call(api.SetPreferences({"checkpoints.enabled": False}))
@@ -66,15 +76,13 @@ def test_inode_and_files_prove_no_rename_if_the_files_are_newer_than_the_snapsho
     assert whereabouts.likeness(record, game.root) == "alike"
 
 
-def test_move_to_another_disk_is_offered_until_relinked_and_loses_neither_history(
-    game, open_game, monkeypatch
-):
+def test_move_to_another_disk_is_offered_until_relinked_and_loses_neither_history(game, open_game):
     moved = open_game(shutil.copytree(game.root, game.root.with_name("it's elsewhere")))
     shutil.rmtree(game.root)
-    (offer,) = moved.call(api.Checkpoint("meanwhile")).mentions
+    (offer,) = moved.call(api.EndTurn("claude")).mentions
+    assert moved.call(api.Checkpoint("meanwhile")).mentions == [offer]
     assert moved.call(api.Checkpoint("again")).mentions == []
     assert moved.call(api.Status()).lapses == [offer]
-    monkeypatch.chdir(moved.root)
     follow(offer)
     assert (texts(moved), moved.call(api.Status()).lapses) == (["first"], [])
     (aside,) = (each for each in moved.call(api.Projects()).projects if each.missing)
@@ -154,13 +162,10 @@ def test_history_is_found_unasked_if_the_preferences_survive(game, on_another_di
     assert texts(game) == ["first"]
 
 
-def test_found_history_is_offered_to_a_folder_that_has_begun_another(
-    game, on_another_disk, monkeypatch
-):
+def test_found_history_is_offered_to_a_folder_that_has_begun_another(game, on_another_disk):
     game.checkpoint("meanwhile")
     game.call(on_another_disk)
     (offer,) = game.call(api.Checkpoint()).mentions
-    monkeypatch.chdir(game.root)
     follow(offer)
     assert (texts(game), len(game.call(api.Projects()).projects)) == (["first"], 2)
 

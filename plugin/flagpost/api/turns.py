@@ -14,6 +14,7 @@ from flagpost.base.values import (
 )
 
 MAX_PROMPT = 1_000_000  # characters
+NOT_RECORDED = "What this turn changed was not recorded."  # how that mention begins
 
 
 class Sent(Result, frozen=True):

@@ -10,6 +10,7 @@ from pathlib import Path
 from flagpost.base import codec
 from flagpost.base.paths import ROOT, printable, shell_quote
 from flagpost.machine import registry
+from flagpost.machine.registry import Record
 from flagpost.runtime import engines
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Writer
@@ -73,12 +74,19 @@ def _missing_add_ons(catalog: Catalog, installed: dict[str, bool]) -> list[str]:
     ]
 
 
+def offer(record: Record, root: Path) -> str:
+    """Say how to bring a history to the folder whose it may be."""
+    command = f"flagpost relink {shell_quote(record.root)} -C {shell_quote(str(root))}"
+    return printable(
+        f"The history of {record.root} may be this project's. To bring it here, run `{command}`."
+    )
+
+
 def _histories_on_offer(project: OpenProject) -> list[str]:
     """Offer the histories that may be this folder's, until they are relinked or forgotten."""
     records = map(registry.read, project.record.offered if project.record else ())
     return [
-        f"The history of {printable(record.root)} may be this project's. "
-        f"To bring it here, run `flagpost relink {shell_quote(record.root)}` in this folder."
+        offer(record, project.root)
         for record in records
         if record and record.root and registry.has_moved_away(record, project.root)
     ]

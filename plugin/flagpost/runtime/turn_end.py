@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from flagpost.api import NOT_RECORDED
 from flagpost.base.paths import ProjectPath, name_list
 from flagpost.base.values import Change, Outcome, Part, Skipped
 from flagpost.editors import reloads
@@ -48,7 +49,7 @@ def end_turn(
             changes = sidecars.without_regenerated(whole).changes()
             steps = whole.steps
         except FlagpostError as error:
-            mentions.append(f"What this turn changed was not recorded. {error}")
+            mentions.append(f"{NOT_RECORDED} {error}")
     editors = open_editors(writer.root)
     written = {step.path for step in steps or ()}
     with catalog.transaction():

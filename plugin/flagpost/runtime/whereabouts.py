@@ -53,7 +53,7 @@ def likeness(record: Record, root: Path) -> Likeness:
             )
             sample = list(itertools.islice(small, _SAMPLED_FILES))
         kept = [location for location, entry in sample if reading.has_content(location, entry)]
-        same_inode = record.inode == root.stat().st_ino != 0 and newest.is_of(root)
+        same_inode = newest.folder == str(root.stat().st_ino) != "0"
         if same_inode and any(os.stat(each).st_ctime <= newest.created for each in kept):
             return "same folder"
         if 2 * len(kept) > len(sample):

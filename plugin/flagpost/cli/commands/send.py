@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from flagpost.agents import ASSISTANTS
-from flagpost.api import Answer, ReplyGrew, Send, Sent, Stop
+from flagpost.api import NOT_RECORDED, Answer, ReplyGrew, Send, Sent, Stop
 from flagpost.base.values import Event, Part
 from flagpost.cli import opening, wording
 from flagpost.cli.calls import call
@@ -49,7 +49,8 @@ def send(console: Console, root: Path, request: Send) -> Sent:
     if sent.outcome is None:
         console.note(f"Kept as note {wording.short_id(sent.id)}.")
     else:
-        changes = wording.tally(sent.changes)
+        unknown = any(each.startswith(NOT_RECORDED) for each in sent.mentions)
+        changes = "its changes are unknown" if unknown else wording.tally(sent.changes)
         console.note(f"Turn {wording.short_id(sent.id)} {sent.outcome}: {changes}.")
     console.data(
         id=sent.id,

@@ -13,7 +13,7 @@ from flagpost.base.values import Part
 from flagpost.errors import FlagpostError
 from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
-from flagpost.runtime import turn_end
+from flagpost.runtime import lapses, turn_end
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -100,8 +100,8 @@ def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Ende
             each for each in held if request.id == each.message or conversation == each.conversation
         ]
 
-    projects.follow_rename(project, task)  # the turn may have renamed the folder
-    mentions = []
+    maybe = projects.follow_rename(project, task)  # the turn may have moved the folder
+    mentions = [lapses.offer(record, project.root) for record in maybe]
     if own_leases():
         reply = Reply("", lambda _event: None)
         reply.write(Part("text", request.reply))
