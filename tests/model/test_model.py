@@ -34,7 +34,7 @@ from flagpost.store.store import Store
 from flagpost.workspace import reading, watch_other
 from flagpost.workspace.dirty_paths import DirtyPaths
 from flagpost.workspace.scanner import Scanner
-from model_project import IGNORE, above, covered, covers, is_folder, restored, within
+from model_project import IGNORE, LITTER, above, covered, covers, is_folder, restored, within
 from projects import eventually, tree
 from watching import limit_watches, linux_only, watch
 
@@ -181,6 +181,17 @@ class Work(RuleBasedStateMachine):
     @rule(rules=st.sampled_from([b"", b"raw\n", b"*.log\n", b"raw\nb\n"]))
     def change_rules(self, rules):
         self.write(IGNORE, rules)
+
+    @rule(number=picks, data=contents)
+    def leave_litter(self, number, data):
+        folder = self.existing(number, "folder")
+        self.write(f"{folder}/{LITTER}" if folder else LITTER, data)
+
+    @rule(name=st.sampled_from(["raw", "b"]))
+    def exclude_and_delete(self, name):
+        self.write(IGNORE, name.encode())
+        for path in [path for path in self.files if path.split("/")[-1] == name]:
+            self.clear(path)
 
     # What they do with Flagpost
 

@@ -9,7 +9,6 @@ from flagpost.errors import Busy, Damaged
 from flagpost.machine import home
 from flagpost.runtime.access import marking_busy
 from flagpost.timeline import conversations, messages, snapshots
-from flagpost.workspace.apply import ChangedSinceScan
 from restoring import before_call, corrupt, raising
 
 
@@ -96,17 +95,19 @@ def test_preview_is_refused_while_the_project_is_busy(game, message):
         game.restore(message, dry_run=True)
 
 
-@pytest.mark.parametrize("late_edits", [2, 3])
-def test_file_that_keeps_changing_gets_three_tries(game, message, monkeypatch, late_edits):
+@pytest.mark.parametrize("late_edits", [1, 2])
+def test_file_is_restored_after_one_late_edit_and_left_alone_after_two(
+    game, message, monkeypatch, late_edits
+):
     def edit():
         game.write({"a": game.read("a") + "!"})
 
     before_call(monkeypatch, "make_folder", "new", edit, times=late_edits)
-    if late_edits == 2:
-        game.restore(game.restore(message).safety)
-    else:
-        with pytest.raises(ChangedSinceScan):
-            game.restore(message)
+    restored = game.restore(message)
+    assert [each.path for each in restored.left_alone] == ([] if late_edits == 1 else ["a"])
+    if late_edits == 1:
+        assert "as it is" not in game.read("a")
+        game.restore(restored.safety)
     assert game.read("a") == "as it is" + "!" * late_edits
 
 

@@ -6,6 +6,7 @@ Values are those of `projects.tree`: ("file", mode, bytes), ("folder", mode) or 
 from fnmatch import fnmatchcase
 
 IGNORE = ".flagpostignore"
+LITTER = ".DS_Store"
 
 
 def above(path):
@@ -32,7 +33,11 @@ def covered(files):
 
 
 def restored(now, then):
-    """What is covered on both sides goes back. The rest stays, and so do the folders it is in."""
+    """What is covered on both sides goes back. The rest stays, and so do the folders it is in.
+
+    What is covered only then comes back if nothing is in its way.
+    """
+    then = with_litter_as_it_is(now, then)
     alone = {path for path in now if not (covers(now, path) and covers(then, path))}
     result = {path: then[path] for path in then if covers(now, path) and covers(then, path)}
     for path in alone:
@@ -40,4 +45,20 @@ def restored(now, then):
         for folder in above(path):
             if not is_folder(result, folder):
                 result[folder] = now[folder]
+    for path in sorted(covered(then)):
+        if path not in result and all(is_folder(result, folder) for folder in above(path)):
+            result[path] = then[path]
     return result
+
+
+def with_litter_as_it_is(now, then):
+    """In a folder that is there on both sides, litter stays as it is now."""
+
+    def stays(path):
+        *folders, name = path.split("/")
+        sides = (is_folder(files, "/".join(folders)) for files in (now, then))
+        return name == LITTER and (not folders or all(sides))
+
+    return {p: v for p, v in then.items() if not stays(p)} | {
+        p: v for p, v in now.items() if stays(p)
+    }

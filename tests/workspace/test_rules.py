@@ -23,8 +23,31 @@ def check(game, covered, left_out):
         ("game.project src/build/a", ".internal/a build/a"),
         ("sub/a .gitignore", ".git/HEAD sub/.git .hg/a .flagpost/a"),
         ("env/a.py", "a/node_modules/a __pycache__/a tools/pyvenv.cfg tools/lib/a"),
+        ("tools/pack.py", "tools/pyvenv.cfg tools/lib/a tools/Scripts/pip.exe"),
+        (
+            "ProjectSettings/ProjectVersion.txt Build/make.sh Builds/win/app.vdf MemoryCaptures/a",
+            "Build/Hop.exe Builds/win/Hop_Data/level0 Builds/web/Build/Hop.wasm.gz",
+        ),
+        ("project.godot .godot/export_credentials.cfg", ".godot/uid_cache.bin .godot/editor/a"),
+        ("G.uproject Saved/SaveGames/a.sav Binaries/ThirdParty/a.dll", "Saved/Logs/a Binaries/W/a"),
+        ("a/A.uplugin a/Binaries/a b/B.uplugin b/Source/b", "b/Binaries/b a/Intermediate/a"),
+        ("a", ".stfolder/a .stversions/a .dropbox.cache/a .bzr/a src/.vs/a"),
     ],
-    ids=["unity", "godot", "unreal", "blender", "defold", "version control", "caches"],
+    ids=[
+        "unity",
+        "godot",
+        "unreal",
+        "blender",
+        "defold",
+        "version control",
+        "caches",
+        "scripts beside a venv",
+        "unity builds",
+        "godot keys",
+        "unreal saves",
+        "unreal plugins",
+        "other programs",
+    ],
 )
 def test_only_what_is_regenerated_is_left_out(game, covered, left_out):
     check(game, covered, left_out)

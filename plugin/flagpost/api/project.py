@@ -93,6 +93,7 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
     overdue: int = 0  # checkpoints past the limits, which cleanup spares because of an absence
     # Protection that has lapsed, such as hooks that cannot run. Each sentence has the way out.
     lapses: list[str] = []
+    links_out: list[Skipped] = []  # links whose target the newest checkpoint does not cover
 
 
 class Status(Request[ProjectStatus], frozen=True):

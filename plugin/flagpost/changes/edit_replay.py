@@ -17,6 +17,7 @@ from flagpost.errors import Damaged
 from flagpost.formats.format import ConflictReason
 from flagpost.formats.registry import format_of
 from flagpost.store.trees import Entry, Kind, View
+from flagpost.workspace.litter import is_litter
 from flagpost.workspace.plan import covers, diff
 
 Histories: TypeAlias = Mapping[ProjectPath, list[Edit]]
@@ -90,7 +91,10 @@ class _EditReplay:
         sidecars = {}
         for path, history in self._histories.items():
             asset = asset_path(path)
-            if asset and asset in self._histories:
+            if is_litter(path):
+                if not self._then.entry(path):
+                    self._wanted[path] = None  # so that it keeps no folder from going
+            elif asset and asset in self._histories and not is_litter(asset):
                 sidecars[path] = asset
             else:
                 self._wanted[path] = self._decide(path, history, _entry(self._now, path))

@@ -7,8 +7,7 @@ import functools
 from collections.abc import Collection, Iterator
 
 from flagpost import api
-from flagpost.base.paths import SIDECARS, ProjectPath, ancestors, asset_path, name_list
-from flagpost.base.values import Skipped
+from flagpost.base.paths import SIDECARS, ProjectPath, asset_path, name_list
 from flagpost.changes.moves import find_moves, is_within
 from flagpost.errors import Damaged, FlagpostError
 from flagpost.restore.proposal import Present, Proposal, Target
@@ -16,7 +15,7 @@ from flagpost.store import files
 from flagpost.store.packs import digest_of
 from flagpost.store.readable import DAMAGED, ReadablePart, damaged_folders
 from flagpost.store.trees import Entry, Kind, Tree, View
-from flagpost.workspace import reading
+from flagpost.workspace import databases, reading
 from flagpost.workspace.plan import Plan, Step
 from flagpost.workspace.roots import locate
 
@@ -152,29 +151,17 @@ def _damaged_files(
 def _without(plan: Plan, damaged: set[ProjectPath]) -> Plan:
     """Take the damaged paths out of a plan, and list them as left alone."""
     held = _with_companions(plan.steps, damaged)
-    gone = {step.path for step in plan.steps if is_within(step.path, held)}
-    # A folder cannot be removed, or replaced by a file, while something stays in it.
-    staying = [step.path for step in plan.steps if step.path in gone and step.before]
-    staying += (each.path for each in plan.left_alone if each.path in damaged)
-    above = {folder for path in staying for folder in ancestors(path)}
-    for step in plan.steps:
-        if step.path in above and step.was_folder and not step.is_folder:
-            gone |= {step.path, *(step.path + ending for ending in SIDECARS)}
-    left_alone = {each.path: each.reason for each in plan.left_alone}
-    left_alone |= {step.path: _GOES_WITH for step in plan.steps if step.path in gone}
-    left_alone |= dict.fromkeys(damaged, DAMAGED)
-    return Plan(
-        [step for step in plan.steps if step.path not in gone],
-        [Skipped(*each) for each in sorted(left_alone.items())],
-    )
+    reasons = {step.path: _GOES_WITH for step in plan.steps if is_within(step.path, held)}
+    return plan.leaving_alone(reasons | dict.fromkeys(damaged, DAMAGED))
 
 
 def _with_companions(steps: list[Step], damaged: set[ProjectPath]) -> set[ProjectPath]:
-    """Return these paths with their assets, their sidecars, and the other half of any move.
+    """Return these paths with their assets, sidecars and databases, and each move's other half.
 
     A folder's content does not wait for the folder's sidecar.
     """
     folders = {step.path for step in steps if step.is_folder}
+    planned = {step.path for step in steps}
     partner = find_moves(steps)
     partner |= {old: new for new, old in partner.items()}
     # On a disk that ignores case, this is how a file looks whose name changed only in that.
@@ -190,5 +177,9 @@ def _with_companions(steps: list[Step], damaged: set[ProjectPath]) -> set[Projec
             queue.append(asset)
         if not asset:
             queue += (path + ending for ending in SIDECARS)
+        if path.endswith(databases.SIDE_ENDINGS):
+            queue.append(path.rpartition("-")[0])
+        else:
+            queue += planned.intersection(databases.unit(path))
         queue += (partner.get(path, path), removed.get(path.casefold(), path))
     return held

@@ -35,6 +35,7 @@ class Proposal:
     undecided: bool = False  # a conflict has no side picked, so nothing may be done yet
     warnings: Sequence[str] = ()
     damaged: Sequence[ProjectPath] = ()  # left alone, as the store has lost what they need
+    mixes_versions: bool = False  # some files are meant to stay newer than the source has them
 
 
 class Target(Protocol):

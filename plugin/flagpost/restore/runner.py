@@ -3,13 +3,14 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from flagpost import api
 from flagpost.base.logged import log_and_continue
+from flagpost.base.paths import ProjectPath
 from flagpost.base.task import Task
 from flagpost.changes.own_edits import OwnEdits
 from flagpost.editors.client import open_editors
@@ -17,15 +18,17 @@ from flagpost.errors import Busy, Damaged, FlagpostError
 from flagpost.restore import confirmation, damage, other_conversations
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Target
+from flagpost.restore.running_programs import AroundRunningPrograms, Churn
 from flagpost.runtime import editor_sync, engines, journal, lapses
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.writer import Writer
+from flagpost.runtime.writer import Scan, Writer
 from flagpost.store.packs import digest_of
 from flagpost.timeline import messages, overwrites
 from flagpost.workspace.apply import ChangedSinceScan
 from flagpost.workspace.plan import Plan
 
-_ATTEMPTS = 3
+_ATTEMPTS = 5  # a file is left alone after it has changed under two of them
+_ATTEMPTS_WITH_DAMAGE = 3
 
 
 class _Attempt(NamedTuple):
@@ -45,7 +48,8 @@ def preview(job: Job, project: OpenProject, task: Task) -> api.Restored:
         return confirmation.describe_without_files(job, project)
     unsaved = project.unsaved(task, thorough=True)  # first, as an editor may import meanwhile
     present = Present(project, project.current_view(task, thorough=True), task, digest_of, unsaved)
-    proposal = damage.propose(job.target, present, math.inf if job.read_all else damage.QUICK_BYTES)
+    budget = math.inf if job.read_all else damage.QUICK_BYTES
+    proposal = damage.propose(AroundRunningPrograms(job.target), present, budget)
     return confirmation.describe(job, job.target.source, proposal, present, dry_run=True)
 
 
@@ -92,28 +96,37 @@ def _attempt_with_retries(
     job: Job, target: Target, consent: api.Consent | None, writer: Writer
 ) -> _Attempt:
     """Try again after a rollback that a new scan can cure: a late edit, or a damaged copy."""
+    churn = Churn()
     for attempt in itertools.count(1):
         try:
-            result = _attempt(job, target, consent, writer)
+            scan = writer.scan()
+            result = _attempt(job, target, consent, writer, scan, churn.observe(scan.view))
             break
         except (ChangedSinceScan, Damaged) as error:
             if isinstance(error, ChangedSinceScan):
                 writer.project.scanner.mark_dirty(error.path)
-            if isinstance(error, Damaged):
+                churn.failed_at = error.path
+            else:
                 job = dataclasses.replace(job, read_all=True)
             writer.packer.record_damage()
-            if attempt == _ATTEMPTS:
+            if attempt >= (_ATTEMPTS_WITH_DAMAGE if isinstance(error, Damaged) else _ATTEMPTS):
                 raise
     return result
 
 
-def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writer) -> _Attempt:
-    """Change the files and record the restore, all or nothing."""
-    # Store the project as it is, and let the target propose.
-    scan = writer.scan()
+def _attempt(
+    job: Job,
+    target: Target,
+    consent: api.Consent | None,
+    writer: Writer,
+    scan: Scan,
+    changing: Collection[ProjectPath],
+) -> _Attempt:
+    """Change the files and record the restore, all or nothing. `scan` has just stored them."""
     present = Present(writer.project, scan.view, writer.task, writer.packer.put)
     expects_damage = job.read_all or job.skip_damaged or damage.was_shown(consent)
-    proposal = damage.propose(target, present, math.inf if expects_damage else 0)
+    budget = math.inf if expects_damage else 0
+    proposal = damage.propose(AroundRunningPrograms(target, changing), present, budget)
     plan = proposal.plan
 
     # Stop if the user has not agreed to all of it.
@@ -123,7 +136,7 @@ def _attempt(job: Job, target: Target, consent: api.Consent | None, writer: Writ
     if proposal.damaged and not (consent or job.skip_damaged):
         raise damage.refusal(proposal.damaged)
 
-    # Make that scan the safety snapshot.
+    # Make the scan the safety snapshot.
     if proposal.merged:
         writer.packer.flush()
     writer.read_back(scan, (step.path for step in plan.steps))

@@ -1,5 +1,7 @@
 """The places that a restore can go: all of a snapshot, part of it, or it with the user's edits."""
 
+import dataclasses
+import functools
 import io
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from flagpost.base.values import Side
 from flagpost.changes import authors
 from flagpost.changes.edit_replay import replay_edits
 from flagpost.changes.moves import is_within, with_related_paths
+from flagpost.restore import other_programs, uncovered
 from flagpost.restore.proposal import Present, Proposal
 from flagpost.runtime.tree_reader import TreeReader
 from flagpost.store import files
@@ -25,7 +28,10 @@ class WholeProject:
     source: Snapshot
 
     def propose(self, present: Present) -> Proposal:
-        return Proposal(_plan_back(present, self.source))
+        then = _view_of(present, self.source)
+        whole = uncovered.bring_back(_plan_back(present, self.source), present, then)
+        whole = uncovered.name_lost_work(whole, present, self.source, then)
+        return other_programs.spare_others_work(whole, present, then)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class ChosenPaths:
     def propose(self, present: Present) -> Proposal:
         asked = set(self.paths)
         whole = _plan_back(present, self.source, asked)
+        whole = uncovered.bring_back(whole, present, _view_of(present, self.source))
         chosen = with_related_paths(whole.steps, asked)
         steps = [step for step in whole.steps if step.path in chosen]
         left_alone = [each for each in whole.left_alone if is_within(each.path, asked)]
@@ -69,10 +76,14 @@ class KeepMyEdits:
         then = _view_of(present, self.source)
         replayed = replay_edits(now, then, edits, self.sides, _Contents(present, self.source))
         wanted = project.sidecars(self.source, now).without_regenerated(plan(now, replayed.view))
-        return Proposal(
-            Plan(wanted.steps, whole.left_alone),
-            replayed.merged,
-            replayed.conflicts,
+        by_turn = functools.partial(uncovered.was_uncovered_by_turn, present, self.source)
+        wanted = uncovered.bring_back(Plan(wanted.steps, whole.left_alone), present, then, by_turn)
+        wanted = uncovered.name_lost_work(wanted, present, self.source, then)
+        return dataclasses.replace(
+            other_programs.spare_others_work(wanted, present, then),
+            merged=replayed.merged,
+            conflicts=replayed.conflicts,
+            mixes_versions=True,
             undecided=any(each.path not in self.sides for each in replayed.conflicts),
             damaged=replayed.damaged,
         )
@@ -86,7 +97,14 @@ class BeforeRestore:
     restored: Mapping[ProjectPath, Entry | None]  # what that restore left at each path
 
     def propose(self, present: Present) -> Proposal:
-        back = plan(present.view, _view_of(present, self.source), self.restored.keys())
+        now, safety = present.view, _view_of(present, self.source)
+        back = plan(now, safety, self.restored.keys())
+        if back.left_alone:
+            reduced = uncovered.without_brought_back(now, safety, self.restored)
+            rest = plan(reduced, safety, self.restored.keys())
+            back = Plan(
+                plan(now, reduced, self.restored.keys()).steps + rest.steps, rest.left_alone
+            )
         if not (edited := self._edited_since(present, back)):
             return Proposal(back)
         warning = (

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from flagpost.base.logged import log_and_continue
-from flagpost.base.paths import OWN_FOLDER, printable
+from flagpost.base.paths import OWN_FOLDER, ProjectPath, printable
 from flagpost.editors import reloads
 from flagpost.editors.client import open_editors
 from flagpost.errors import Damaged, FlagpostError, RollbackIncomplete, cause
@@ -64,17 +64,22 @@ def applying(writer: Writer, entry: Entry) -> Iterator[list[str]]:
         # A commit that reported failure may still have landed, so the row decides.
         committed = catalog.value("select committed from journal where id = ?", staging.id)
         if not committed:
-            if committed is not None:  # with no row, no file has moved
-                _roll_back(writer, staging, entry, failure)
+            # With no row, no file has moved.
+            edited = [] if committed is None else _roll_back(writer, staging, entry, failure)
             _clear(staging)
+            if not edited:
+                _drop_safety(writer, entry)
             raise
     _finish(writer, staging, entry)
 
 
 def _roll_back(
     writer: Writer, staging: Staging, entry: Entry, failure: BaseException | None
-) -> None:
-    """Put the files back as they were, and end the entry. `failure` is None after a crash."""
+) -> list[ProjectPath]:
+    """Put the files back as they were, and end the entry. `failure` is None after a crash.
+
+    Return the paths that stay as they are, having been edited since they were restored.
+    """
     applier = PlanApplier(staging, entry.steps, writer.store.packs)
     try:
         edited = applier.roll_back(after_crash=failure is None)
@@ -94,6 +99,13 @@ def _roll_back(
     with writer.catalog.transaction():
         writer.catalog.run("delete from journal where id = ?", staging.id)
         _add_notice(writer, entry, notes)
+    return edited
+
+
+def _drop_safety(writer: Writer, entry: Entry) -> None:
+    """Take back the safety snapshot of a restore that has displaced nothing after all."""
+    with log_and_continue("A failed restore's safety snapshot was kept", FlagpostError):
+        writer.catalog.run("delete from snapshots where id = ?", entry.safety)
 
 
 def _finish(writer: Writer, staging: Staging, entry: Entry) -> None:

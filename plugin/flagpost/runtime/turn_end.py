@@ -9,7 +9,7 @@ from flagpost.base.values import Change, Outcome, Part, Skipped
 from flagpost.editors import reloads
 from flagpost.editors.client import Editor, open_editors
 from flagpost.errors import FlagpostError, cause
-from flagpost.runtime import editor_sync, git_watch, protection
+from flagpost.runtime import coverage_notes, editor_sync, git_watch, protection
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
 from flagpost.timeline import archive, leases, messages, snapshots
@@ -44,10 +44,12 @@ def end_turn(
     if checkpoint:
         try:
             scan = writer.scan()
-            whole = plan(writer.store.view(checkpoint.manifest), scan.view)
+            then = writer.store.view(checkpoint.manifest)
+            whole = plan(then, scan.view)
             sidecars = writer.project.sidecars(checkpoint, scan.view, in_turn=not late)
             changes = sidecars.without_regenerated(whole).changes()
             steps = whole.steps
+            mentions += coverage_notes.for_turn(writer.root, checkpoint, then, scan.view, whole)
         except FlagpostError as error:
             mentions.append(f"{NOT_RECORDED} {error}")
     editors = open_editors(writer.root)

@@ -13,7 +13,8 @@ from flagpost.timeline import expiry, snapshots
 from flagpost.timeline.messages import Row
 from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace.plan import covers, diff
+from flagpost.workspace import gaps
+from flagpost.workspace.plan import covers, diff, plan
 
 
 def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
@@ -119,4 +120,14 @@ class _Comparer:
                 self._last_difference = step.path
                 return True
             new_sidecars.add(step.path)
-        return sidecars.regenerated(new_sidecars) != new_sidecars
+        return sidecars.regenerated(new_sidecars) != new_sidecars or self._would_return(now, then)
+
+    def _would_return(self, now: View, then: View) -> bool:
+        """Return whether a restore would bring anything back to a place that is left out now."""
+        if now.manifest.tree == then.manifest.tree:
+            return False
+        return any(
+            is_free
+            for gap in gaps.no_longer_covered(now, then, plan(now, then).left_alone)
+            for _, is_free in gaps.compare_with_disk(self._root, now, then, gap.path)
+        )

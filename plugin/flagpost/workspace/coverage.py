@@ -12,7 +12,7 @@ from flagpost.base.paths import ProjectPath, ancestors, join, split
 from flagpost.base.task import Task
 from flagpost.base.values import Skipped
 from flagpost.store.trees import Kind
-from flagpost.workspace import ignore_file, rules
+from flagpost.workspace import gaps, ignore_file, rules
 from flagpost.workspace.roots import locate
 from flagpost.workspace.walk import Walk
 
@@ -58,6 +58,20 @@ class CoverageReport:
             for name, entry in sorted(cache.entries.items())
             if entry.kind == Kind.EXCLUDED
         ]
+        self.left_out += self._links_out(walk)
+
+    def _links_out(self, walk: Walk) -> list[Skipped]:
+        """Return the links that lead outside the project, or into what it leaves out."""
+        excluded = {each.path for each in self.left_out}
+        links = [
+            join(folder, name)
+            for folder, cache in sorted(walk.folders.items())
+            for name, entry in sorted(cache.entries.items())
+            if entry.kind == Kind.LINK
+        ]
+        return gaps.links_to_uncovered(
+            self._root, links, lambda path: excluded.isdisjoint([path, *ancestors(path)])
+        )
 
     def _why_left_out(self, recorded: rules.Rules, folder: ProjectPath, name: str) -> str:
         asset = name.rpartition(".")[0]

@@ -15,14 +15,38 @@ class Engine(NamedTuple):
     marker: str  # a path from the engine project's folder, or a name's ending after "*"
     regenerated: tuple[str, ...]
     add_on: str = ""  # the folder of Flagpost's own, which no restore may take away
+    irreplaceable: str = ""  # a file in a regenerated folder, which stays covered if it exists
+    source_folder: str = ""  # without which its `Binaries` cannot be built again
+
+    def patterns_at(self, location: str) -> tuple[str, ...]:
+        """Return what is left out of the engine's project in this folder."""
+        if self.source_folder and not os.path.isdir(os.path.join(location, self.source_folder)):
+            return tuple(each for each in self.regenerated if "/Binaries/" not in each)
+        if not (self.irreplaceable and os.path.isfile(os.path.join(location, self.irreplaceable))):
+            return self.regenerated
+        folder = self.irreplaceable.partition("/")[0]
+        return (*self.regenerated, f"!/{folder}/", f"/{folder}/*", f"!/{self.irreplaceable}")
 
 
 def _folder_patterns(names: str) -> tuple[str, ...]:
     return tuple(f"/{name}/" for name in names.split())
 
 
-_UNITY = _folder_patterns("Library Temp [Oo]bj Logs Build Builds UserSettings MemoryCaptures .vs")
-_UNREAL = _folder_patterns("Binaries Intermediate Saved DerivedDataCache .vs")
+# Unity does not own the folders that people build into, so only a player's own files are left out.
+_UNITY_PLAYER = """
+    *_Data/ *.app/ *_DoNotShip/ *_ButDontShipItWithYourGame/ MonoBleedingEdge/ D3D12/
+    Il2CppOutputProject/ UnityPlayer.* UnityCrashHandler* GameAssembly.* *.exe *.x86_64 *.apk *.aab
+    *.data* *.wasm* *.framework.js* *.loader.js
+"""
+_UNITY = (
+    *_folder_patterns("Library Temp [Oo]bj Logs UserSettings"),
+    *(f"/Build*/**/{pattern}" for pattern in _UNITY_PLAYER.split()),
+)
+_UNREAL_CACHES = (
+    *_folder_patterns("Intermediate DerivedDataCache"),
+    *("/Saved/*", "!/Saved/SaveGames/", "!/Saved/Screenshots/", "!/Saved/Collections/"),
+)
+_UNREAL = (*_UNREAL_CACHES, "/Binaries/*", "!/Binaries/ThirdParty/")
 
 ENGINES = (
     Engine(
@@ -31,9 +55,16 @@ ENGINES = (
         (*_UNITY, "/*.csproj", "/*.sln"),
         "Packages/dev.flagpost.editor",
     ),
-    Engine("Godot", "project.godot", _folder_patterns(".godot .import .mono"), "addons/flagpost"),
+    Engine(
+        "Godot",
+        "project.godot",
+        _folder_patterns(".godot .import .mono"),
+        "addons/flagpost",
+        ".godot/export_credentials.cfg",
+    ),
     Engine("Unreal", "*.uproject", _UNREAL),
-    Engine("Unreal", "*.uplugin", _UNREAL),
+    # A plugin's binaries may have come without their source.
+    Engine("Unreal", "*.uplugin", _UNREAL, source_folder="Source"),
     Engine("Blender", "*.blend", ("/*.blend[1-9]", "/*.blend@")),
     Engine("Defold", "game.project", _folder_patterns(".internal build")),
 )

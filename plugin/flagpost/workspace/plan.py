@@ -1,16 +1,17 @@
 """The steps from one view of a project to another. Pure: it touches no project file."""
 
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from flagpost.base import codec
-from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_of, join, split
+from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_of, asset_path, join, split
 from flagpost.base.values import Change, Skipped
 from flagpost.errors import Damaged
 from flagpost.store.packs import add_checksum, strip_checksum
 from flagpost.store.trees import Entry, Kind, Tree, View
+from flagpost.workspace.litter import is_litter
 from flagpost.workspace.rules import Rules
 
 
@@ -69,11 +70,12 @@ class Plan(NamedTuple):
     def changes(self) -> list[Change]:
         """Return the steps as a user sees them, sorted by path.
 
-        An added or deleted folder is listed only if no step lies directly inside it.
+        An added or deleted folder is listed only if no step lies directly inside it. Litter is not.
         """
-        parents = {split(step.path)[0] for step in self.steps}
+        steps = [step for step in self.steps if not is_litter(step.path)]
+        parents = {split(step.path)[0] for step in steps}
         changes = []
-        for step in self.steps:
+        for step in steps:
             if step.displaces and step.places:
                 changes.append(Change(step.path, "modified"))
             elif step.displaces or step.places:
@@ -83,6 +85,31 @@ class Plan(NamedTuple):
             elif step.path not in parents:
                 changes.append(Change(step.path, "added" if step.after else "deleted", folder=True))
         return sorted(changes, key=lambda change: change.path)
+
+    def leaving_alone(self, reasons: Mapping[ProjectPath, str]) -> "Plan":
+        """Return the plan without these paths' steps, or those that depend on them.
+
+        Such steps are the removal of a folder above, the filling of a folder that is no longer
+        made, and their sidecars'.
+        """
+        above = {folder for path in reasons for folder in ancestors(path)}
+        dropped = {
+            step.path: step
+            for step in self.steps
+            if step.path in reasons
+            or (step.path in above and step.was_folder and not step.is_folder)
+        }
+        not_made = {path for path, step in dropped.items() if not step.was_folder}
+        steps = [
+            step
+            for step in self.steps
+            if step.path not in dropped
+            and asset_path(step.path) not in dropped
+            and not_made.isdisjoint(ancestors(step.path))
+        ]
+        named = {each.path: each for each in self.left_alone}
+        named |= {path: Skipped(path, reason) for path, reason in reasons.items()}
+        return Plan(steps, [named[path] for path in sorted(named)])
 
 
 def plan(now: View, then: View, only: Collection[ProjectPath] | None = None) -> Plan:
@@ -172,9 +199,9 @@ class _Planner:
         return self._plan_folder(ROOT, self._now.view.entry(ROOT), self._then.view.entry(ROOT))
 
     def _plan_folder(
-        self, folder: ProjectPath, before: Entry | None, after: Entry | None
+        self, folder: ProjectPath, before: Entry | None, after: Entry | None, whole: bool = False
     ) -> Generator[Step | Skipped, None, bool]:
-        """Yield the steps and skips inside a folder.
+        """Yield the steps and skips inside a folder. If it comes or goes `whole`, litter does too.
 
         Returns whether none of the names that it holds now was left alone.
         """
@@ -197,7 +224,7 @@ class _Planner:
                 # What neither side covers is no news, and nor is a cache that has gone.
                 if not (why_now and why_then) and (old or (new and new.recorded)):
                     yield Skipped(path, reason)
-            elif not (yield from self._plan_path(path, old, new)):
+            elif not (yield from self._plan_path(path, old, new, whole)):
                 left.add(name)
         return left.isdisjoint(now)
 
@@ -212,7 +239,7 @@ class _Planner:
         return asset in left or not all(entry.recorded for entry in versions)
 
     def _plan_path(
-        self, path: ProjectPath, old: Entry | None, new: Entry | None
+        self, path: ProjectPath, old: Entry | None, new: Entry | None, with_litter: bool
     ) -> Generator[Step | Skipped, None, bool]:
         """Yield the steps and skips for one path and all below it.
 
@@ -220,13 +247,15 @@ class _Planner:
         """
         step = Step(path, old, new)
         selected = self._is_selected(path)
+        if self._only is None and not with_litter and is_litter(path):
+            selected = False
         if old and new and step.was_folder and step.is_folder:
             if selected and old.mode != new.mode:
                 yield step
             if old.digest != new.digest:
                 yield from self._plan_folder(path, old, new)
         elif step.was_folder:
-            emptied = yield from self._plan_folder(path, old, None)
+            emptied = yield from self._plan_folder(path, old, None, whole=selected)
             if selected:
                 yield step if emptied else Skipped(path, "it holds something that is left alone")
             return selected and emptied
@@ -242,5 +271,5 @@ class _Planner:
         elif selected:
             yield step
             if step.is_folder:
-                yield from self._plan_folder(path, None, new)
+                yield from self._plan_folder(path, None, new, whole=True)
         return selected or step.is_folder

@@ -22,13 +22,34 @@ from flagpost.workspace.engines import engines_in
 
 # Sources besides IGNORE_FILE and the engines' names.
 HISTORY, ADD_ON, CACHES, GITIGNORE = "history", "add-on", "caches", ".gitignore"
+OTHER_PROGRAMS, VIRTUAL_ENVIRONMENT = "other programs", "virtual environment"
 _REASONS = {
     HISTORY: "it is Flagpost's own history",
     ADD_ON: "it is Flagpost's own add-on",
     CACHES: "it is a tool's cache",
+    OTHER_PROGRAMS: "it is another program's own",
+    VIRTUAL_ENVIRONMENT: "it belongs to a virtual environment",
     GITIGNORE: "a .gitignore file excludes it",
     IGNORE_FILE: f"{IGNORE_FILE} excludes it",
 }
+# No restore writes to these, even if an older snapshot holds them.
+NEVER_OURS = {_REASONS[source] for source in (HISTORY, ADD_ON, OTHER_PROGRAMS)}
+# These are the user's choice, so what they hide may be the only copy.
+USERS_CHOICE = {_REASONS[source] for source in (GITIGNORE, IGNORE_FILE)}
+
+_OTHER_PROGRAMS = (
+    *(".stfolder", ".stversions/", ".stignore", ".syncthing.*.tmp", "~syncthing~*.tmp"),
+    *(".dropbox", ".dropbox.attr", ".dropbox.cache/", ".tmp.drivedownload/", ".tmp.driveupload/"),
+    *(".sync/", ".sync_*.db*", "._sync_*.db*", ".nextcloudsync.log", ".owncloudsync.log"),
+    *(".SynologyWorkingDirectory/", ".debris/", ".849C9593-D756-4E56-8D6E-42412F2A707B"),
+    *(".bzr/", "_darcs/", ".pijul/", ".sl/", ".fslckout", "_FOSSIL_", ".p4root/", ".diversion/"),
+    *("$tf/", ".tf/", ".vs/", "/.Trash-*/", "/.Trashes/", "/$RECYCLE.BIN/"),
+)
+VENV_MARKER = "pyvenv.cfg"
+VENV_NAMES = frozenset(
+    {VENV_MARKER, "bin", "etc", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"}
+    | {".gitignore", ".lock", "CACHEDIR.TAG"}
+)
 
 
 def _verdict(layer: Layer, path: ProjectPath, is_folder: bool) -> bool | None:
@@ -102,6 +123,7 @@ def root_layers(root: Path, history_folders: Iterable[Path]) -> list[Layer]:
     layers = [
         Layer(ROOT, HISTORY, history),
         Layer(ROOT, CACHES, ("node_modules/", "__pycache__/")),
+        Layer(ROOT, OTHER_PROGRAMS, _OTHER_PROGRAMS),
         Layer(ROOT, IGNORE_FILE, ignore_file.patterns(root)),
     ]
     return [layer for layer in layers if layer.patterns]
@@ -113,7 +135,12 @@ def folder_layers(location: str, folder: ProjectPath, names: Set[str]) -> list[L
     add_ons = [
         Layer(folder, ADD_ON, (f"/{engine.add_on}/",)) for engine in engines if engine.add_on
     ]
-    return [Layer(folder, engine.name, engine.regenerated) for engine in engines] + add_ons
+    return [Layer(folder, each.name, each.patterns_at(location)) for each in engines] + add_ons
+
+
+def venv_layer(folder: ProjectPath) -> Layer:
+    """Return the layer of a virtual environment that shares its folder with other files."""
+    return Layer(folder, VIRTUAL_ENVIRONMENT, tuple(f"/{name}" for name in sorted(VENV_NAMES)))
 
 
 def git_layers(location: str, folder: ProjectPath) -> list[Layer]:

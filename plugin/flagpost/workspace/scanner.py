@@ -1,5 +1,6 @@
 """The project folder as a tree: stored for a snapshot, or only hashed for the current view."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,10 +16,11 @@ from flagpost.store.packer import Packer
 from flagpost.store.packs import digest_of
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, Layer, Manifest, View, encode_tree
-from flagpost.workspace import reading, rules
+from flagpost.workspace import databases, reading, rules
 from flagpost.workspace.dirty_paths import DirtyPaths
 from flagpost.workspace.folder_cache import CacheTable, FolderCache
 from flagpost.workspace.parallel import for_each
+from flagpost.workspace.roots import locate
 from flagpost.workspace.walk import EXCLUDED, PendingFile, Walk
 
 # Below this average size, a file is mostly Python, and threads only fight over the GIL.
@@ -56,10 +58,14 @@ class Scanner:
         *folders, name = path.split("/")
         for depth, folder in enumerate(folders, 1):
             if cache and cache.entries.get(folder) == EXCLUDED:
-                # A virtual environment is left out only as long as it has this file.
-                return (depth, name) != (len(folders), "pyvenv.cfg")
+                return depth < len(folders) or not self._may_end_venv("/".join(folders), name)
             cache = cache.children.get(folder) if cache else None
         return False
+
+    def _may_end_venv(self, folder: ProjectPath, name: str) -> bool:
+        """Return whether a change to this name may make a left-out folder more than a venv."""
+        marker = locate(self._root, join(folder, rules.VENV_MARKER))
+        return name == rules.VENV_MARKER or os.path.lexists(marker)
 
     def list_only(self, task: Task) -> Walk:
         """List every covered folder, with no file read and nothing remembered."""
@@ -97,6 +103,7 @@ class Scanner:
             self._find_unstored(walk, generation, task)
             packer.record_damage()
             self._read(walk, packer.put, task)
+            databases.read_as_units(walk, packer.put, task)
             for new in walk.folders.values():
                 new.generation = generation
             view = self._finish(walk, packer)

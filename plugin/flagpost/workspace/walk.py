@@ -17,6 +17,7 @@ from flagpost.errors import FlagpostError, cause
 from flagpost.store.trees import Entry, Kind, Layer
 from flagpost.workspace import reading, rules
 from flagpost.workspace.folder_cache import FolderCache
+from flagpost.workspace.litter import is_litter
 from flagpost.workspace.roots import locate
 
 MAX_DEPTH = 200
@@ -95,7 +96,8 @@ class Walk:
         else:
             cache.entries[name] = SKIPPED
             cache.unreadable.add(name)
-            cache.skipped.append(Skipped(join(folder, name), cause(error)))
+            if not is_litter(join(folder, name)):
+                cache.skipped.append(Skipped(join(folder, name), cause(error)))
 
     def location(self, folder: ProjectPath, name: str) -> str:
         return locate(self.root, join(folder, name))
@@ -136,7 +138,7 @@ class Walk:
     ) -> FolderCache | None:
         """Return a folder's new cache, after visiting the folders inside it that need it.
 
-        Returns None for a virtual environment, which only its content gives away.
+        Returns None for a folder that holds a virtual environment and nothing else.
         """
         if folder.count("/") >= MAX_DEPTH:
             raise OSError(errno.ELOOP, f"it is more than {MAX_DEPTH} folders deep")
@@ -148,9 +150,11 @@ class Walk:
         self.task.advance(len(listing))
 
         names = {name for name, _, _ in listing}.union(new.entries)
-        if folder and "pyvenv.cfg" in names and not outer.brings_back(folder):
-            return None
         new.layers = rules.folder_layers(location, folder, names)
+        if folder and rules.VENV_MARKER in names and not outer.brings_back(folder):
+            if all(map(is_litter, names - rules.VENV_NAMES)):
+                return None
+            new.layers.append(rules.venv_layer(folder))
         if self.gitignore and rules.GITIGNORE in names:
             new.layers += rules.git_layers(location, folder)
         scope = outer.with_layers(new.layers)

@@ -7,7 +7,7 @@ from flagpost.editors import reloads
 from flagpost.editors.client import STATUS_TIMEOUT, open_editors
 from flagpost.errors import EditorError
 from flagpost.machine import locations
-from flagpost.runtime import engines, lapses
+from flagpost.runtime import coverage_notes, engines, lapses
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.timeline import expiry, snapshots
@@ -41,6 +41,7 @@ def status(request: api.Status, project: OpenProject, task: Task) -> api.Project
         files=manifest.files if manifest else 0,
         size=manifest.size if manifest else 0,
         skipped=manifest.skipped if manifest else [],
+        links_out=coverage_notes.known_links(store.catalog),
         walks=project.dirty_paths.why_untrusted(),
         checkpoints=store.catalog.value("select count(*) from snapshots where kind = 'checkpoint'"),
         store=str(store.folder) if store.exists else "",

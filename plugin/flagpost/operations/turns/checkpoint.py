@@ -11,7 +11,7 @@ from flagpost.base.task import Task
 from flagpost.base.values import MessageKind
 from flagpost.errors import Cancelled, FlagpostError, NotSent, RollbackIncomplete
 from flagpost.operations.machine import projects
-from flagpost.runtime import editor_sync, git_watch, protection
+from flagpost.runtime import coverage_notes, editor_sync, git_watch, protection
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -80,6 +80,8 @@ def add_message(
         mentions = [*mentions, *protection.at_checkpoint(writer, scan, begins_turn=kind != "note")]
         if kind != "note":
             git_watch.begin_turn(catalog, writer.root, scan.view if scan else None)
+        if scan:
+            mentions = [*mentions, *coverage_notes.for_checkpoint(catalog, writer.root, scan.view)]
         messages.add(
             catalog,
             message_id,

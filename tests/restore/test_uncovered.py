@@ -1,0 +1,143 @@
+"""What a turn does to paths that are not covered is put back where it can be, and else named."""
+
+import os
+import shutil
+import time
+
+import pytest
+
+from flagpost import api
+from projects import posix_only, write
+
+
+@pytest.fixture
+def turn(game):
+    """Runs a function as a turn, on the real clock. Gives the turn's message."""
+
+    def run(work):
+        game.now = time.time()
+        begun = game.call(api.BeginTurn("a prompt", "test", pid=os.getpid()))
+        time.sleep(0.02)  # a file's time may lag the clock by a tick
+        work()
+        game.call(api.EndTurn("test", id=begun.id))
+        return game.log()[-1]
+
+    return run
+
+
+@pytest.fixture
+def shared(game, tmp_path):
+    """A folder outside the project, to which `addons` is a link."""
+    write(tmp_path / "shared", {"fsm/state.gd": "good"})
+    (game.root / "addons").symlink_to(tmp_path / "shared")
+    time.sleep(0.02)
+    return tmp_path / "shared"
+
+
+def reasons(restored):
+    return {each.path: each.reason for each in restored.left_alone}
+
+
+@posix_only
+def test_link_out_of_the_project_is_told_once_and_stays_in_coverage_and_status(game, shared):
+    game.write({"art/a.png": "1"})
+    (game.root / "inside").symlink_to("art")
+    (game.root / "dangling").symlink_to("nowhere")
+    [told] = game.call(api.Checkpoint()).mentions
+    assert "addons" in told and "inside" not in told
+    assert game.call(api.Checkpoint()).mentions == []
+    [link] = game.call(api.Status()).links_out
+    assert link.path == "addons" and str(shared) in link.reason
+    assert game.call(api.Coverage()).left_out == [link]
+
+
+@posix_only
+def test_link_into_an_excluded_folder_is_not_covered_either(game):
+    game.write({".flagpostignore": "raw/\n", "raw/a.wav": "1"})
+    (game.root / "take.wav").symlink_to("raw/a.wav")
+    assert "take.wav" in game.call(api.Checkpoint()).mentions[0]
+    assert [each.path for each in game.call(api.Coverage()).left_out] == ["raw", "take.wav"]
+
+
+@posix_only
+@pytest.mark.parametrize("harm", ["edit", "delete"])
+def test_change_through_a_link_is_named_on_the_turn_and_in_the_confirmation(
+    game, shared, turn, harm
+):
+    game.checkpoint()
+    quiet = turn(lambda: game.write({"a": "1"}))
+    assert quiet.mentions == [] and reasons(game.restore(quiet.id, dry_run=True)) == {}
+    file = game.root / "addons/fsm/state.gd"
+    message = turn(file.unlink if harm == "delete" else lambda: file.write_text("bad"))
+    assert message.mentions[0].startswith("Files changed behind the link addons.")
+    assert "has changed since then" in reasons(game.restore(message.id, dry_run=True))["addons"]
+
+
+@pytest.mark.parametrize("keep_my_edits", [False, True])
+def test_source_folder_cleared_for_a_venv_comes_back_and_the_flag_goes_out(
+    game, turn, keep_my_edits
+):
+    game.write({"tools/pack.py": "only copy", "tools/lib/zip.py": "mine", "tools/bin/run": "mine"})
+
+    def make_venv():
+        shutil.rmtree(game.root / "tools")
+        game.write({"tools/pyvenv.cfg": "", "tools/bin/run": "the venv's"})
+
+    message = turn(make_venv)
+    assert message.mentions[0].startswith("No longer covered") and "tools" in message.mentions[0]
+    assert message.flag == "available"
+    restored = game.restore(message.id, "files", keep_my_edits=keep_my_edits)
+    assert [game.read(f"tools/{name}") for name in ("pack.py", "lib/zip.py", "bin/run")] == [
+        "only copy",
+        "mine",
+        "the venv's",
+    ]
+    assert "move it away" in reasons(restored)["tools/bin/run"]
+    assert game.flags() == ["unchanged"]
+
+
+def test_folder_that_was_excluded_and_then_deleted_comes_back_and_undo_takes_it_away(game):
+    game.write({"raw/deep/a.wav": "take 1", "raw.meta": "guid"})
+    before, message = game.tree(), game.checkpoint()
+    game.write({".flagpostignore": "raw/\n"})
+    shutil.rmtree(game.root / "raw")
+    (game.root / "raw.meta").unlink()
+    after = game.tree()
+    assert reasons(game.restore(message)) == {}
+    assert game.tree() == before
+    game.undo()
+    assert game.tree() == after
+
+
+def test_one_file_can_be_reverted_into_a_folder_that_is_excluded_now(game):
+    game.write({"raw/a.wav": "1", "raw/b.wav": "2"})
+    message = game.checkpoint()
+    game.write({".flagpostignore": "raw/\n"})
+    for name in "ab":
+        (game.root / f"raw/{name}.wav").unlink()
+    game.restore(message, paths=["raw/a.wav"])
+    assert os.listdir(game.root / "raw") == ["a.wav"]
+
+
+def test_keep_my_edits_does_not_bring_back_what_i_excluded_and_removed(game, turn):
+    game.write({"raw/a.wav": "1"})
+    message = turn(lambda: game.write({"a": "the turn's"}))
+    game.write({".flagpostignore": "raw/\n"})
+    shutil.rmtree(game.root / "raw")
+    game.restore(message.id, keep_my_edits=True)
+    assert set(game.tree()) == {".flagpostignore"}
+
+
+def test_deleting_what_the_user_excluded_is_named_but_deleting_a_cache_is_not(game, turn):
+    game.write({".flagpostignore": "raw/\n", "raw/a.wav": "1", "node_modules/a": "1"})
+    message = turn(lambda: [shutil.rmtree(game.root / name) for name in ("raw", "node_modules")])
+    assert message.mentions == ["Deleted, and in no checkpoint since your rules exclude it: raw."]
+    assert list(reasons(game.restore(message.id, dry_run=True))) == ["raw"]
+
+
+def test_export_credentials_come_back_after_a_turn_clears_godots_cache(game, turn):
+    keys = ".godot/export_credentials.cfg"
+    game.write({"project.godot": "", keys: "password", ".godot/imported/a.ctex": "1"})
+    message = turn(lambda: shutil.rmtree(game.root / ".godot"))
+    game.restore(message.id)
+    assert game.read(keys) == "password" and not (game.root / ".godot/imported").exists()
