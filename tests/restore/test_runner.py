@@ -68,7 +68,9 @@ def test_failure_to_reload_is_a_warning_on_the_marker_of_a_restore_that_happened
     editor.broken.add("reload")
     assert game.restore(message, consent=api.Consent([], [], [])).warnings == []
     [warning] = game.restore(message).warnings
-    assert "Do not save there" in warning and game.log()[-1].mentions == [warning]
+    edits_taken, *others = game.log()[-1].mentions
+    assert "Do not save there" in warning and others == [warning]
+    assert edits_taken.startswith("This restore took 1 file with your edits (a).")
 
 
 @pytest.mark.parametrize("cause", ["preferences", "checkpoint"])
