@@ -1,7 +1,7 @@
 """Run Flagpost from this checkout, first installing it into .venv if need be.
 
 python3 run.py demo             open the sample game
-python3 run.py test [ARGS]      run the tests; ARGS go to pytest
+python3 run.py test [ARGS]      run the tests, with --slow all of them; ARGS go to pytest
 python3 run.py COMMAND [ARGS]   any other flagpost command
 """
 
@@ -61,6 +61,8 @@ def test(arguments):
     if advice := libraries["advice"](x11=False):
         sys.exit(advice)
     os.chdir(CHECKOUT)
+    # Many containers set this, and each process that a test starts would compile Flagpost anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     become("-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments)
 
 

@@ -1,8 +1,10 @@
 """Every test gets a scratch HOME, FLAGPOST_HOME and trash, and may leave no process behind."""
 
 import contextlib
+import gc
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+import preloaded
 from flagpost.base.task import Task
 from flagpost.runtime.access import writing
 from flagpost.store.catalog import Catalog
@@ -23,6 +26,51 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run everything in full, as CI does")
+
+
+def _is_full_run(config):
+    return config.getoption("--slow") or bool(os.environ.get("CI"))
+
+
+def pytest_collection_modifyitems(config, items):
+    if not _is_full_run(config):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason="is slow: run with --slow"))
+
+
+def pytest_collection_finish():
+    # UI tests collect garbage, which would otherwise go through every imported module each time.
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def full_run(pytestconfig):
+    """Whether a sweep is to run in full, and not as a short seeded sample."""
+    return _is_full_run(pytestconfig)
+
+
+@pytest.fixture(scope="session")
+def fork_server(full_run):
+    if full_run or sys.platform != "linux":
+        yield None
+    else:
+        with preloaded.running_server() as server:
+            yield server
+
+
+@pytest.fixture(autouse=True)
+def forked_processes(request, fork_server, monkeypatch):
+    """In a plain run, the commands and services that a test starts are preloaded forks."""
+    about_starting = request.node.get_closest_marker("fresh_processes")
+    if fork_server and not about_starting and request.path.parent.name != "released":
+        monkeypatch.setattr(preloaded.Popen, "server", fork_server)
+        monkeypatch.setattr(subprocess, "Popen", preloaded.Popen)
 
 
 @pytest.fixture(autouse=True)

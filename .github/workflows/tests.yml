@@ -31,4 +31,4 @@ jobs:
       - name: Run the tests
         # With CI set, tests insist on editors, agents and mounts that only .ci/run provides.
         shell: bash
-        run: env -u CI python run.py test
+        run: env -u CI python run.py test --slow

@@ -17,7 +17,10 @@ from flagpost.machine import home
 from programs import program
 from projects import eventually, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs Blender under Xvfb")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="runs Blender under Xvfb"),
+]
 
 CREATE = """
 D.materials.new("Prop").roughness = 0.75

@@ -90,6 +90,7 @@ def godot(game, root, tmp_path):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.slow
 def test_from_no_flagpost_to_a_confirmed_restore(godot, root):
     def xdotool(*words):
         command = [program("xdotool", "apt install xdotool"), *words]

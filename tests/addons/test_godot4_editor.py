@@ -1,5 +1,7 @@
 """The main job in the real Godot 4 editor. A second, fresh Godot judges what is on disk."""
 
+import pytest
+
 from godot4_game import (
     FILES,
     assert_saving_changes_nothing,
@@ -13,7 +15,7 @@ from godot4_game import (
 )
 from projects import posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.slow, posix_only]
 
 
 def test_an_image_that_a_turn_adds_stays_in_the_scene(game, hop):

@@ -21,7 +21,7 @@ from godot4_game import (
 )
 from projects import posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.slow, posix_only]
 
 FOCUS = "driver.get_tree().root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_IN)"
 BUILT_IN = """[gd_scene format=3]

@@ -11,7 +11,10 @@ from flagpost import api
 from flagpost.setup import demo
 from projects import Game, tree, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs Godot under Xvfb")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="runs Godot under Xvfb"),
+]
 
 # What Godot says of a machine with no GPU, whatever the project.
 NO_GPU = ("V-Sync", "VK_KHR_surface", 'Condition "err != OK" is true')

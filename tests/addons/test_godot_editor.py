@@ -20,7 +20,7 @@ from flagpost.machine import home
 from programs import program
 from projects import eventually, posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.slow, posix_only]
 
 
 def scene(name, x):

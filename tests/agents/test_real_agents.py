@@ -30,6 +30,7 @@ def said(message, kind="text"):
 
 
 @pytest.mark.parametrize("name", REAL_AGENTS)
+@pytest.mark.slow
 def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model, environment, game):
     def turn(prompt, *steps):
         """Returns the first request that the model got."""
@@ -72,6 +73,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
 
 
 @pytest.mark.parametrize("name", TERMINAL_AGENTS)
+@pytest.mark.slow
 def test_in_a_terminal_hooks_checkpoint_the_prompt_and_tell_of_a_restore(
     name, model, environment, game, editor
 ):

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 WITH_A_NEW_ROW = """
 from flagpost import agents
 row = agents.ASSISTANTS["codex"]
@@ -16,6 +18,7 @@ main()
 """
 
 
+@pytest.mark.fresh_processes
 def test_new_row_reaches_the_preferences_the_help_setup_the_hook_and_send(root):
     def flagpost(*arguments):
         command = [sys.executable, "-c", WITH_A_NEW_ROW, *arguments]

@@ -3,11 +3,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from programs import program
 from watching import linux_only
 
 
 @linux_only
+@pytest.mark.slow
 def test_benchmark_runs_at_a_tiny_size(tmp_path):
     peers = os.environ.get("FLAGPOST_TEST_PEERS", "")
     program("restic", "set FLAGPOST_TEST_PEERS to a folder with git and restic 0.17+", peers)

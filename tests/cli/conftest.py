@@ -1,15 +1,13 @@
-"""The installed command, run as a real process."""
+"""The installed command, run as a process of its own."""
 
 import json
 import os
 import select
 import subprocess
-import sysconfig
-from pathlib import Path
 
 import pytest
 
-FLAGPOST = Path(sysconfig.get_path("scripts"), "flagpost")
+from preloaded import FLAGPOST
 
 
 class Command:

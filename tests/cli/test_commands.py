@@ -20,6 +20,7 @@ def flags(flagpost, *options):
 
 
 @posix
+@pytest.mark.fresh_processes
 def test_turn_is_logged_diffed_restored_and_undone(flagpost, root, trash):
     (root / "hero.gd").write_text("old")
     result = flagpost("send", "!echo new > hero.gd; echo x > extra.gd; echo '[bold]done'")
@@ -150,6 +151,7 @@ def test_cleanup_frees_space_and_verify_finds_damage(flagpost, root):
     assert not verified["ok"] and verified["damage"][0]["paths"] == ["music.ogg"]
 
 
+@pytest.mark.fresh_processes
 def test_finding_a_command_loads_neither_the_store_nor_rich():
     code = "import sys, flagpost.cli.main, flagpost.cli.commands.config; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

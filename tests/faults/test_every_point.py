@@ -23,9 +23,12 @@ every_scene = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def trials(game, request):
+def trials(game, request, full_run):
     def run(name, kind):
-        count = getattr(getattr(scenes, name)(game), kind)()
+        scene = getattr(scenes, name)(game)
+        if not full_run:
+            scene.sample_size = 3
+        count = getattr(scene, kind)()
         request.node.user_properties.append(("fault_points", (name, kind, count)))
         return count
 

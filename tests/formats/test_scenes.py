@@ -153,10 +153,11 @@ def test_what_cannot_be_parsed_is_shown_as_text(game):
 
 
 @pytest.mark.parametrize("sound", [GODOT, UNITY], ids=["godot", "unity"])
-def test_fuzzed_scenes_give_a_tree_or_nothing(sound):
+def test_fuzzed_scenes_give_a_tree_or_nothing(sound, full_run):
+    rounds = 2000 if full_run else 400
     chance, read = random.Random(0), 0
     pieces = [*'"[](){}\n\\:-= ', "", "", "1", "0", "\n  ", '"."', "\udcff"]
-    for _ in range(2000):
+    for _ in range(rounds):
         text = sound
         for _ in range(chance.randint(1, 4)):
             at, other = chance.randrange(len(text)), chance.randrange(len(text))
@@ -166,7 +167,7 @@ def test_fuzzed_scenes_give_a_tree_or_nothing(sound):
         if diff.compare(sound.encode(), data, Task()) is not None:
             assert diff.compare(data, data, Task()) == []
             read += 1
-    assert read > 200
+    assert read > rounds // 10
 
 
 def test_absurd_scenes_stay_within_their_limits():
@@ -180,6 +181,7 @@ def test_absurd_scenes_stay_within_their_limits():
     assert diff.compare(b"", deep.encode(), Task()) is None
 
 
+@pytest.mark.slow
 def test_scenes_saved_by_real_godot(root, home):
     godot = program("godot3-server", "apt install godot3-server")
     (root / "project.godot").write_text("config_version=4\n")

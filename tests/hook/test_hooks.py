@@ -95,6 +95,7 @@ def test_prompt_is_checkpointed_and_the_agent_hears_once_of_a_restore(game, edit
     ]
 
 
+@pytest.mark.fresh_processes
 def test_failed_checkpoint_blocks_the_prompt_once(game, claude):
     game.write({".flagpostignore": "a\\b"})
     blocked = claude.fire(0, prompt="go")

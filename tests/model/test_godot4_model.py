@@ -20,7 +20,7 @@ from flagpost import api
 from godot4_game import FILES, differences, meaning, move_folder, png, turn, with_line, with_sprite
 from projects import posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.slow, posix_only]
 STEPS = int(os.environ.get("FLAGPOST_TEST_GODOT_STEPS", 25))
 SEED = int(os.environ.get("FLAGPOST_TEST_GODOT_SEED", 1))
 

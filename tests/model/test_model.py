@@ -375,7 +375,7 @@ class WorkThroughTheService(Work):
     ],
 )
 @pytest.mark.timeout(0 if "FLAGPOST_MODEL_STEPS" in os.environ else 300)
-def test_flagpost_agrees_with_the_model(machine, steps, tmp_path, monkeypatch):
+def test_flagpost_agrees_with_the_model(machine, steps, tmp_path, monkeypatch, full_run):
     if POSIX:  # or no file would live long enough to be trusted by its metadata
         monkeypatch.setattr(reading, "MARGIN_NS", 20_000_000)
     else:
@@ -383,10 +383,13 @@ def test_flagpost_agrees_with_the_model(machine, steps, tmp_path, monkeypatch):
         monkeypatch.setattr(watch_other, "WINE", False)
     if machine is WorkWithFewWatches:
         limit_watches(monkeypatch, 4)
+    per_run = STEPS_PER_RUN
+    if not full_run and "FLAGPOST_MODEL_STEPS" not in os.environ:
+        steps, per_run = 60, 30
     steps, machine.steps = int(os.environ.get("FLAGPOST_MODEL_STEPS", steps)), 0
     limits = settings(
-        max_examples=max(2, steps // STEPS_PER_RUN),
-        stateful_step_count=STEPS_PER_RUN,
+        max_examples=max(2, steps // per_run),
+        stateful_step_count=per_run,
         phases=[Phase.generate],
     )
     run_state_machine_as_test(lambda: machine(tmp_path), settings=limits)

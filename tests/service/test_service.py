@@ -28,6 +28,7 @@ def watching(remote):
         thread.join()
 
 
+@pytest.mark.fresh_processes
 def test_client_starts_the_service_and_again_after_it_dies(root):
     remote = Remote(root)
     message = remote.call(api.Checkpoint("kept")).id

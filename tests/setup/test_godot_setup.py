@@ -47,6 +47,7 @@ def test_an_unknown_version_of_godot_is_refused(game):
     assert list(game.tree()) == ["project.godot"]
 
 
+@pytest.mark.slow
 def test_the_godot_4_add_on_parses_and_lints(game):
     game.write(
         {"project.godot": "config_version=5\n", "gdlintrc": "disable: [max-public-methods]\n"}

@@ -46,6 +46,8 @@ def lay_out(root):
 class Scene:
     """Each trial starts from a copy of the disk as it was when the scene was made."""
 
+    sample_size = None  # how many of its points a sweep tries, if not all
+
     def __init__(self, game, request, *, repeat=False):
         game.local.close()
         self.root, self.now, self.request, self._repeat = game.root, game.now, request, repeat
@@ -182,6 +184,10 @@ class Scene:
         assert not left, f"left in .flagpost: {left}"
 
     def _each(self, numbers, trial):
+        if self.sample_size and len(numbers) > self.sample_size:
+            # The last point is always tried, since the most has been promised by then.
+            seeded = random.Random(len(numbers))
+            numbers = [*sorted(seeded.sample(numbers[:-1], self.sample_size - 1)), numbers[-1]]
         for number in numbers:
             try:
                 trial(number)

@@ -155,6 +155,7 @@ def test_damaged_snapshot_in_between_does_not_stop_a_restore(game, first):
     assert game.read("level") == "1"
 
 
+@pytest.mark.slow
 def test_real_godot_imports_a_project_and_changes_nothing(game):
     command = [godot4.godot_program(), "--headless", "--import", "--path", game.root]
 

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
@@ -21,6 +22,7 @@ def open_window(root):
 
 
 @posix_only
+@pytest.mark.fresh_processes
 def test_save_checkpoint_flag_confirm_restore_archive_and_undo(root, trash):
     write(root, {"player.gd": "speed = 200\n", "levels/cave.tscn": b"\x00cave\xff"})
     window, tab = open_window(root)

@@ -57,6 +57,7 @@ def test_the_example_is_saved_and_reloaded_in_a_host_with_its_own_style(root, qa
     assert open_editors(root) == []
 
 
+@pytest.mark.fresh_processes
 def test_a_host_that_just_quits_ends_cleanly_and_is_withdrawn(root):
     script = """if True:
         import runpy, sys, pathlib
