@@ -163,7 +163,10 @@ begin select raise(abort, 'archived messages are read-only'); end;
 @migrations()
 def format_1(db: Database) -> None:
     """Create the tables of the store's first format."""
-    db.executescript(_FORMAT_1)
+    # `executescript` looks for a statement's end at every character, which is slow, and this runs
+    # whenever a project is opened, for the empty store in memory that it starts with.
+    for statement in _FORMAT_1.split(";\n"):
+        db.execute(statement)
 
 
 NAMES = [format_1.__name__]
