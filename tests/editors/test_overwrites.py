@@ -123,12 +123,12 @@ def test_save_through_a_link_inside_the_project_is_no_news(game, engine):
 
 def test_document_first_edited_during_the_safety_snapshot_is_not_saved(game, engine, monkeypatch):
     game.write({".flagpostignore": ".env", ".env": "only copy"})
-    real = editor_sync.stored_for_certain
+    real = editor_sync.verified_scan
 
     def type_meanwhile(*arguments):
         engine.type(".env", "typed")
         return real(*arguments)
 
-    monkeypatch.setattr(editor_sync, "stored_for_certain", type_meanwhile)
+    monkeypatch.setattr(editor_sync, "verified_scan", type_meanwhile)
     game.checkpoint()
     assert (game.read(".env"), game.read("level")) == ("only copy", "typed")
