@@ -63,7 +63,10 @@ def test(arguments):
     os.chdir(CHECKOUT)
     # Many containers set this, and each process that a test starts would compile Flagpost anew.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    become("-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments)
+    workers = os.cpu_count() or 1
+    if "--slow" not in arguments and not os.environ.get("CI"):
+        workers += 1  # tests often wait for a child or the disk, but real editors need a core each
+    become("-m", "pytest", "-n", str(min(workers, 4)), "--dist", "worksteal", *arguments)
 
 
 def main(arguments):

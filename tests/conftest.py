@@ -60,7 +60,7 @@ def fork_server(full_run):
     if full_run or sys.platform != "linux":
         yield None
     else:
-        with preloaded.running_server() as server:
+        with contextlib.closing(preloaded.ForkServer()) as server:
             yield server
 
 

@@ -64,14 +64,23 @@ def python_arguments(command):
 
 
 class ForkServer:
-    """A connection to the Python that is forked."""
+    """A connection to the Python that is forked, which is started on first use if need be."""
 
-    def __init__(self, connection):
-        self.variables = startup_variables(os.environ)
-        self._socket = connection
+    def __init__(self, connection=None):
+        self._environment, self._user = dict(os.environ), os.geteuid()
+        self._socket, self._process = connection, None
+        self._starting = threading.Lock()
+
+    def starts_alike(self, environment):
+        """Return whether a fork would be as a new process with this environment is."""
+        same_variables = startup_variables(environment) == startup_variables(self._environment)
+        return same_variables and os.geteuid() == self._user
 
     def fork(self, streams, *request):
         """Return a connection on which come the fork's process ID, and later its exit status."""
+        with self._starting:
+            if not self._socket:
+                self._start()
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(
@@ -80,19 +89,20 @@ class ForkServer:
         ours.sendall(pickle.dumps(request))
         return ours
 
+    def _start(self):
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = RealPopen(
+                [sys.executable, "-P", __file__, str(theirs.fileno()), *PACKAGES],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                env=self._environment,
+            )
 
-@contextlib.contextmanager
-def running_server():
-    """Start the Python that is forked, and yield its ForkServer."""
-    ours, theirs = socket.socketpair()
-    with ours, theirs:
-        command = [sys.executable, "-P", __file__, str(theirs.fileno()), *PACKAGES]
-        with RealPopen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL) as process:
-            theirs.close()
-            try:
-                yield ForkServer(ours)
-            finally:
-                process.kill()
+    def close(self):
+        if self._process:
+            with self._socket, self._process:
+                self._process.kill()
 
 
 class Popen(RealPopen):
@@ -106,7 +116,7 @@ class Popen(RealPopen):
         self._new_session = options.get("start_new_session", False)
         self._waiting = threading.Lock()
         unusual = positional or options.keys() & {"preexec_fn", "pass_fds", "process_group", "user"}
-        starts_alike = startup_variables(self._environment) == self.server.variables
+        starts_alike = self.server.starts_alike(self._environment)
         self._python = python_arguments(args) if starts_alike and not unusual else None
         super().__init__(args, *positional, **options)
 
