@@ -61,6 +61,8 @@ def fork_server(full_run):
         yield None
     else:
         with contextlib.closing(preloaded.ForkServer()) as server:
+            if "PYTEST_XDIST_WORKER" in os.environ:
+                server.start()  # and not while some test is waiting with a deadline
             yield server
 
 

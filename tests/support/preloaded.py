@@ -78,9 +78,7 @@ class ForkServer:
 
     def fork(self, streams, *request):
         """Return a connection on which come the fork's process ID, and later its exit status."""
-        with self._starting:
-            if not self._socket:
-                self._start()
+        self.start()
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(
@@ -89,7 +87,14 @@ class ForkServer:
         ours.sendall(pickle.dumps(request))
         return ours
 
-    def _start(self):
+    def start(self):
+        """Start the Python unless it runs, and wait until it has imported everything."""
+        with self._starting:
+            if not self._socket:
+                self._spawn()
+                assert self._socket.recv(1), "the fork server did not start"
+
+    def _spawn(self):
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = RealPopen(
@@ -183,6 +188,7 @@ def _serve(requests):
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno())
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    requests.sendall(b"!")  # ready
     while True:
         if exits in select.select([requests, exits], [], [])[0]:
             exits.recv(4096)

@@ -12,6 +12,13 @@ from flagpost_ui import Panel
 
 
 @pytest.fixture(autouse=True)
+def started_fork_server(fork_server):
+    """A panel starts its service in the background, while the test waits with a deadline."""
+    if fork_server:
+        fork_server.start()
+
+
+@pytest.fixture(autouse=True)
 def no_leaks(qapp, home):
     threads, windows = set(threading.enumerate()), set(QApplication.topLevelWidgets())
     yield
