@@ -54,6 +54,8 @@ class Copy:
                 sidecars = (script.with_name(script.name + ending) for ending in _SIDECARS)
                 files |= dict.fromkeys([script, *filter(Path.is_file, sidecars)])
         for file in sorted(shipped, key=lambda file: file == self.folder / self.manifest):
+            if file.suffix == ".uid" and file.exists():
+                continue  # Godot knows the script by this id, whichever it is
             if not _has_text(file, shipped[file] or b""):
                 files[file] = shipped[file]
         return files
