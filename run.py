@@ -1,7 +1,7 @@
 """Run Flagpost from this checkout, first installing it into .venv if need be.
 
 python3 run.py demo             open the sample game
-python3 run.py test [ARGS]      run the tests; ARGS go to pytest
+python3 run.py test [ARGS]      run the tests, with --slow all of them; ARGS go to pytest
 python3 run.py COMMAND [ARGS]   any other flagpost command
 """
 
@@ -61,7 +61,12 @@ def test(arguments):
     if advice := libraries["advice"](x11=False):
         sys.exit(advice)
     os.chdir(CHECKOUT)
-    become("-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments)
+    # Many containers set this, and each process that a test starts would compile Flagpost anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    workers = os.cpu_count() or 1
+    if "--slow" not in arguments and not os.environ.get("CI"):
+        workers += 1  # tests often wait for a child or the disk, but real editors need a core each
+    become("-m", "pytest", "-n", str(min(workers, 4)), "--dist", "worksteal", *arguments)
 
 
 def main(arguments):
