@@ -60,12 +60,13 @@ def test_restore_changes_nothing_and_then_offers_the_rest(game, first, lost, sta
     with pytest.raises(Damaged, match=f"{lost} is damaged.*--skip-damaged"):
         game.restore(first)
     assert contents(game) == before
+    assert [each.kind for each in game.call(api.History()).snapshots] == ["newest"]
     plan = game.restore(first, dry_run=True)
     done = game.restore(first, skip_damaged=True)
     assert plan.damaged == done.damaged == [lost]
     assert (plan.changes, plan.left_alone) == (done.changes, done.left_alone)
     assert {path for path, data in contents(game).items() if data == before[path]} == staying
-    assert lost in game.log()[-1].mentions[0]
+    assert any(each.endswith(f"as it is now: {lost}.") for each in game.log()[-1].mentions)
     game.undo()
     assert contents(game) == before
 

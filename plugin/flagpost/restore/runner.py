@@ -147,7 +147,7 @@ def _attempt(
     installed = (
         engines.installed_targets(writer.root, scan.view.manifest.rules) if plan.steps else []
     )
-    with journal.applying(writer, entry) as notes:
+    with damage.dropping_if_met(writer.catalog, safety), journal.applying(writer, entry) as notes:
         marker = _record(job, plan, OwnEdits(outcome.edited, outcome.maybe_edited), safety, writer)
 
     # Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.

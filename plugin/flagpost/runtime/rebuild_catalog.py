@@ -11,7 +11,7 @@ from flagpost.errors import CatalogDamaged
 from flagpost.machine import registry
 from flagpost.runtime.access import WAIT_FOR_WRITER
 from flagpost.runtime.open_project import Locks, OpenProject
-from flagpost.store import ledger
+from flagpost.store import ledger, reserve
 from flagpost.store.catalog import Catalog
 from flagpost.store.packer import Packer
 from flagpost.store.salvage import salvage
@@ -31,6 +31,8 @@ def rebuild_catalog(project: OpenProject, damage: CatalogDamaged, task: Task) ->
             task.begin("verifying")
             for unfinished in folder.glob(f"{catalog_name(edition)}*"):
                 disk.remove(unfinished)
+            if reserve.free_space(folder) < reserve.RESERVED_BYTES:
+                reserve.release(folder)  # cleanup has to wait for this
             with contextlib.closing(Store(folder, edition)) as store:
                 store.catalog.migrate()
                 lost = salvage(damaged, store.catalog)
