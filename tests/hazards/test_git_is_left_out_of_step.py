@@ -226,3 +226,10 @@ def test_the_projects_own_repository_is_made_and_deleted(game):
 
 def test_state_with_no_operation_is_stored_as_it_always_was():
     assert codec.dumps(GitState("main", None)) == b'{"branch":"main","head":null}'
+
+
+def test_moved_submodule_is_to_be_moved_back_by_git(game):
+    game.write({"talk/.git": "gitdir: ../.git/modules/talk", "talk/code": "1"})
+    with turn(game) as told:
+        (game.root / "talk").rename(game.root / "dialogue")
+    assert "move dialogue back to talk with `git mv`" in warnings(game, told[0])[0]

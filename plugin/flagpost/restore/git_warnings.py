@@ -103,6 +103,16 @@ def _still_lost(
     return git_wording.lost_refs(folder, lost, state.branch if state else None, "since then")
 
 
+def _moved(present: Present, then: ProjectPath, now: ProjectPath) -> str:
+    opening = f"A restore parts the files from their {split(now)[1]}, which it never moves."
+    if (present.project.root / now).is_file():  # Git records elsewhere where these files are
+        return (
+            f"{opening} Before the restore, move {printable(split(now)[0])} back to "
+            f"{printable(split(then)[0])} with `git mv`, or `git worktree move` for a worktree."
+        )
+    return f"{opening} After it, move {printable(now)} back to {printable(then)}."
+
+
 def _parted(present: Present, source: Snapshot, touched: set[ProjectPath]) -> list[str]:
     """Warn of each version control folder that the files go back without."""
     project = present.project
@@ -116,10 +126,7 @@ def _parted(present: Present, source: Snapshot, touched: set[ProjectPath]) -> li
         if touched.isdisjoint(split(path)[0] for path in (then, now) if path):
             continue
         if then and now:
-            found.append(
-                f"A restore parts the files from their {split(now)[1]}, which it never moves. "
-                f"After it, move {printable(now)} back to {printable(then)}."
-            )
+            found.append(_moved(present, then, now))
         elif then:
             found.append(git_wording.control_folder_gone(then))
         elif now:

@@ -204,8 +204,9 @@ class ConfirmDialog(QDialog):
         silence = forms.CheckBox(self.tr("&Don't ask again"))
         footer.addWidget(silence)
         rule = self.tr(
-            "You are still asked when there is a warning, but not for a reminder about an engine "
-            "or a terminal assistant, or for your own edits. Preferences turns this back on."
+            "Every warning still brings this question. Your own edits do not, nor do the "
+            "reminders to rewind a terminal assistant and to reload an engine that is not seen "
+            "to be open. Preferences turns this back on."
         )
         silence.setToolTip(tooltip(rule))
         silence.setVisible(self._mode is not None)
