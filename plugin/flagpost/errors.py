@@ -101,6 +101,12 @@ class RollbackIncomplete(FlagpostError):
     code = "rollback_incomplete"  # whatever the cause, as the project is not unchanged
 
 
+class Interrupted(FlagpostError):
+    """The service died under a request, which is neither done nor known to have changed nothing."""
+
+    code = "interrupted"
+
+
 def code_of(error: BaseException | None) -> str:
     """Return the code for any error: "failed" unless more is known."""
     if isinstance(error, FlagpostError):

@@ -1,6 +1,8 @@
 """The Python API: the command line's verbs, on one project."""
 
 import os
+import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -29,6 +31,30 @@ class Turn:
     mentions: list[str] = field(default_factory=list)  # for the user; the block's end adds more
 
 
+class _WarningService(Service):
+    """Reports what was done about a crash as a RuntimeWarning, from the call that learns of it."""
+
+    def call(
+        self,
+        request: api.Request[api.R],
+        on_event: Callable[[Event], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> api.R:
+        recovered = []
+
+        def listen(event: Event) -> None:
+            if isinstance(event, api.Recovered):
+                recovered.append(event.text)
+            elif on_event:
+                on_event(event)
+
+        try:
+            return super().call(request, listen, cancel)
+        finally:
+            for text in recovered:
+                warnings.warn(text, RuntimeWarning, stacklevel=3)
+
+
 class Project:
     """A project, as `flagpost.open` returns it.
 
@@ -38,7 +64,7 @@ class Project:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = validate_root(Path(root))
-        self._service = Service(self.root)
+        self._service = _WarningService(self.root)
 
     def __enter__(self) -> Self:
         return self

@@ -1,5 +1,9 @@
 """Keeps fault trials small and in one order, and prints how many there were."""
 
+import contextlib
+import os
+import subprocess
+
 import pytest
 
 from flagpost.store import catalog, reserve
@@ -16,6 +20,22 @@ def small(monkeypatch):
     # The trials take SQLite's commits as durable, so they need not wait for the disk.
     monkeypatch.setattr(catalog, "_SETTINGS", (*catalog._SETTINGS, "synchronous = off"))
     monkeypatch.setattr(apply, "for_each", in_order)
+
+
+@pytest.fixture
+def mount():
+    with contextlib.ExitStack() as mounted:
+
+        def small_disk(folder, megabytes):
+            folder.mkdir(exist_ok=True)
+            command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
+            if (result := subprocess.run(command, capture_output=True, text=True)).returncode:
+                refuse = pytest.fail if os.environ.get("CI") else pytest.skip
+                refuse(f"mounting a small disk needs root: {result.stderr.strip()}")
+            mounted.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
+            return folder
+
+        yield small_disk
 
 
 def pytest_terminal_summary(terminalreporter):

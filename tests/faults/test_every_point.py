@@ -1,5 +1,7 @@
 """A fault at every single operation, and proof that these trials notice a missing safeguard."""
 
+import contextlib
+
 import pytest
 
 import fault_scenes as scenes
@@ -13,11 +15,16 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
+RECOVERIES = (
+    *("rolling_back", "finishing", "cutting_back"),
+    *("following_a_repair", "leaving_a_mixed_repair", "rolling_back_with_no_staging"),
+)
 every_scene = pytest.mark.parametrize(
     "name",
     [
         *("first_checkpoint", "checkpoint", "restore", "undo", "cleanup", "store_move"),
-        *(pytest.param(n, marks=needs_fork) for n in ("rolling_back", "finishing", "cutting_back")),
+        "across_disks",
+        *(pytest.param(name, marks=needs_fork) for name in RECOVERIES),
     ],
 )
 
@@ -25,10 +32,11 @@ every_scene = pytest.mark.parametrize(
 @pytest.fixture
 def trials(game, request, full_run):
     def run(name, kind):
-        scene = getattr(scenes, name)(game)
-        if not full_run:
-            scene.sample_size = 3
-        count = getattr(scene, kind)()
+        with scenes.two_disks() if name == "across_disks" else contextlib.nullcontext():
+            scene = getattr(scenes, name)(game)
+            if not full_run:
+                scene.sample_size = 3
+            count = getattr(scene, kind)()
         request.node.user_properties.append(("fault_points", (name, kind, count)))
         return count
 

@@ -26,22 +26,6 @@ pytestmark = [
 
 
 @pytest.fixture
-def mount():
-    with contextlib.ExitStack() as mounted:
-
-        def small_disk(folder, megabytes):
-            folder.mkdir(exist_ok=True)
-            command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
-            if (result := subprocess.run(command, capture_output=True, text=True)).returncode:
-                refuse = pytest.fail if os.environ.get("CI") else pytest.skip
-                refuse(f"mounting a small disk needs root: {result.stderr.strip()}")
-            mounted.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
-            return folder
-
-        yield small_disk
-
-
-@pytest.fixture
 def store_disk(mount, tmp_path):
     return mount(tmp_path / "flagpost-home", 32)
 

@@ -65,13 +65,13 @@ def test_watchers_hear_of_edits_and_of_other_processes(game):
 
 
 @posix_only
-def test_turn_cut_off_by_a_crash_is_recorded_at_the_next_use(root):
+def test_turn_cut_off_by_a_crash_is_recorded_before_its_call_fails(root):
     remote, failures = Remote(root), []
 
     def send():
         with pytest.raises(flagpost.FlagpostError) as raised:
             remote.call(api.Send("!touch a; while [ ! -e b ]; do sleep 0.05; done"))
-        failures.append(str(raised.value))
+        failures.append(raised.value)
 
     turn = threading.Thread(target=send)
     turn.start()
@@ -80,8 +80,8 @@ def test_turn_cut_off_by_a_crash_is_recorded_at_the_next_use(root):
     turn.join()
     write(root, {"b": ""})
     (message,) = remote.call(api.Log(flags=True)).messages
-    assert "ended unexpectedly" in failures[0]
-    assert (message.outcome, message.flag, message.counts.added) == ("failed", "available", 2)
+    assert ("ended unexpectedly" in str(failures[0]), failures[0].code) == (True, "interrupted")
+    assert (message.outcome, message.flag, message.counts.added) == ("failed", "available", 1)
 
 
 def test_wrong_token_and_nonsense_leave_the_service_serving(root):

@@ -1,6 +1,7 @@
 """Small, varied projects that stand just before an operation, and what must hold after a fault."""
 
 import contextlib
+import errno
 import os
 import random
 import shutil
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from fault_seam import DiskCache, empty, fail, seam, tear
-from flagpost import api
+from flagpost import api, disk
 from flagpost.errors import FlagpostError, RollbackIncomplete
 from flagpost.machine import registry
 from flagpost.store.files import SMALL
@@ -41,6 +42,11 @@ def lay_out(root):
             (root / "link").symlink_to("same.gd")
 
     return change
+
+
+def _without_staging(files):
+    """A failure to tidy up leaves another disk's `.flagpost` until the next use."""
+    return {path: found for path, found in files.items() if ".flagpost" not in path.split("/")}
 
 
 class Scene:
@@ -95,13 +101,15 @@ class Scene:
     def decisive_commit(self):
         return self.points.index("commit", self.points.index("move"))
 
-    def recovering_from(self, number):
+    def recovering_from(self, number, meanwhile=None):
         """Turns into the scene of the first use after a kill at this point."""
         self.kill(number)
+        if meanwhile:
+            meanwhile()
         self._save()
         self.request = api.Status()
         recovered = self.count()
-        assert recovered in (self.old, self.new)
+        assert meanwhile or recovered in (self.old, self.new)
         self.old = self.new = recovered
         return self
 
@@ -118,10 +126,12 @@ class Scene:
             except RollbackIncomplete:
                 allowed = [self.old]
             except FlagpostError as error:
-                assert tree(self.root) == self.old[0], f"the project changed, despite: {error}"
+                unchanged = _without_staging(tree(self.root)) == self.old[0]
+                assert unchanged, f"the project changed, despite: {error}"
                 allowed = [self.old] if self.old[0] != self.new[0] else [self.old, self.new]
             else:
-                assert tree(self.root) == self.new[0], "it reported success, and is not done"
+                done = _without_staging(tree(self.root)) == self.new[0]
+                assert done, "it reported success, and is not done"
                 allowed = [self.new]
             self.check(allowed, game)  # the same process goes on, as the service would
 
@@ -294,6 +304,67 @@ def finishing(game):
     scene = restore(game)
     new = scene.new
     assert scene.recovering_from(scene.decisive_commit() + 1).new == new
+    return scene
+
+
+def _killed_between_files(game, meanwhile):
+    """The restore had deleted "a", replaced "b", and taken "c" out. It had not reached "d"."""
+    game.write({"b": "old", "c": "old", "d": "old", "e/f": "old"})
+    first = game.checkpoint("first")
+    shutil.rmtree(game.root / "e")
+    game.write(dict.fromkeys("abcd", "new"))
+    scene = Scene(game, api.Restore(first, "both"))
+    old, new = scene.old, scene.new
+    moves = [number for number, name in enumerate(scene.points) if name == "move"]
+    return scene.recovering_from(moves[4], meanwhile), old, new
+
+
+def following_a_repair(game):
+    scene, old, new = _killed_between_files(game, lambda: game.write({"d": "old"}))
+    assert scene.new == (new[0], old[1])
+    return scene
+
+
+def leaving_a_mixed_repair(game):
+    scene, _, _ = _killed_between_files(game, lambda: game.write({"a": "new", "d": "old"}))
+    texts = {path: found[2] for path, found in scene.new[0].items()}
+    assert texts == {"a": b"new", "b": b"old", "c": b"old", "d": b"old"}
+    return scene
+
+
+def rolling_back_with_no_staging(game):
+    scene, old, _ = _killed_between_files(game, lambda: shutil.rmtree(game.root / ".flagpost"))
+    assert scene.new == old
+    return scene
+
+
+@contextlib.contextmanager
+def two_disks():
+    """Each folder named "mount" is a disk of its own, and every folder hands down a group."""
+    move = disk.move
+
+    def volume(path):
+        return "mount" in Path(path).parts
+
+    def move_on_one_disk(source, target):
+        if volume(source) != volume(target):
+            raise OSError(errno.EXDEV, os.strerror(errno.EXDEV))
+        move(source, target)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(disk, "volume", volume)
+        patch.setattr(disk, "move", move_on_one_disk)
+        patch.setattr(disk, "hands_down", lambda _: True)
+        yield
+
+
+def across_disks(game):
+    """It needs `two_disks`."""
+    game.write({"a": "old", "mount/b": "old"})
+    first = game.checkpoint("first")
+    game.write({"a": "new", "mount/b": "new", "mount/c": "new"})
+    scene = Scene(game, api.Restore(first, "both"))
+    assert scene.new[0].keys() == {"a", "mount", "mount/b"}
     return scene
 
 

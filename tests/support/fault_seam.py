@@ -17,7 +17,7 @@ from flagpost.store.catalog import Catalog
 
 MAKING = ("create", "open_to_append", "make_link", "make_folder")
 CHANGING = ("write", "truncate", "set_mode", "set_times", "move", "replace")
-REMOVING = ("remove", "remove_folder", "trash")
+REMOVING = ("remove", "remove_without_waiting", "remove_folder", "trash")
 SYNCING = ("sync", "sync_folder")
 
 
@@ -102,13 +102,14 @@ class _Node:
     content: bytes | str
     place: tuple | None  # its folder's node and its name, as programs see them
     durable_place: tuple | None = None
+    modified: int = 0
 
 
 class DiskCache:
     """Knows what a power cut would leave of some folders.
 
-    Bytes and modes last once synced, and a name once its folder is. A rename is atomic, as on a
-    journalling file system. What SQLite writes is durable.
+    Bytes, modes and times last once synced, and a name once its folder is. A rename is atomic, as
+    on a journalling file system. What SQLite writes is durable.
     """
 
     def __init__(self, folders):
@@ -136,6 +137,7 @@ class DiskCache:
         elif stat.S_ISREG(status.st_mode):
             content = Path(path).read_bytes()
         self._nodes[status.st_ino] = node = _Node(status.st_mode, content, self._place(path))
+        node.modified = status.st_mtime_ns
         self._all.append(node)
         return node
 
@@ -166,6 +168,7 @@ class DiskCache:
         path = next(p for p in self._paths() if p.lstat().st_ino == status.st_ino)
         node = self._nodes[status.st_ino]
         node.mode, node.content = status.st_mode, path.read_bytes()
+        node.modified = status.st_mtime_ns
 
     def _sync_folder(self, path):
         if folder := self._node(path):
@@ -206,4 +209,5 @@ class DiskCache:
                     self._rebuild(path, node, which)
                 else:
                     path.write_bytes(node.content)
+                    os.utime(path, ns=(node.modified, node.modified))
                 path.chmod(stat.S_IMODE(node.mode))

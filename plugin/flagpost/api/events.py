@@ -24,6 +24,16 @@ class ReplyGrew(Event, frozen=True):
     part: Part
 
 
+class Recovering(Event, frozen=True):
+    """This request is about to change files, to end a restore that a crash cut off."""
+
+
+class Recovered(Event, frozen=True):
+    """What was done about a crash, by this request or in the background. It is sent only once."""
+
+    text: str
+
+
 Topic: TypeAlias = Literal["messages", "flags", "status", "preferences"]
 
 

@@ -99,6 +99,8 @@ class ProjectStatus(Result, frozen=True, kw_only=True):
 class Status(Request[ProjectStatus], frozen=True):
     """Report the project's status. It asks the catalog and the editors, and reads no file."""
 
+    probe: bool = False  # nobody sees the answer, so a recovery's notice waits for the next request
+
 
 class DockRow(Struct, frozen=True, kw_only=True):
     """One message in an engine's dock."""

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from flagpost.api.request import Done, Request, Result
+from flagpost.api.turns import Sent
 from flagpost.base.paths import ProjectPath
 from flagpost.base.values import Change, Mode, Side, Skipped
 
@@ -79,3 +80,16 @@ class PickSide(Request[Done], frozen=True):
 
     path: ProjectPath
     keep: Literal["editor", "disk"]
+
+
+class CallOutcome(Result, frozen=True):
+    """How a call ended: whether it changed files, and its result if it was completed."""
+
+    changed: bool
+    result: Restored | Sent | None = None
+
+
+class Recover(Request[CallOutcome], frozen=True):
+    """Recover from any crash. `ticket` is that of a call whose service died before it answered."""
+
+    ticket: str = ""

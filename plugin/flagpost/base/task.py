@@ -18,7 +18,11 @@ class Task:
         self,
         on_event: Callable[[Event], None] | None = None,
         cancel: threading.Event | None = None,
+        ticket: str = "",
     ) -> None:
+        """`ticket` names the call of a client in another process, which may outlive this one."""
+        self.ticket = ticket
+        self.has_listener = on_event is not None
         self.emit = on_event or (lambda _event: None)
         self.cancel = cancel or threading.Event()
         self.turn_started = False
@@ -30,7 +34,7 @@ class Task:
 
     def uncancellable(self) -> "Task":
         """Return a task with the same listener, for work that must finish once it has begun."""
-        return Task(self.emit)
+        return Task(self.emit if self.has_listener else None, ticket=self.ticket)
 
     def check(self) -> None:
         """Raise Cancelled if the caller has cancelled."""

@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from flagpost.api import Done, R, Request
+import click
+
+from flagpost.api import Done, R, Recovered, Recovering, Request, TurnStarted
 from flagpost.base.values import Event, Progress
+from flagpost.cli.console import Console
 from flagpost.cli.progress import Bar
 from flagpost.errors import FlagpostError
 
@@ -30,6 +33,8 @@ def call(root: Path | None, request: Request[R], on_event: OnEvent | None = None
     events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
     cancel = threading.Event()
     service = Service(root)
+    context = click.get_current_context(silent=True)
+    console: Console = context.obj.console if context else Console()
 
     def work() -> R:
         try:
@@ -41,8 +46,12 @@ def call(root: Path | None, request: Request[R], on_event: OnEvent | None = None
     with _cancelling_on_signals(cancel), ThreadPoolExecutor(1) as worker, Bar() as bar:
         future = worker.submit(work)
         for event in _until_none(events):
+            console.files_changed |= isinstance(event, Recovering | TurnStarted)
             if isinstance(event, Progress):
                 bar.show(event)
+            elif isinstance(event, Recovered):
+                bar.hide()
+                console.recovered(event.text)
             elif on_event:
                 bar.hide()
                 if answer := on_event(event):

@@ -19,6 +19,8 @@ class Console:
 
     def __init__(self) -> None:
         self.json = False
+        self.files_changed = False  # by a turn or a recovery, so a failure is not "unchanged"
+        self._recovered: list[str] = []
 
     def say(self, *lines: str) -> None:
         """Print a result in words. With --json, `data` takes its place."""
@@ -28,7 +30,14 @@ class Console:
     def data(self, **fields: object) -> None:
         """Print the one object of --json, and nothing without that flag."""
         if self.json:
+            if self._recovered:
+                fields["recovered"] = self._recovered
             _write(sys.stdout, json.dumps(fields) + "\n")
+
+    def recovered(self, text: str) -> None:
+        """Report what was done about a crash, in words and in --json's object."""
+        self._recovered.append(text)
+        self.note(text)
 
     def note(self, *lines: str) -> None:
         """Print a side remark on standard error, also with --json."""

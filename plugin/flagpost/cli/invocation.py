@@ -22,7 +22,7 @@ class Exit(IntEnum):
     FAILED = 1
     USAGE = 2
     SKIPPED = 3
-    ROLLBACK_INCOMPLETE = 4
+    UNFINISHED = 4
 
 
 @dataclass

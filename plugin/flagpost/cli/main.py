@@ -9,7 +9,14 @@ import click
 from flagpost.base.logged import log
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Exit, Invocation, shared_options
-from flagpost.errors import Cancelled, FlagpostError, RollbackIncomplete, cause, code_of
+from flagpost.errors import (
+    Cancelled,
+    FlagpostError,
+    Interrupted,
+    RollbackIncomplete,
+    cause,
+    code_of,
+)
 from flagpost.machine.logs import log_file
 
 COMMANDS = (
@@ -80,6 +87,11 @@ def run(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     console = Console()
+    status = _run_command(arguments, console)
+    return Exit.UNFINISHED if status == Exit.FAILED and console.files_changed else status
+
+
+def _run_command(arguments: list[str], console: Console) -> int:
     try:
         status = flagpost.main(
             arguments, "flagpost", standalone_mode=False, obj=Invocation(console)
@@ -90,9 +102,9 @@ def run(arguments: list[str]) -> int:
         command = error.ctx.command_path if error.ctx else "flagpost"
         console.fail(f"{error.format_message()} See `{command} --help`.", "usage")
         return Exit.USAGE
-    except RollbackIncomplete as error:
+    except (RollbackIncomplete, Interrupted) as error:
         console.fail(str(error), error.code)
-        return Exit.ROLLBACK_INCOMPLETE
+        return Exit.UNFINISHED
     except Exception as error:
         console.fail(*_explain(error))
         return Exit.FAILED

@@ -50,11 +50,21 @@ replace = native.replace
 set_mode = os.chmod
 set_times = os.utime
 truncate = os.truncate
+remove_without_waiting = os.unlink
+volume = native.volume
+hands_down = native.hands_down
+is_in_use = native.is_in_use
+why_unwritable = native.why_unwritable
+why_unmovable = native.why_unmovable
+
+# The mode of a user's folder while it is filled. On Windows, Python takes 0o700 as the wish for an
+# access list that inherits nothing, which no later chmod undoes.
+UNFINISHED_FOLDER = 0o777 if sys.platform == "win32" else 0o700
 
 
-def create(path: StrPath) -> FileIO:
-    """Create and open a file that only this user can read. It must not exist yet."""
-    return FileIO(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600), "wb")
+def create(path: StrPath, mode: int = 0o600) -> FileIO:
+    """Create and open a file, which must not exist yet. It is private unless a mode is given."""
+    return FileIO(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb")
 
 
 def open_to_append(path: StrPath) -> FileIO:
@@ -105,12 +115,18 @@ def remove_tree(path: StrPath) -> None:
         remove(path)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Give a small private file new content, wholly or not at all."""
+def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
+    """Give a small file new content, wholly or not at all.
+
+    Unless `private`, it keeps its mode or, if it is new, gets what any new file there would.
+    """
+    mode = None if private else mode_of(path)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        with create(draft) as file:
+        with create(draft) if private or mode else create(draft, 0o666) as file:
             write(file, data)
+            if mode:
+                set_mode(draft, stat.S_IMODE(mode))
             sync(file)
         replace(draft, path)
     except BaseException:

@@ -1,5 +1,6 @@
 """The Linux and macOS half of the file-system seam."""
 
+import contextlib
 import ctypes
 import errno
 import fcntl
@@ -143,6 +144,66 @@ def sync_folder(path: str | Path) -> None:
             raise
     finally:
         os.close(descriptor)
+
+
+def volume(folder: str | Path) -> object:
+    """Return a value that two folders share if a file can be renamed between them."""
+    mount = None
+    if sys.platform == "linux":  # two mounts of one disk have the same device number
+        descriptor = os.open(folder, os.O_PATH)
+        try:
+            with contextlib.suppress(OSError):  # there is no /proc
+                fields = Path(f"/proc/self/fdinfo/{descriptor}").read_bytes()
+                mount = fields.partition(b"mnt_id:")[2].partition(b"\n")[0]
+        finally:
+            os.close(descriptor)
+    return os.stat(folder).st_dev, mount
+
+
+def hands_down(folder: str | Path) -> bool:
+    """Return whether a file made in a folder may get a group or an access list from it."""
+    if sys.platform != "linux":
+        return True
+    status = os.stat(folder)
+    if status.st_mode & stat.S_ISGID or status.st_gid != os.getegid():
+        return True
+    try:
+        return any(name.startswith("system.") for name in os.listxattr(folder))
+    except OSError as error:
+        return error.errno not in _UNSUPPORTED
+
+
+def is_in_use(error: OSError) -> bool:
+    """Return whether a removal failed because a program has the file, as on a Windows share."""
+    return error.errno in (errno.EBUSY, errno.ETXTBSY)
+
+
+def why_unwritable(
+    folder: str | Path, *, after_chmod: bool = False, chmod_only: bool = False
+) -> str | None:
+    """Return why no name can be made in a folder, with the way out, or None if one can.
+
+    `after_chmod` allows for changing its mode first, and `chmod_only` asks about that alone.
+    """
+    if os.statvfs(folder).f_flag & os.ST_RDONLY:
+        return "the disk is read-only; make it writable, or exclude the folder"
+    is_owner = os.geteuid() in (0, os.stat(folder).st_uid)
+    if chmod_only:
+        return None if is_owner else "only a folder's owner can change its mode; ask them"
+    if (after_chmod and is_owner) or os.access(folder, os.W_OK | os.X_OK, effective_ids=True):
+        return None
+    return "you may not write there; check the permissions"
+
+
+def why_unmovable(path: str | Path) -> str | None:
+    """Return why a name cannot be taken out of a writable folder, with the way out, or None."""
+    above = os.path.dirname(path)
+    status, folder = os.lstat(path), os.stat(above)
+    if stat.S_ISDIR(status.st_mode) and volume(path) != volume(above):
+        return "a disk is mounted there; unmount it, or exclude the folder"
+    if folder.st_mode & stat.S_ISVTX and os.geteuid() not in (0, status.st_uid, folder.st_uid):
+        return "only a file's owner can replace it in that folder; ask them"
+    return None
 
 
 def hide(path: str | Path) -> None:

@@ -26,7 +26,8 @@ _NO_HANDLE = HANDLE(-1).value
 _READ, _WRITE, _READ_ATTRIBUTES = 0x80000000, 0x40000000, 0x80
 _SHARE_ALL, _OPEN_EXISTING, _FOLDERS_TOO, _LINK_ITSELF = 7, 3, 0x2000000, 0x200000
 _SET_REPARSE_POINT, _SET_SPARSE, _SET_ZERO_DATA = 0x900A4, 0x900C4, 0x980C8
-_SHARING_VIOLATION, _PRIVILEGE_NOT_HELD = 32, 1314
+_ADD_FILE, _DELETE = 0x2, 0x10000
+_ACCESS_DENIED, _WRITE_PROTECTED, _SHARING_VIOLATION, _PRIVILEGE_NOT_HELD = 5, 19, 32, 1314
 # Of FILE_BASIC_INFO: the write and change times, in steps of 100 ns since 1601, and the attributes.
 _BASIC_INFO, _BASIC = 0, struct.Struct("<16xqqI4x")
 _TICKS_BEFORE_1970 = 116_444_736_000_000_000
@@ -247,6 +248,46 @@ def punch(path: str | Path, start: int, length: int) -> None:
 
 def sync_folder(path: str | Path) -> None:
     """Do nothing, since NTFS journals names itself."""
+
+
+def volume(folder: str | Path) -> object:
+    """Return the same for every folder: a mounted disk is a junction here, and never entered."""
+    return None
+
+
+def hands_down(folder: str | Path) -> bool:
+    """Return True, since every new file gets its access list from its folder."""
+    return True
+
+
+def is_in_use(error: OSError) -> bool:
+    """Return whether a removal failed because a program has the file, as it has a loaded DLL."""
+    return error.winerror in (_ACCESS_DENIED, _SHARING_VIOLATION)
+
+
+def _refusal(path: str | Path, access: int) -> int | None:
+    """Return the code of the error with which this access to a path is refused, or None."""
+    try:
+        with _open_no_follow(path, access):
+            return None
+    except OSError as error:
+        return error.winerror
+
+
+def why_unwritable(
+    folder: str | Path, *, after_chmod: bool = False, chmod_only: bool = False
+) -> str | None:
+    """Return why no name can be made in a folder, with the way out. A mode means nothing here."""
+    if _refusal(folder, _ADD_FILE) in (_ACCESS_DENIED, _WRITE_PROTECTED):
+        return "you may not write there; check the permissions"
+    return None
+
+
+def why_unmovable(path: str | Path) -> str | None:
+    """Return why a name cannot be taken out of a writable folder, with the way out, or None."""
+    if _refusal(path, _DELETE) == _SHARING_VIOLATION:
+        return "a program has it open; close it there"
+    return None
 
 
 def hide(path: str | Path) -> None:

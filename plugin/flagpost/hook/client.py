@@ -29,18 +29,25 @@ def is_known(root: str) -> bool:
 
 
 def call(root: str, request: dict[str, Any]) -> dict[str, Any]:
-    """Run a request in the project's service, starting that if need be, and return the result."""
+    """Run a request in the project's service, starting that if need be, and return the result.
+
+    What was done about a crash is added to the result's mentions, or to the failure's message.
+    """
+    recovered: list[str] = []
     try:
-        answer = _ask(root, request)
+        answer = _ask(root, request, recovered)
         if answer is None:
             _start_service(root)
-            answer = _ask(root, request)
+            answer = _ask(root, request, recovered)
     except (OSError, ValueError) as error:
-        raise Failed(f"Flagpost's service did not answer: {error}.") from error
+        failure = f"Flagpost's service did not answer: {error}."
+        raise Failed(" ".join([failure, *recovered])) from error
     if answer is None:
         raise Failed("Flagpost's service does not answer.")
     if answer["type"] == "Failure":
-        raise Failed(answer["message"])
+        raise Failed(" ".join([answer["message"], *recovered]))
+    if recovered:
+        answer["mentions"] = [*recovered, *answer.get("mentions", ())]
     return answer
 
 
@@ -56,8 +63,11 @@ def _start_service(root: str) -> None:
         raise Failed(str(error)) from error
 
 
-def _ask(root: str, request: dict[str, Any]) -> dict[str, Any] | None:
-    """Send a request and return its answer, or None if it was certainly not run."""
+def _ask(root: str, request: dict[str, Any], recovered: list[str]) -> dict[str, Any] | None:
+    """Send a request and return its answer, or None if it was certainly not run.
+
+    The notices of recoveries are appended to `recovered`.
+    """
     if (service := address.read(address.file_for(root))) is None:
         return None
     call = {"token": service.token, "version": service.version, "op": "request", "request": request}
@@ -78,5 +88,7 @@ def _ask(root: str, request: dict[str, Any]) -> dict[str, Any] | None:
             if not (line := lines.readline()):
                 raise ConnectionError("it ended unexpectedly")
             answer: dict[str, Any] = json.loads(line)
-            if answer["type"] not in ("Progress", "TurnStarted"):
+            if answer["type"] == "Recovered":
+                recovered.append(answer["text"])
+            elif answer["type"] not in ("Progress", "Recovering", "TurnStarted"):
                 return answer

@@ -19,7 +19,7 @@ from flagpost.restore import confirmation, damage, other_conversations
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Target
 from flagpost.restore.running_programs import AroundRunningPrograms, Churn
-from flagpost.runtime import editor_sync, engines, journal, lapses
+from flagpost.runtime import editor_sync, engines, journal, lapses, receipts
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
 from flagpost.store.packs import digest_of
@@ -60,10 +60,11 @@ def perform(job: Job, consent: api.Consent | None, writer: Writer) -> api.Restor
     """
     writer.project.refuse_while_working_outside()
     if job.target is None:
-        outcome = confirmation.describe_without_files(job, writer.project)
+        outcome = replace(confirmation.describe_without_files(job, writer.project), done=True)
         with writer.catalog.transaction():
-            _record(job, Plan([], []), OwnEdits([], []), None, writer)
-        return replace(outcome, done=True)
+            marker = _record(job, Plan([], []), OwnEdits([], []), None, writer)
+            receipts.write(writer.catalog, writer.task.ticket, outcome, marker)
+        return outcome
     writer.project.check_preferences()
     writer.store.view(job.target.source.manifest)  # a lost checkpoint fails before any save
     overwritten = overwrites.earlier_versions(writer.catalog, editor_sync.save(writer))
@@ -149,6 +150,8 @@ def _attempt(
     )
     with damage.dropping_if_met(writer.catalog, safety), journal.applying(writer, entry) as notes:
         marker = _record(job, plan, OwnEdits(outcome.edited, outcome.maybe_edited), safety, writer)
+        done = replace(outcome, done=True, safety=safety)
+        receipts.write(writer.catalog, writer.task.ticket, done, marker)
 
     # Turn Flagpost's add-ons and hooks back on, if the restore went back to before them.
     notes += engines.reinstall(writer, installed)

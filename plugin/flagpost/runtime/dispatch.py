@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
-from flagpost.api import Conversations, Export, History, Markdown, R, Request
+from flagpost.api import Conversations, Export, History, Markdown, R, Request, Status
 from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
 from flagpost.runtime import whereabouts
-from flagpost.runtime.access import recover
+from flagpost.runtime.access import recover, tell_of_recovery
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.rebuild_catalog import rebuild_catalog
 
@@ -49,11 +49,21 @@ def perform(request: Request[R], project: OpenProject, task: Task) -> R:
 
 
 def _attempt(request: Request[R], project: OpenProject, task: Task) -> R:
-    if not request.about_machine:
-        is_there = project.root.is_dir()
-        if not (is_there or isinstance(request, _NEED_NO_FOLDER)):
-            raise FlagpostError(whereabouts.gone(project.root))
-        project.attach()
-        if is_there:
-            recover(project, task)
-    return cast(R, _operations[type(request)](request, project, task))
+    run = _operations[type(request)]
+    if request.about_machine:
+        return cast(R, run(request, project, task))
+    is_there = project.root.is_dir()
+    if not (is_there or isinstance(request, _NEED_NO_FOLDER)):
+        raise FlagpostError(whereabouts.gone(project.root))
+    project.attach()
+    if not is_there:
+        return cast(R, run(request, project, task))
+    if isinstance(request, Status) and request.probe:
+        task.has_listener = False
+    recover(project, task)
+    try:
+        return cast(R, run(request, project, task))
+    finally:  # the operation recovers too, if the process that it waited for has died
+        with log_and_continue("A recovery was not told of", FlagpostError, OSError):
+            if project.root.is_dir():  # a turn may have deleted it
+                tell_of_recovery(project, task.uncancellable())

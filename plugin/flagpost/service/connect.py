@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flagpost.api import R, Request, Survey, Sweep, Verify
+from flagpost.api import R, Recover, Request, Survey, Sweep, Verify
 from flagpost.base.logged import log_and_continue
 from flagpost.base.values import Event
 from flagpost.errors import FlagpostError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from flagpost.service.local import Local
 
 
-_INSPECTIONS = (Survey, Verify)
+_INSPECTIONS = (Recover, Survey, Verify)
 
 
 class Service:

@@ -30,13 +30,14 @@ def dial(
     service: Address,
     op: Literal["request", "watch", "ping", "stop", "summon"],
     request: object = None,
+    ticket: str = "",
 ) -> socket.socket | None:
     """Send a call to a service, and return the connection once the call is accepted.
 
     None means that the call was certainly not run.
     """
     accepted = wire.line(wire.Accepted())
-    call = wire.line(wire.Call(service.token, address.version(), op, request))
+    call = wire.line(wire.Call(service.token, address.version(), op, request, ticket))
     if len(call) > wire.MAX_REQUEST:
         raise FlagpostError(f"The request is larger than {wire.MAX_REQUEST // 2**20} MB.")
     try:

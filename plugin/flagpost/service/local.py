@@ -24,8 +24,9 @@ class Local:
         request: Request[R],
         on_event: Callable[[Event], None] | None = None,
         cancel: threading.Event | None = None,
+        ticket: str = "",
     ) -> R:
-        return perform(request, self.project, Task(on_event, cancel))
+        return perform(request, self.project, Task(on_event, cancel, ticket))
 
     def close(self) -> None:
         self.project.close()

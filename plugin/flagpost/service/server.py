@@ -65,7 +65,7 @@ class _Handler(socketserver.StreamRequestHandler):
             elif call.op == "summon":
                 self._summon(call.request)
             elif request:
-                self._serve(request)
+                self._serve(request, call.ticket)
             else:
                 self._send(wire.Accepted())
                 if call.op == "stop":
@@ -140,7 +140,7 @@ class _Handler(socketserver.StreamRequestHandler):
                 self._send(wire.Accepted())
                 docks.checkpoint(self._cancel)
 
-    def _serve(self, request: api.Request[api.Result]) -> None:
+    def _serve(self, request: api.Request[api.Result], ticket: str) -> None:
         monitor = self.server.monitor
 
         def on_event(event: Event) -> None:
@@ -158,7 +158,7 @@ class _Handler(socketserver.StreamRequestHandler):
         )
         try:
             with background:
-                self._send(self.server.local.call(request, on_event, self._cancel))
+                self._send(self.server.local.call(request, on_event, self._cancel, ticket))
         except FlagpostError as error:
             if not isinstance(error, Busy | Cancelled):
                 log.warning("A request was refused", exc_info=error)

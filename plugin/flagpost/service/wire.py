@@ -32,6 +32,7 @@ class Call(Struct):
     version: str
     op: Literal["request", "watch", "ping", "stop", "summon", "dock"]
     request: Any = None
+    ticket: str = ""  # by which the client can ask another service how this call ended
 
 
 class Accepted(Struct, tag=True):

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import stat
 import sys
 import tempfile
 import time
@@ -43,10 +42,8 @@ def write_file(file: Path, data: bytes | None) -> None:
     if data is None:
         disk.remove(file)
         return
-    mode = disk.mode_of(file)
     file.parent.mkdir(parents=True, exist_ok=True)
-    disk.write_atomically(file, data)
-    disk.set_mode(file, 0o644 if mode is None else stat.S_IMODE(mode))
+    disk.write_atomically(file, data, private=False)
 
 
 def _remove_empty_parents(file: Path, root: Path) -> None:

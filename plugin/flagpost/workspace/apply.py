@@ -5,12 +5,12 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from flagpost import disk
-from flagpost.base.paths import ProjectPath, ancestors, asset_of, printable, split
+from flagpost.base.paths import ROOT, ProjectPath, asset_of, printable, split
 from flagpost.base.task import Task
 from flagpost.errors import Damaged, FlagpostError, cause
 from flagpost.store import files
@@ -18,15 +18,17 @@ from flagpost.store.packs import Packs
 from flagpost.store.trees import Entry, Kind
 from flagpost.workspace import reading
 from flagpost.workspace.parallel import for_each
+from flagpost.workspace.places import locate_unlinked
 from flagpost.workspace.plan import Step
-from flagpost.workspace.roots import locate
-from flagpost.workspace.staging import Staging, write_entry
+from flagpost.workspace.staging import Staging
 
 _SECOND = 10**9
-_OCCUPIED = (errno.EEXIST, errno.ENOTEMPTY)
+_CHANGED = (errno.EEXIST, errno.ENOTEMPTY, errno.ENOENT, errno.ENOTDIR)
 _HINTS: dict[int | None, str] = {
     errno.ENOSPC: "make room",
-    errno.EXDEV: "exclude the folder, which is on another disk than the project's root,",
+    errno.EXDEV: "exclude the folder, which is on another disk than those around it,",
+    errno.EROFS: "make its disk writable",
+    errno.EBUSY: "unmount what is mounted there, or close what has it open,",
 }
 
 
@@ -50,7 +52,7 @@ def _explain_errors(path: ProjectPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (*_OCCUPIED, errno.ENOENT, errno.ENOTDIR):
+        if error.errno in _CHANGED:
             raise ChangedSinceScan(path) from error
         hint = _HINTS.get(error.errno, "close any program that has it open, check its permissions")
         raise FlagpostError(
@@ -66,17 +68,10 @@ class PlanApplier:
         self._staging = staging
         self._steps = steps
         self._packs = packs
+        self._date = 0
 
     def _locate(self, path: ProjectPath) -> str:
-        """Return a path's location. Raises NotADirectoryError if a folder above it is a link.
-
-        Checked on each use, as a folder that has become a link would lead elsewhere.
-        """
-        root = self._staging.root
-        for folder in ancestors(path):
-            if stat.S_ISLNK(disk.mode_of(locate(root, folder)) or 0):
-                raise NotADirectoryError(errno.ENOTDIR, f"{printable(folder)} has become a link")
-        return locate(root, path)
+        return locate_unlinked(self._staging.root, path)
 
     def stage(self, task: Task) -> None:
         """Write what will be placed, and read back the stored copy of what will be displaced."""
@@ -95,14 +90,15 @@ class PlanApplier:
                         pass
                 if step.after and step.places:
                     with _explain_errors(step.path):
-                        write_entry(self._staging.new(number), step.after, pieces(step.after))
+                        new = self._staging.new(number)
+                        self._staging.write(number, new, step.after, pieces(step.after))
             except Damaged:
                 damaged.append(step.path)
 
         sizes = (e.size for step in self._steps for e in (step.before, step.after) if e)
         task.begin("staging", sum(sizes))
         with _explain_errors(self._steps[0].path):
-            self._staging.make()
+            self._make_staging()
             for_each(enumerate(self._steps), stage_step, threads=True)
             self._staging.sync()
         if damaged:
@@ -113,13 +109,25 @@ class PlanApplier:
                 "`flagpost verify` names the checkpoints affected."
             )
 
-    def apply(self, task: Task) -> None:
+    def _make_staging(self) -> None:
+        """Make the staging on each disk. A failure names a path that is on that disk."""
+        self._staging.lay_out(self._steps)
+        path_by_base = {ROOT: self._steps[0].path}
+        for number, step in enumerate(self._steps):
+            path_by_base.setdefault(self._staging.base(number), step.path)
+        for base, path in path_by_base.items():
+            with _explain_errors(path):
+                self._staging.make_part(base)
+
+    def apply(self, task: Task, date: int | None = None) -> None:
         """Move the staged content into the project, verify it, and make that durable.
 
-        Removals go first, so that a name which changes only its case is free in time.
+        Removals go first, so that a name which changes only its case is free in time. `date`
+        is from `new_date`, and by it a recovery tells the restore's files from the user's.
         """
+        self._date = date or new_date()
         task.begin("restoring", 3 * len(self._steps))
-        self._make_folders_writable()
+        self._make_folders_writable(self._steps)
         for action in (self._remove, self._place, self._verify):
             for number, step in enumerate(self._steps):
                 with _explain_errors(step.path):
@@ -127,6 +135,31 @@ class PlanApplier:
                 task.advance()
         with _explain_errors(self._steps[0].path):
             self._finish_folders([(step.path, step.after) for step in self._steps])
+
+    def carry_on(self, rest: Mapping[int, Step]) -> list[ProjectPath]:
+        """Carry out what is left of an interrupted restore, given by step number.
+
+        Returns the files that stay as they are, as something else is in the way.
+        """
+        self._date = new_date()
+        self._make_folders_writable(rest.values())
+        blocked: dict[int, Step] = {}
+        for action in (self._remove, self._place):
+            for number, step in rest.items():
+                try:
+                    if number not in blocked:
+                        action(number, step)
+                        # A power cut must not lose a new folder with the files that move into it.
+                        if step.is_folder and action == self._place:
+                            disk.sync_folder(os.path.dirname(self._locate(step.path)))
+                except ChangedSinceScan:
+                    blocked[number] = step
+                except OSError as error:
+                    if error.errno not in _CHANGED:
+                        raise
+                    blocked[number] = step
+        self._finish_folders([(step.path, step.after) for step in rest.values()])
+        return [step.path for step in blocked.values() if step.places or step.displaces]
 
     def _remove(self, number: int, step: Step) -> None:
         """Take away what a step deletes. What a file or link replaces is left to `_place`."""
@@ -147,11 +180,11 @@ class PlanApplier:
         location = self._locate(step.path)
         new = self._staging.new(number)
         if step.is_folder and not disk.is_folder(location):
-            disk.make_folder(location, 0o700)
+            disk.make_folder(location, disk.UNFINISHED_FOLDER)
         if not (step.after and step.places):
             return
         if step.after.kind == Kind.FILE:
-            _set_new_mtime(new, os.lstat(location).st_mtime_ns if step.displaces else 0)
+            _set_new_mtime(new, self._date, os.lstat(location).st_mtime_ns if step.displaces else 0)
         if step.displaces:
             self._displace(number, step)
         try:
@@ -167,9 +200,9 @@ class PlanApplier:
         if step.after and not reading.has_content(self._locate(step.path), step.after):
             raise ChangedSinceScan(step.path)
 
-    def _make_folders_writable(self) -> None:
+    def _make_folders_writable(self, steps: Collection[Step]) -> None:
         """Give the owner full access to the plan's own folders, so that none blocks a step."""
-        for step in sorted(self._steps, key=lambda step: step.path):
+        for step in sorted(steps, key=lambda step: step.path):
             if step.was_folder or step.is_folder:
                 with contextlib.suppress(OSError):  # the step that needs it will name the cause
                     location = self._locate(step.path)
@@ -193,14 +226,14 @@ class PlanApplier:
                 disk.sync_folder(location)
         self._staging.sync()
 
-    def roll_back(self, *, after_crash: bool) -> list[ProjectPath]:
-        """Undo whichever steps were carried out. It is safe to repeat.
+    def roll_back(self, *, after_crash: bool, leave: Collection[int] = ()) -> list[ProjectPath]:
+        """Undo whichever steps were carried out, except those in `leave`. It is safe to repeat.
 
         Returns the paths that stay as they are, having been edited since.
         """
         self._staging.make()
-        self._make_folders_writable()
-        numbered = list(enumerate(self._steps))[::-1]
+        numbered = [each for each in enumerate(self._steps) if each[0] not in leave][::-1]
+        self._make_folders_writable([step for _, step in numbered])
         for number, step in numbered:
             with contextlib.suppress(NotADirectoryError):  # nothing behind a new link is touched
                 self._undo_place(number, step)
@@ -208,22 +241,24 @@ class PlanApplier:
         for number, step in numbered:
             if not self._undo_displace(number, step, after_crash):
                 edited.append(step.path)
-        self._finish_folders([(step.path, step.before) for step in self._steps])
+        self._finish_folders([(step.path, step.before) for _, step in numbered])
         return edited
 
     def _undo_place(self, number: int, step: Step) -> None:
         """Take back what a step placed, unless it has been edited or filled since."""
         location = self._locate(step.path)
         new = self._staging.new(number)
-        if step.is_folder and not step.was_folder and disk.is_folder(location):
+        if step.after and step.is_folder and not step.was_folder and disk.is_folder(location):
             if not os.listdir(location):
                 disk.remove_folder(location)
+            elif is_unfinished(location, step.after):  # it stays, and must not stay private
+                disk.set_mode(location, step.after.mode)
         elif step.after and step.places and not disk.exists(new):
             if not reading.has_content(location, step.after):
                 return
             disk.move(location, new)
             if not reading.has_content(new, step.after):  # written in the instant before the move
-                self._staging.keep(new, step.path)
+                self._staging.keep(new, step.path, self._staging.base(number))
 
     def _undo_displace(self, number: int, step: Step, after_crash: bool) -> bool:
         """Put back what a step took away. Returns False if something else is in its place."""
@@ -254,13 +289,29 @@ def _make_folders(location: str) -> None:
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), location)
 
 
-def _set_new_mtime(location: str, replaced_ns: int) -> None:
+def is_unfinished(location: str, folder: Entry) -> bool:
+    """Return whether a folder still has the mode that a restore made it with, and not its own."""
+    mode = disk.mode_of(location) or 0
+    return stat.S_ISDIR(mode) and mode & 0o777 == disk.UNFINISHED_FOLDER != folder.mode & 0o777
+
+
+def new_date() -> int:
+    """Return the modification time for a restore's files: now, as most disks can hold it."""
+    return time.time_ns() // 10**6 * 10**6
+
+
+def is_dated(modified_ns: int, date: int) -> bool:
+    """Return whether a restore with this date can have given a file this modification time."""
+    in_whole_seconds = modified_ns % _SECOND == 0 and abs(modified_ns - date) <= 4 * _SECOND
+    return modified_ns == date or in_whole_seconds
+
+
+def _set_new_mtime(location: str, now: int, replaced_ns: int) -> None:
     """Set a staged file's modification time so that engines notice the change.
 
     Engines compare whole seconds, so the time must be in another second than the old file's.
     """
     old_second = replaced_ns // _SECOND
-    now = time.time_ns()
     modified = (old_second + 1) * _SECOND if 0 <= old_second - now // _SECOND <= 1 else now
     disk.set_times(location, ns=(now, modified))
     if os.lstat(location).st_mtime_ns // _SECOND == old_second:  # FAT rounds to even seconds

@@ -4,7 +4,6 @@ import codecs
 import functools
 import os
 import re
-import stat
 from pathlib import Path
 
 from flagpost import disk
@@ -84,8 +83,6 @@ def set_excluded(root: Path, folder: ProjectPath, excluded: bool) -> None:
         if text and not text.endswith(("\n", "\r")):
             text += end
         text += pattern + end
-    mode = disk.mode_of(file)
     # PowerShell 5 and older Notepads take UTF-8 without a mark for the local code page.
     mark = b"" if text.isascii() else codecs.BOM_UTF8
-    disk.write_atomically(file, mark + text.encode())
-    disk.set_mode(file, 0o644 if mode is None else stat.S_IMODE(mode))
+    disk.write_atomically(file, mark + text.encode(), private=False)

@@ -66,3 +66,12 @@ def test_the_problem_goes_once_the_watch_is_back(root, open_panel):
         psutil.Process(control.find_running(root).pid).kill()
         ui.until(lambda: "ended unexpectedly" in ui.texts(panel))
         ui.until(lambda: "ended unexpectedly" not in ui.texts(panel))
+
+
+def test_a_window_says_what_was_recovered_before_it_opened(game, open_panel):
+    game.checkpoint()
+    row = {"id": "cut off", "safety": "0123456789", "source": "", "steps": b"?"}
+    game.store.catalog.insert("journal", **row)
+    game.call(api.Status())
+    panel = open_panel()
+    ui.until(lambda: "A restore was interrupted" in ui.texts(panel))

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from flagpost.api import Invalidated, Request, Result
+from flagpost.api import Invalidated, Recovered, Request, Result
 from flagpost.base.logged import log
 from flagpost.base.values import Event
 from flagpost.errors import Cancelled, FlagpostError
@@ -41,6 +41,7 @@ class Bridge(QObject):
 
     pushed = Signal(object)  # an Event that the service sent to its watchers
     reconnected = Signal()  # the watch is back, on a new service
+    recovered = Signal(str)  # what was done about a crash, as any request may learn
     _arrived = Signal(object)
 
     def __init__(self, root: Path, python: str | None, parent: QObject) -> None:
@@ -67,8 +68,15 @@ class Bridge(QObject):
 
         Exactly one of `on_result` and `on_error` follows. Set the returned event to cancel.
         """
-        relay = partial(self._post, on_event) if on_event else None
+        relay = partial(self._relay, on_event)
         return self._start(partial(self._remote.call, request, relay), on_result, on_error)
+
+    def _relay(self, on_event: Callable[[Event], None] | None, event: Event) -> None:
+        """Pass a request's event to the UI thread, from its worker."""
+        if isinstance(event, Recovered):
+            self._post(lambda: self.recovered.emit(event.text))
+        elif on_event:
+            self._post(on_event, event)
 
     def work(
         self, function: Callable[[Call], T], on_result: Callable[[T], None], on_error: OnError
@@ -82,7 +90,7 @@ class Bridge(QObject):
             def call(request: Request[R]) -> R:
                 if cancel.is_set():
                     raise Cancelled("Cancelled.")
-                return self._remote.call(request, None, cancel)
+                return self._remote.call(request, partial(self._relay, None), cancel)
 
             return function(call)
 

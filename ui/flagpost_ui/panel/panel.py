@@ -148,6 +148,7 @@ class Panel(QWidget):
         if application := QCoreApplication.instance():
             application.aboutToQuit.connect(self.shutdown)
         self._bridge.reconnected.connect(self._view.problem.hide)
+        self._bridge.recovered.connect(self._view.recovery.say)
         self._refresher.status.connect(self._show_status)
         self._refresher.preferences.connect(self._view.header.show_preferences)
         self._refresher.preferences.connect(self._view.picker.show_preferences)

@@ -29,7 +29,7 @@ class Opener(QObject):
             return
         self._bridge = Bridge(root, None, self)
         self._bridge.call(
-            Status(),
+            Status(probe=True),
             lambda status: self.accepted.emit(root, not status.store),
             lambda error: self.refused.emit(str(error)),
         )

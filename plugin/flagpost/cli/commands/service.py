@@ -2,8 +2,11 @@
 
 import click
 
+from flagpost.api import Recover
+from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.cli.invocation import Invocation, shared_options
+from flagpost.errors import FlagpostError
 from flagpost.service import control
 from flagpost.service.address import Address
 
@@ -19,7 +22,13 @@ def command() -> None:
 @click.pass_obj
 def start(invocation: Invocation) -> None:
     """Start the service, and return once it is ready."""
-    _report(invocation.console, control.start(invocation.root()))
+    root = invocation.root()
+    address = control.start(root)
+    try:
+        call(root, Recover())  # the service would recover by itself, with nobody to tell
+    except FlagpostError as error:  # it runs all the same
+        invocation.console.note(str(error))
+    _report(invocation.console, address)
 
 
 @command.command()

@@ -71,7 +71,7 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for location, _ in folders:
-            disk.make_folder(location, 0o700)
+            disk.make_folder(location, disk.UNFINISHED_FOLDER)
             made.append(location)
         for_each([each for each in entries if each[1].kind != Kind.FOLDER], write, threads=True)
     except BaseException:

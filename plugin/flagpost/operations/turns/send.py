@@ -18,9 +18,10 @@ from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import name_list, printable
 from flagpost.base.task import Task
 from flagpost.base.values import MessageKind, Outcome, Part
-from flagpost.errors import FlagpostError
+from flagpost.errors import FlagpostError, StoreError
 from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
+from flagpost.runtime import receipts
 from flagpost.runtime.access import marking_busy, writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject, Turn
@@ -79,7 +80,11 @@ def _begin(
             names = [os.path.basename(each) for each in request.attachments]
             mentions.append(f"Attached: {name_list(names, 10)}.")
         task.check()
-        return checkpoint.add_message(writer, kind, text, request.conversation, scan, mentions)
+        sent = checkpoint.add_message(writer, kind, text, request.conversation, scan, mentions)
+        if kind != "note":
+            with log_and_continue("A turn's receipt was not written", StoreError):
+                receipts.write(writer.catalog, task.ticket, sent)
+        return sent
 
 
 def _run(
