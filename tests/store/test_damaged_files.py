@@ -196,6 +196,13 @@ def test_damage_in_a_kept_snapshot_does_not_stop_cleanup(game, lost):
     assert game.call(api.Verify()).damage == [api.Damage(pinned, "", [lost or "."])]
 
 
+def test_cleanup_tells_once_of_damage_that_it_finds(game, capsys):
+    ruin(game, pinned_and_expired(game), "art")
+    for is_told in (True, False):
+        assert run(["-C", str(game.root), "cleanup", "--yes"]) == 0
+        assert ("met damage" in capsys.readouterr().err) == is_told
+
+
 def test_cleanup_waits_for_a_missing_pack_until_verify_has_named_the_loss(game, monkeypatch):
     monkeypatch.setattr(packer, "MAX_PACK", 1)  # a pack for each object
     checkpoint = pinned_and_expired(game)

@@ -8,6 +8,7 @@ import pytest
 
 from flagpost import api
 from flagpost.base.values import Change
+from flagpost.cli.main import run
 from flagpost.store.catalog import Catalog
 from flagpost.store.salvage import salvage
 from flagpost.timeline import messages, snapshots
@@ -133,3 +134,13 @@ def test_loss_is_reported_and_snapshots_keep_their_order(game):
     assert f"Messages kept: {30 - bad[1]}. Lost, at least: messages: {bad[1]}." in report
     assert game.log()[-1].text == report
     assert [each.id for each in snapshots.select(game.store.catalog, "order by position")] == made
+
+
+def test_the_command_that_rebuilds_the_catalog_says_so_once(game, capsys):
+    game.checkpoint()
+    file = game.store.catalog_file
+    game.restart()
+    ruin(file, pages_of(file, "messages", "leaf"))
+    for is_told in (True, False):
+        assert run(["-C", str(game.root), "--json", "checkpoint"]) == 0
+        assert ("Lost, at least: messages: 1." in capsys.readouterr().err) == is_told

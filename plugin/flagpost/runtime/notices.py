@@ -21,7 +21,12 @@ def untold(catalog: Catalog) -> list[str]:
 
 def add(writer: Writer, text: str) -> None:
     """Keep a notice for the next request that has a listener."""
-    writer.catalog.set(_KEY, codec.dumps([*untold(writer.catalog), text]))
+    add_to(writer.catalog, text)
+
+
+def add_to(catalog: Catalog, text: str) -> None:
+    """Keep a notice in a catalog that has no Writer yet, as it is being rebuilt."""
+    catalog.set(_KEY, codec.dumps([*untold(catalog), text]))
 
 
 def tell(writer: Writer, task: Task) -> None:

@@ -9,6 +9,7 @@ from flagpost import disk
 from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged
 from flagpost.machine import registry
+from flagpost.runtime import notices
 from flagpost.runtime.access import WAIT_FOR_WRITER
 from flagpost.runtime.open_project import Locks, OpenProject
 from flagpost.store import ledger, reserve
@@ -97,8 +98,8 @@ def _losses(catalog: Catalog, lost: dict[str, int]) -> dict[str, int]:
     }
 
 
-def _report(store: Store, damaged: Path, losses: dict[str, int], pinned: int, now: float) -> str:
-    """Put the repair into words, and keep them for `verify` and in the latest conversation."""
+def _report(store: Store, damaged: Path, losses: dict[str, int], pinned: int, now: float) -> None:
+    """Tell the user of the repair: at once, in `verify` and in the latest conversation."""
     catalog = store.catalog
     text = f"The catalog was damaged, and has been rebuilt from what could be read of {damaged}."
     text += f" Messages kept: {catalog.value('select count(*) from messages'):,}."
@@ -111,4 +112,4 @@ def _report(store: Store, damaged: Path, losses: dict[str, int], pinned: int, no
     catalog.set("repaired", text)
     if conversation := ids.conversation(catalog, None):
         messages.add(catalog, ids.new_id(), conversation, "notice", text, now)
-    return text
+    notices.add_to(catalog, text)

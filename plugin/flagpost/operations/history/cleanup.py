@@ -5,6 +5,7 @@ from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
 from flagpost.errors import StoreError
 from flagpost.machine import preferences
+from flagpost.runtime import notices
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -12,6 +13,8 @@ from flagpost.store import ledger
 from flagpost.store.collect import Garbage, reachable
 from flagpost.timeline import conversations, expiry, snapshots
 from flagpost.timeline.expiry import Expiry
+
+_DAMAGE = "Cleanup met damage in the history; `flagpost verify` names what is affected."
 
 
 @operation
@@ -39,6 +42,7 @@ def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool
         kept = [s for s in snapshots.select(catalog, "order by position") if s.id not in gone]
         task.begin("cleaning")
         garbage = Garbage(store, reachable(store, (s.manifest for s in kept), task))
+        meets_new_damage = any(map(store.packs.has, list(store.packs.unreadable)))
 
         def delete_rows() -> None:
             history.save_dates()
@@ -49,6 +53,9 @@ def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool
 
         if not request.dry_run and (gone or stale or garbage.size):
             garbage.collect_after(delete_rows, writer.packer, task)
+        if not request.dry_run and meets_new_damage:
+            with log_and_continue("Damage was not told of", StoreError):  # a full disk
+                notices.add(writer, _DAMAGE)
         if not request.dry_run:
             with log_and_continue("What has expired was not marked", StoreError):  # a full disk
                 history.mark(to_mark)
