@@ -1,4 +1,8 @@
+import contextlib
+
 from dialog_driver import cells, lines
+from flagpost import api
+from flagpost.service.local import Local
 from ui_driver import click, dialog, texts, until
 
 
@@ -23,3 +27,13 @@ def test_a_folder_is_excluded_and_brought_back(root, open_panel):
     assert "builds" in (root / ".flagpostignore").read_text()
     click(coverage, "Exclude builds/")
     until(lambda: not left_out())
+
+
+def test_hooks_that_are_switched_off_are_named(root, open_panel):
+    (root / ".claude").mkdir()
+    (root / ".claude/settings.local.json").write_text('{"disableAllHooks": true}')
+    with contextlib.closing(Local(root)) as local:
+        local.call(api.Setup("claude"))
+    panel = open_panel()
+    panel.show_coverage()
+    until(lambda: "disableAllHooks is true" in texts(dialog(panel)))
