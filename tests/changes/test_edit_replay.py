@@ -131,6 +131,10 @@ def test_folder_that_both_changed_is_the_users_and_no_merged_file():
     check(replayed, {"d": PRIVATE})
 
 
+def test_folder_that_the_user_deleted_after_a_turn_changed_its_mode_stays_deleted():
+    check(replay({"d": folder()}, turn({"d": PRIVATE}), user({"d": None})), {})
+
+
 def test_folder_returns_as_it_last_was_for_a_file_that_returns():
     changes = user({"d": PRIVATE}), turn({"d/a": None}), user({"d": None})
     check(replay({"d": folder(), "d/a": "1"}, *changes), {"d": PRIVATE, "d/a": "1"})
@@ -153,6 +157,15 @@ def test_file_and_folder_that_want_one_name_are_one_conflict(side):
         sides={"x": side},
     )
     paths = {"x": "file", "z": "1"} if side == "mine" else start
+    check(replayed, paths, conflicts={"x": ConflictReason.FILE_AND_FOLDER})
+
+
+def test_file_picked_over_a_folder_takes_all_inside_it_and_nothing_after_it():
+    by_turn = {"x": None, "x/in/a": "T", "x/in/a.meta": "T", "y/t": "T", "z": "T", "z.meta": "T"}
+    by_user = {"x/in/u": "U", "y/u": "U"}
+    changes = turn(by_turn | {"y": PRIVATE}), user(by_user)
+    replayed = replay({"x": "file"}, *changes, sides={"x": "checkpoint"})
+    paths = {"x": "file", "y": PRIVATE, "y/u": "U"}
     check(replayed, paths, conflicts={"x": ConflictReason.FILE_AND_FOLDER})
 
 
@@ -190,6 +203,24 @@ def test_sidecar_that_the_user_deleted_beside_its_asset_stays_deleted():
     check(replayed, {"a": "1"})
 
 
+@pytest.mark.parametrize(("sidecar", "paths"), [("U", {"a.meta": "U"}), (None, {})])
+def test_sidecar_of_an_asset_that_the_user_deleted_is_as_they_left_it(sidecar, paths):
+    check(replay({"a": "1", "a.meta": "1"}, user({"a": None, "a.meta": sidecar})), paths)
+
+
+@pytest.mark.parametrize(
+    "changes", [[user({"a.meta": "2"}), ("unknown", {"a.meta": None})], [(None, {"a.meta": None})]]
+)
+def test_sidecar_removed_by_nobody_known_is_a_conflict_when_its_asset_returns(changes):
+    replayed = replay({"a": "1", "a.meta": "1"}, turn({"a": None}), *changes)
+    check(replayed, {"a": "1"}, conflicts={"a.meta": ConflictReason.UNKNOWN_AUTHOR})
+
+
+def test_conflict_over_an_asset_does_not_undo_the_users_edit_of_its_sidecar():
+    replayed = replay({"a": "1", "a.meta": "1"}, turn({"a": "T"}), user({"a": "U", "a.meta": "U"}))
+    check(replayed, {"a": "U", "a.meta": "U"}, conflicts={"a": ConflictReason.SAME_LINES})
+
+
 def test_asset_picked_from_the_checkpoint_brings_the_checkpoints_sidecar():
     start = {"a": "1", "a.meta": "1"}
     changes = turn({"a": "T"}), user({"a.meta": "2"}), user({"a": None, "a.meta": None})
@@ -199,6 +230,21 @@ def test_asset_picked_from_the_checkpoint_brings_the_checkpoints_sidecar():
 
 def test_users_new_asset_keeps_a_sidecar_that_was_made_during_a_turn():
     check(replay({}, user({"a": "U"}), turn({"a.meta": "id"})), {"a": "U", "a.meta": "id"})
+
+
+def test_turns_edit_to_the_sidecar_of_the_users_new_asset_is_undone():
+    paths = {"a": "U", "a.meta": "U"}
+    check(replay({}, user(paths), turn({"a.meta": "T"})), paths)
+
+
+def test_new_asset_loses_its_sidecar_if_the_user_picks_that():
+    changes = user({"a": "U"}), turn({"a.meta": "T"}), user({"a.meta": "edited"})
+    replayed = replay({}, *changes, sides={"a.meta": "checkpoint"})
+    check(replayed, {"a": "U"}, conflicts={"a.meta": ConflictReason.ADDED_OR_DELETED})
+
+
+def test_sidecar_goes_if_turns_made_it_and_its_asset_and_removed_only_the_asset():
+    check(replay({}, turn({"a": "T", "a.meta": "T"}), turn({"a": None})), {})
 
 
 def test_old_asset_loses_a_sidecar_that_a_turn_wrote():

@@ -55,6 +55,8 @@ def test_changes_that_overlap_or_insert_at_one_place_conflict(ours, theirs):
         (b"a\nb\n", b"a\nb", b"A\nb\n", b"A\nb"),
         (b"a\nb", b"a\nb\n", b"A\nb", b"A\nb\n"),
         (b"a\nb\n\n", b"A\nb\n\n", b"a\nB\n\n", b"A\nB\n\n"),
+        (b"a\nb", b"a\nb\n", b"a\nb\nc", b"a\nb\nc\n"),
+        (b"a\n", b"", b"a\nb\n", b"b\n"),
         (b"", b"", b"a", b"a"),
         (b"", b"", b"a\n", b"a\n"),
         (BOM + b"a\nb\n", b"a\nB\n", BOM + b"A\nb\n", b"A\nB\n"),

@@ -5,6 +5,8 @@ import pytest
 
 from flagpost import FlagpostError, api, disk
 from flagpost.base.task import Task
+from flagpost.editors.client import Editor
+from flagpost.editors.protocol import Unsaved
 from flagpost.errors import Busy, Damaged
 from flagpost.machine import home
 from flagpost.runtime.access import marking_busy
@@ -20,6 +22,19 @@ def message(game):
     first = game.checkpoint()
     game.write({"a": "as it is"})
     return first
+
+
+class DeafWatcher:
+    """A watcher that is trusted and reports nothing, as for writes through a memory map."""
+
+    def watch(self, _location, _folder):
+        pass
+
+    def catch_up(self):
+        return True
+
+    def why_untrusted(self):
+        return None
 
 
 def kinds(game):
@@ -57,6 +72,37 @@ def test_editors_save_then_hold_then_reload(game, message, editor):
     assert (editor.calls, editor.buffers) == (["save_all", "hold", "reload"], {"a": "as it was"})
 
 
+def test_preview_trusts_neither_the_watcher_nor_an_editors_quick_answer(
+    game, message, editor, monkeypatch
+):
+    game.local.project.dirty_paths.follow(DeafWatcher())
+    game.checkpoint()
+    game.write({"unheard": ""})
+
+    def unsaved(_editor, _task, _seconds=None, *, thorough=False):
+        return Unsaved(["edited with no undo"] if thorough else [])
+
+    monkeypatch.setattr(Editor, "unsaved", unsaved)
+    preview = game.restore(message, dry_run=True)
+    assert [change.path for change in preview.changes] == ["a", "unheard"]
+    assert preview.unsaved == ["edited with no undo"]
+
+
+def test_edit_that_the_watcher_missed_is_saved_by_the_second_try(game, message):
+    game.local.project.dirty_paths.follow(DeafWatcher())
+    game.checkpoint()
+    game.write({"a": "unheard"})
+    game.restore(message)
+    assert game.read("a") == "as it was"
+    game.local.project.dirty_paths.mark_all_dirty()
+    game.undo()
+    assert game.read("a") == "unheard"
+
+
+def test_restore_within_consent_is_done(game, message):
+    assert game.restore(message, consent=game.restore(message, dry_run=True).consent()).done
+
+
 def test_restore_beyond_consent_leaves_no_trace_and_ends_the_hold(game, message, editor):
     refused = game.restore(message, consent=api.Consent([], [], []))
     assert (refused.done, refused.ask, game.read("a")) == (False, True, "as it is")
@@ -73,8 +119,7 @@ def test_failure_to_reload_is_a_warning_on_the_marker_of_a_restore_that_happened
 
 
 @pytest.mark.parametrize("cause", ["preferences", "checkpoint"])
-def test_restore_that_cannot_work_fails_before_editors_save(game, message, editor, cause):
-    editor.type("a", "typed")
+def test_restore_that_cannot_work_fails_before_editors_are_disturbed(game, message, editor, cause):
     if cause == "preferences":
         home.preferences_file().write_text("[broken")
     else:
@@ -120,6 +165,7 @@ def test_damaged_copy_of_the_present_is_stored_again_before_it_is_needed(game, m
     else:
         game.store.catalog.run("update objects set start = 0 where digest = ?", tree)
     game.restore(message)
+    assert kinds(game).count("safety") <= 2  # one more try is enough
     game.restart()
     game.undo()
     assert game.read("a") == "as it is"
@@ -139,7 +185,7 @@ def test_merged_file_is_stored_before_it_is_placed(game):
     game.call(api.EndTurn("test", id=turn.id))
     game.write({"a": "T\nU\n"})
     assert game.restore(turn.id, keep_my_edits=True).merged == ["a"]
-    assert game.read("a") == "1\nU\n"
+    assert (game.read("a"), kinds(game).count("safety")) == ("1\nU\n", 1)
 
 
 def test_conflict_with_no_side_changes_nothing(game):

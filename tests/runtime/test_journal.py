@@ -1,6 +1,7 @@
 import contextlib
 import errno
 import shutil
+from functools import partial
 
 import pytest
 
@@ -162,10 +163,13 @@ def test_edits_since_a_crash_stay_and_are_named(restore, writer, root, trashed):
 
 
 def test_interruption_is_the_first_thing_that_a_notice_says(restore, writer, root, monkeypatch):
+    steps = prepare(writer, {"a": "1", "b": "1"}, {}).steps
+    restore.entry = restore.entry._replace(steps=steps)
     restore.crash(committed=False)
-    before_call(monkeypatch, "move", "a", lambda: write(root, {"a": "late"}))
+    for name in "ab":
+        before_call(monkeypatch, "move", name, partial(write, root, {name: "late"}))
     journal.recover(writer)
-    assert restore.notices()[0].startswith(f"{INTERRUPTED} a was written during the restore")
+    assert restore.notices()[0].startswith(f"{INTERRUPTED} b was written during the restore")
 
 
 def test_crash_after_the_commit_only_tidies_up(restore, writer, trashed):
@@ -226,6 +230,16 @@ def test_damaged_entry_points_to_its_safety_snapshot_and_spares_the_next(restore
     given_up, rolled_back = restore.notices()
     assert "safety snapshot 01234567 from History" in given_up
     assert (rolled_back, restore.ended_as()) == (INTERRUPTED, (restore.now, False))
+
+
+def test_giving_up_on_one_entry_does_not_forget_another(restore, writer, monkeypatch):
+    writer.catalog.insert("journal", id="damaged", safety="", source="", steps=b"?")
+    restore.crash(committed=False)
+    before_call(monkeypatch, "move", "b", raising(errno.EACCES))
+    with pytest.raises(RollbackIncomplete):
+        journal.recover(writer)
+    journal.recover(writer)
+    assert restore.ended_as() == (restore.now, False)
 
 
 @pytest.mark.parametrize("fails", [False, True])

@@ -68,8 +68,15 @@ def pack_sizes(packer):
 
 def record_cuts(packer, monkeypatch):
     """Return a list that gets each pack and size that collection cuts to."""
-    cuts, cut = [], packer.cut
-    monkeypatch.setattr(packer, "cut", lambda *place: cuts.append(place) or cut(*place))
+    cuts, real = [], packer.cut
+
+    def cut(pack, size):
+        # The row comes first, or a crash here would make the pack seem to have lost its end.
+        assert packer.packs.catalog.value("select size from packs where id = ?", pack) == size
+        cuts.append((pack, size))
+        real(pack, size)
+
+    monkeypatch.setattr(packer, "cut", cut)
     return cuts
 
 
@@ -170,7 +177,7 @@ def test_pack_shrinks_step_by_step_so_that_a_full_disk_can_be_cleaned(
 ):
     assert 2 * collect._STEP_BYTES < RESERVED_BYTES
     monkeypatch.setattr(collect, limit, value)
-    live = set(put_pack(packer, *[100] * 8)[3:])
+    live = set(put_pack(packer, 100, 100, 150, 50, 100, 100, 100, 100)[3:])
     cuts = record_cuts(packer, monkeypatch)
     Garbage(store, live).collect(packer, Task())
     assert cuts == [(1, len(MAGIC) + 600), (1, len(MAGIC) + 400), (1, 0)]

@@ -20,6 +20,9 @@ def prepare(writer, then, now):
     """Store two states of the project. Each is files to write, or a function that makes them."""
     views, trees = [], []
     for state in (then, now):
+        for path in writer.root.rglob("*"):
+            if disk.is_folder(path):
+                path.chmod(0o700)  # or only root could empty a read-only one
         for path in writer.root.iterdir():
             disk.remove_tree(path)
         if callable(state):

@@ -41,8 +41,8 @@ def test_busy_hides_no_lasting_reason_and_needs_no_scan(writer):
 
 
 def test_long_conversation_costs_one_scan_and_few_comparisons(writer, monkeypatch):
-    for message_id, text in zip("abcde", "12344", strict=True):
-        checkpoint(writer, message_id, {"file": text})
+    for message_id, name in zip("abcde", "12344", strict=True):
+        checkpoint(writer, message_id, dict.fromkeys("1234"[int(name) :], "old") | {name: "new"})
     calls, diff = [], flags.diff
     monkeypatch.setattr(flags, "diff", lambda *views: calls.append("diff") or diff(*views))
     found = decide(writer, unsaved=lambda: calls.append("unsaved") or [])
@@ -56,7 +56,7 @@ def test_long_conversation_costs_one_scan_and_few_comparisons(writer, monkeypatc
         ("a", {"a": "2"}, view({"a": "2"})),
         ("a", {"a": "2"}, view({"a": SKIPPED})),
         ("a", {"a": "2"}, view({}, ignore=["a"])),
-        ("a", {}, view({})),
+        ("a", {}, view({"a": SKIPPED})),
         ("a", {"a": folder()}, view({"a/cache": SKIPPED})),
         ("a.meta", {"a": "1", "a.meta": "2"}, view({"a": SKIPPED, "a.meta": "1"})),
     ],

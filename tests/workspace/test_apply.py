@@ -111,6 +111,32 @@ def test_read_only_folder_is_opened_for_its_steps_and_closed_again(writer, root,
 
 
 @posix_only
+def test_read_only_folder_is_opened_to_be_removed_or_taken_back(writer, root, monkeypatch):
+    def state(name):
+        def make(root):
+            write(root, {f"{name}/{name}.txt": ""})
+            (root / name).chmod(0o500)
+
+        return make
+
+    restore = Restore(writer, state("back"), state("gone")).stage()
+    modes = []
+    before_call(monkeypatch, "move", "gone.txt", lambda: modes.append(tree(root)["gone"][1]))
+    restore.apply()
+    before_call(monkeypatch, "move", "back.txt", lambda: modes.append(tree(root)["back"][1]))
+    restore.roll_back()
+    assert (modes, tree(root)) == ([0o700, 0o700], restore.now)
+
+
+def test_folder_whose_mode_is_right_need_not_be_ones_own(writer, root, monkeypatch):
+    restore = Restore(writer, {}, {"d/a": "2"}).stage()
+    attempts = []
+    before_call(monkeypatch, "set_mode", "d", lambda: attempts.append("d"))
+    restore.roll_back()
+    assert attempts == []
+
+
+@posix_only
 def test_new_folder_is_private_until_its_content_is_in(writer, root, monkeypatch):
     restore = Restore(writer, {"d/a": "secret"}, {}).stage()
     modes = []
@@ -237,6 +263,14 @@ def test_rollback_leaves_what_was_edited_or_filled_since(writer, root):
     assert sorted(restore.roll_back()) == ["edit", "folder"]
     assert {path: (root / path).read_text() for path in edits} == edits
     assert (tree(root).keys(), kept(root)) == ({"d", *edits}, {})
+
+
+def test_rollback_leaves_an_empty_folder_that_was_made_in_a_files_place(writer, root):
+    restore = Restore(writer, {"a": "1"}, {"a": "2"}).stage().apply()
+    (root / "a").unlink()
+    (root / "a").mkdir()
+    expected = tree(root)
+    assert (restore.roll_back(), tree(root)) == (["a"], expected)
 
 
 def test_rollback_sets_aside_what_is_written_as_it_takes_a_file_back(writer, root, monkeypatch):

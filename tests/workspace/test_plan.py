@@ -138,6 +138,14 @@ def test_sidecar_goes_back_when_its_asset_can(now, then, steps):
     assert outline(now | {"a.meta": "2"}, then | {"a.meta": "1"}) == (steps, {})
 
 
+def test_sidecar_with_no_asset_comes_and_goes_as_any_file():
+    assert outline({"a.meta": "1"}, {"b.meta": "1"}) == ("-a.meta +b.meta", {})
+
+
+def test_sidecar_is_not_brought_back_without_its_asset_for_a_path_below_that():
+    assert outline({}, {"d": "1", "d.meta": "1"}, ["d/a", "d.meta"]) == ("", {"d.meta": WITH_ASSET})
+
+
 def test_unreadable_paths_are_reported_with_their_cause():
     now = view({}, skipped=[Skipped("b", "locked"), Skipped("both", "locked")])
     then = view({}, skipped=[Skipped("a", "denied"), Skipped("both", "denied")])
@@ -181,9 +189,10 @@ def test_file_is_not_replaced_to_make_a_folder_for_a_chosen_path():
     )
 
 
-def test_folder_is_not_made_for_a_chosen_path_that_is_left_alone():
-    steps, left_alone = outline(view({}, ignore=["*.log"]), {"d/a.log": "1"}, ["d/a.log"])
-    assert (steps, list(left_alone)) == ("", ["d/a.log"])
+@pytest.mark.parametrize(("only", "made"), [(["d/a.log"], ""), (["d/a.log", "d/b"], "+d +d/b")])
+def test_folder_is_made_only_if_a_chosen_path_in_it_can_come_back(only, made):
+    steps, left_alone = outline(view({}, ignore=["*.log"]), {"d/a.log": "1", "d/b": "1"}, only)
+    assert (steps, list(left_alone)) == (made, ["d/a.log"])
 
 
 @pytest.mark.parametrize(

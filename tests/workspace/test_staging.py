@@ -137,6 +137,12 @@ def test_only_deleted_files_go_to_the_trash_and_a_whole_folder_as_one(root, stag
     assert (tree(root / FOLDER).keys(), staging.notes) == ({"new", "old"}, [])
 
 
+@posix_only
+def test_folder_in_the_trash_is_closed_to_other_users(staging, trashed):
+    staging.dispose(displace(staging, deletion("d/a"), Step("d", folder(), None)), to_trash=True)
+    assert tree(trashed)["d"] == ("folder", 0o700)
+
+
 def test_rollback_puts_nothing_in_the_trash(root, staging, trashed, monkeypatch):
     monkeypatch.setattr(disk, "trash", raising(AssertionError("the trash was used")))
     synced = record_syncs(monkeypatch, root)
