@@ -161,12 +161,11 @@ def test_file_and_folder_that_want_one_name_are_one_conflict(side):
 
 
 def test_file_picked_over_a_folder_takes_all_inside_it_and_nothing_after_it():
-    by_turn = {"x": None, "x/in/a": "T", "x/in/a.meta": "T", "y/t": "T", "z": "T", "z.meta": "T"}
-    by_user = {"x/in/u": "U", "y/u": "U"}
-    changes = turn(by_turn | {"y": PRIVATE}), user(by_user)
-    replayed = replay({"x": "file"}, *changes, sides={"x": "checkpoint"})
-    paths = {"x": "file", "y": PRIVATE, "y/u": "U"}
-    check(replayed, paths, conflicts={"x": ConflictReason.FILE_AND_FOLDER})
+    start = {"x": "file", "y": PRIVATE, "y/a": "1"}
+    by_turn = {"x": None, "x/in/a": "T", "x/in/a.meta": "T", "y/a": None, "z": "T", "z.meta": "T"}
+    changes = turn(by_turn), user({"x/in/u": "U", "y": None})
+    replayed = replay(start, *changes, sides={"x": "checkpoint"})
+    check(replayed, start, conflicts={"x": ConflictReason.FILE_AND_FOLDER})
 
 
 def test_sidecar_of_an_unchanged_asset_is_replayed_as_any_file():

@@ -11,6 +11,7 @@ from flagpost.errors import Busy, Damaged
 from flagpost.machine import home
 from flagpost.runtime.access import marking_busy
 from flagpost.timeline import conversations, messages, snapshots
+from flagpost.workspace import reading
 from flagpost.workspace.apply import ChangedSinceScan
 from restoring import before_call, corrupt, raising
 
@@ -156,7 +157,10 @@ def test_file_that_keeps_changing_gets_three_tries(game, message, monkeypatch, l
 
 
 @pytest.mark.parametrize("lost", ["file", "tree"])
-def test_damaged_copy_of_the_present_is_stored_again_before_it_is_needed(game, message, lost):
+def test_damaged_copy_of_the_present_is_stored_again_before_it_is_needed(
+    game, message, monkeypatch, lost
+):
+    monkeypatch.setattr(reading, "MARGIN_NS", -(10**9))  # or a new file is read again anyway
     game.checkpoint()
     manifest = snapshots.newest(game.store.catalog).manifest
     tree = game.store.manifest(manifest).tree
