@@ -173,6 +173,9 @@ func _reload_scenes(changed: Array[String], removed: Array[String]) -> void:
 	var reloading: Array[String] = []
 	var moved: Array[String] = []
 	var unsaved := _unsaved + scenes.unsaved()  # the user may have gone on during the import
+	scenes.edits.awaiting_reload = _replaced.keys().filter(
+		func(path: String) -> bool: return not path in unsaved
+	)
 	for path in scenes.tabs.paths():
 		if path in unsaved:
 			if path in _replaced:
@@ -185,6 +188,7 @@ func _reload_scenes(changed: Array[String], removed: Array[String]) -> void:
 		elif changed.any(Files.is_code):
 			scenes.edits.renew([path])
 	_open.notes += await scenes.reload(reloading, _dependencies)
+	scenes.edits.awaiting_reload = []
 	await scenes.open(moved, _dependencies)
 
 

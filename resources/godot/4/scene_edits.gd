@@ -13,6 +13,9 @@ const Files := preload("files.gd")
 const Fingerprint := preload("fingerprint.gd")
 const Packing := preload("scene_packing.gd")
 
+## Unedited scenes, while they wait for a reload. Godot may rebuild one first, which is no edit.
+var awaiting_reload: Array = []
+
 var _roots := {}  # by path: the root's instance id
 var _baselines := {}
 var _used_scenes := {}  # by path: the scenes that its file named at the baseline
@@ -149,7 +152,7 @@ func _adopt(node: Node) -> void:
 		remember(path)
 		_settle(path)
 		opened.emit()
-	elif _differs(path, fingerprint(path)) and not path in _edited:
+	elif not (path in _edited or path in awaiting_reload) and _differs(path, fingerprint(path)):
 		_edited.append(path)  # Godot has rebuilt it around a changed instance
 
 
