@@ -18,6 +18,7 @@ from godot4_game import (
     move_folder,
     png,
     turn,
+    with_sprite,
 )
 from projects import posix_only
 
@@ -279,6 +280,25 @@ def test_part_that_only_the_undo_history_holds_is_not_reused_once_its_file_chang
     hop.open("level.tscn")
     game.checkpoint()
     assert saved_length() == 7
+
+
+def test_inherited_scene_in_front_is_reloaded_when_its_base_loses_a_node(game, hop):
+    base, inherited = "props/coin.tscn", "props/big_coin.tscn"
+    hop.open(base, inherited, "level.tscn", "hud.tscn")
+    hop.save_all()
+    with turn(game) as message:
+        with_shine = with_sprite(game.read(base), "Shine", "art/shine.png")
+        game.write({"art/shine.png": png("red"), base: with_shine})
+    hop.open(inherited)
+    hop.run('driver.add_quietly(Marker2D.new(), "Own")')
+    game.checkpoint()
+    hop.save_all()
+    hop.open(inherited)
+    hop.run('driver.change(driver.node("."), "process_priority", 3)')
+    hop.open("hero.gd")
+    assert game.restore(message).warnings == []
+    assert hop.ask("unsaved", thorough=True)["unsaved"] == []
+    assert_saving_changes_nothing(game, hop)
 
 
 def test_bad_calls_stall_nothing_and_closing_withdraws_the_editor(game, hop):
