@@ -23,7 +23,7 @@ every_scene = pytest.mark.parametrize(
     "name",
     [
         *("first_checkpoint", "checkpoint", "restore", "undo", "cleanup", "store_move"),
-        "across_disks",
+        *("across_disks", "bringing_back"),
         *(pytest.param(name, marks=needs_fork) for name in RECOVERIES),
     ],
 )

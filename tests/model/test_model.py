@@ -9,6 +9,8 @@ import shlex
 import shutil
 import sys
 import tempfile
+import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -242,6 +244,17 @@ class Work(RuleBasedStateMachine):
         self.talk.restores.append(Restore(before, dict(self.files), archived))
         self.files = dict(self.files)
 
+    @precondition(lambda self: any(not message.expired for message in self.live()))
+    @rule(number=picks, data=contents)
+    def restore_while_a_game_has_its_log_open(self, number, data):
+        self.write("run.log", data)
+        before = self.files
+        message = pick([each for each in self.live() if not each.expired], number)
+        with (self.root / "run.log").open("a"):
+            self.service.call(api.Restore(message.id, "files"))
+        self.files = restored(before, message.files | {"run.log": before["run.log"]})
+        self.talk.restores.append(Restore(before, dict(self.files), []))
+
     @precondition(lambda self: self.talk.restores)
     @rule()
     def undo(self):
@@ -289,6 +302,13 @@ class Work(RuleBasedStateMachine):
             alive = [m for m in talk.messages if not (m.archived or m.expired)]
             for message in alive[:-keep]:
                 message.expired = flags[message.id] == "expired"
+
+    @rule(days=st.sampled_from([-20_000, 40, 4000]))
+    def sweep_with_a_wrong_clock(self, days):
+        preferences.change({"retention.max_checkpoints": 0})
+        for day in (days, days + 2):  # the first would mark what the second removes
+            with closing(Local(self.root, lambda day=day: time.time() + day * 86_400)) as local:
+                local.call(api.Sweep())
 
     @rule()
     def restart(self):

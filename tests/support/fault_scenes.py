@@ -270,6 +270,17 @@ def undo(game):
     return scene
 
 
+def bringing_back(game):
+    """A source folder has become a venv, and a database has a log that the checkpoint lacks."""
+    game.write({"tools/pack.py": "only copy", "save.db": "old"})
+    first = game.checkpoint("first")
+    (game.root / "tools/pack.py").unlink()
+    game.write({"tools/pyvenv.cfg": "", "save.db": "new", "save.db-wal": "new"})
+    scene = Scene(game, api.Restore(first, "both"))
+    assert scene.new[0].keys() == {"tools", "tools/pack.py", "tools/pyvenv.cfg", "save.db"}
+    return scene
+
+
 def cleanup(game):
     game.write({"dropped.bin": random.Random(2).randbytes(30_000)})
     _changed(game)

@@ -12,7 +12,6 @@ from flagpost.changes.moves import find_moves, is_within
 from flagpost.errors import Damaged, FlagpostError
 from flagpost.restore.proposal import Present, Proposal, Target
 from flagpost.store import files
-from flagpost.store.catalog import Catalog
 from flagpost.store.packs import digest_of
 from flagpost.store.readable import DAMAGED, ReadablePart, damaged_folders
 from flagpost.store.trees import Entry, Kind, Tree, View
@@ -63,16 +62,6 @@ def refusal(damaged: Collection[ProjectPath]) -> Damaged:
         f"The stored copy of {name_list(damaged, 10)} is damaged, so nothing was restored. "
         "Add --skip-damaged to restore the rest; `flagpost verify` names the checkpoints affected."
     )
-
-
-@contextlib.contextmanager
-def dropping_if_met(catalog: Catalog, safety: str) -> Iterator[None]:
-    """Drop a safety snapshot if the block meets damage, as no file has then changed."""
-    try:
-        yield
-    except Damaged:
-        catalog.run("delete from snapshots where id = ?", safety)
-        raise
 
 
 class _OnDisk:

@@ -148,7 +148,7 @@ def _attempt(
     installed = (
         engines.installed_targets(writer.root, scan.view.manifest.rules) if plan.steps else []
     )
-    with damage.dropping_if_met(writer.catalog, safety), journal.applying(writer, entry) as notes:
+    with journal.applying(writer, entry) as notes:
         marker = _record(job, plan, OwnEdits(outcome.edited, outcome.maybe_edited), safety, writer)
         done = replace(outcome, done=True, safety=safety)
         receipts.write(writer.catalog, writer.task.ticket, done, marker)
