@@ -59,3 +59,9 @@ def test_hang_in_a_reload_is_told_and_the_restore_stands(game, stand_in):
     assert game.restore(message).done
     assert game.read("a") == "typed"
     assert "Stand-in could not reload" in " ".join(game.log()[-1].mentions)
+
+
+def test_editor_that_drops_the_connection_while_reloading_scripts_is_asked_again(game, stand_in):
+    stand_in.behave("drop-once", "unsaved")
+    game.checkpoint()
+    assert game.read("a") == "typed"

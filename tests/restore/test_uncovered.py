@@ -84,7 +84,9 @@ def test_source_folder_cleared_for_a_venv_comes_back_and_the_flag_goes_out(
         game.write({"tools/pyvenv.cfg": "", "tools/bin/run": "the venv's"})
 
     message = turn(make_venv)
-    assert message.mentions[0].startswith("No longer covered") and "tools" in message.mentions[0]
+    uncovered, deleted = message.mentions
+    assert uncovered.startswith("No longer covered") and "tools" in uncovered
+    assert "tools/lib/zip.py, tools/pack.py. The flag brings that back" in deleted
     assert message.flag == "available"
     restored = game.restore(message.id, "files", keep_my_edits=keep_my_edits)
     assert [game.read(f"tools/{name}") for name in ("pack.py", "lib/zip.py", "bin/run")] == [
@@ -131,7 +133,7 @@ def test_keep_my_edits_does_not_bring_back_what_i_excluded_and_removed(game, tur
 def test_deleting_what_the_user_excluded_is_named_but_deleting_a_cache_is_not(game, turn):
     game.write({".flagpostignore": "raw/\n", "raw/a.wav": "1", "node_modules/a": "1"})
     message = turn(lambda: [shutil.rmtree(game.root / name) for name in ("raw", "node_modules")])
-    assert message.mentions == ["Deleted, and in no checkpoint since your rules exclude it: raw."]
+    assert message.mentions == ["Deleted, and in no checkpoint since it is excluded: raw."]
     assert list(reasons(game.restore(message.id, dry_run=True))) == ["raw"]
 
 
@@ -139,5 +141,47 @@ def test_export_credentials_come_back_after_a_turn_clears_godots_cache(game, tur
     keys = ".godot/export_credentials.cfg"
     game.write({"project.godot": "", keys: "password", ".godot/imported/a.ctex": "1"})
     message = turn(lambda: shutil.rmtree(game.root / ".godot"))
+    [told] = message.mentions
+    assert told.startswith("Deleted") and keys in told
     game.restore(message.id)
     assert game.read(keys) == "password" and not (game.root / ".godot/imported").exists()
+
+
+def test_deleting_an_editors_backups_is_named(game, turn):
+    game.write({"G.uproject": "", "Saved/Autosaves/a.umap": "1", "Saved/Logs/a.log": "1"})
+    message = turn(lambda: shutil.rmtree(game.root / "Saved"))
+    assert message.mentions[0].endswith("excluded: Saved/Autosaves.")
+
+
+@posix_only
+def test_link_that_a_turn_makes_and_writes_through_is_named(game, turn, tmp_path):
+    write(tmp_path, {"lib/a.gd": "good"})
+
+    def link_and_write():
+        (game.root / "lib").symlink_to(tmp_path / "lib")
+        game.write({"lib/a.gd": "bad"})
+
+    message = turn(link_and_write)
+    assert message.mentions[0].startswith("Files changed behind the link lib.")
+    assert reasons(game.restore(message.id)) == {}
+
+
+@posix_only
+def test_change_to_a_file_with_a_hard_link_outside_is_named(game, turn, tmp_path):
+    game.write({"out.png": "1", "in.png": "1"})
+    os.link(game.root / "out.png", tmp_path / "art.png")
+    os.link(game.root / "in.png", game.root / "twin.png")
+    message = turn(lambda: game.write({"out.png": "2", "in.png": "2"}))
+    assert message.mentions[0].startswith("Changed, and hard-linked elsewhere: out.png.")
+
+
+@posix_only
+def test_shared_folder_that_comes_back_warns_that_its_group_was_not_recorded(game):
+    game.write({"art/hero/a.png": "1"})
+    for folder in ("art", "art/hero"):
+        (game.root / folder).chmod(0o2770)
+    message = game.checkpoint()
+    shutil.rmtree(game.root / "art/hero")
+    assert game.restore(message, dry_run=True).warnings == []
+    shutil.rmtree(game.root / "art")
+    assert game.restore(message).warnings[0].startswith("Was shared with a group: art.")

@@ -213,3 +213,9 @@ def test_cleanup_waits_for_a_missing_pack_until_verify_has_named_the_loss(game, 
         game.call(api.Cleanup())
     game.call(api.Verify())
     assert game.call(api.Cleanup()).freed > len(ART)
+
+
+def test_patch_names_a_damaged_file_and_shows_the_rest(game, first):
+    ruin(game, first, "art/hero.png")
+    patch = game.call(api.Patch(api.Span(first))).text
+    assert "art/hero.png differ; its stored copy is damaged" in patch and "--- a/a.gd" in patch

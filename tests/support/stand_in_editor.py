@@ -47,6 +47,10 @@ def main(root, file, orders, engine, *notes):
             case "hang":
                 hung.append(connection)
                 continue
+            case "drop-once":
+                Path(orders).write_text("well save_all")
+                connection.close()
+                continue
             case "crash":
                 os._exit(1)
             case "nonsense":

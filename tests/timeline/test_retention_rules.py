@@ -35,7 +35,9 @@ def expired(catalog, leaving=(), **preferences):
     """Return the IDs of what expires, once another snapshot is the newest."""
     if not snapshots.get(catalog, "newest"):
         snapshot(catalog, "newest", "first")
-    return [each.id for each in retention.expired(catalog, Retention(**preferences), NOW, leaving)]
+    dates = dict(catalog.rows("select id, created from snapshots"))
+    found = retention.expired(catalog, Retention(**preferences), dates, NOW, leaving)
+    return [each.id for each in found]
 
 
 def test_only_the_newest_and_the_pinned_outlast_their_age(catalog):

@@ -182,7 +182,13 @@ class Editor:
             raise EditorError(f"{self.name} has the add-on of a newer Flagpost; upgrade Flagpost.")
         request = codec.dumps({"token": self._announcement.token, **call}) + b"\n"
         try:
-            line = self._exchange(request, seconds, task)
+            try:
+                line = self._exchange(request, seconds, task)
+            except (ConnectionResetError, ConnectionAbortedError, BrokenPipeError):
+                # An editor drops its connections when it reloads its scripts, as after a restore.
+                if call["op"] != "unsaved":  # only this call is safe to repeat
+                    raise
+                line = self._exchange(request, seconds, task)
             if (answer := codec.loads(line, _Answer)).ok:
                 self.notes += (
                     f"{self.name}: {printable(note[:500])}" for note in answer.notes[:10]
@@ -215,7 +221,7 @@ class Editor:
                     continue
                 line += piece
                 if not piece and not line:
-                    raise ConnectionError("it closed the connection without an answer")
+                    raise ConnectionResetError("it closed the connection without an answer")
                 if not piece or b"\n" in piece:
                     return bytes(line.partition(b"\n")[0])
         if len(line) >= MAX_LINE:

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from flagpost import api
 from flagpost.base.values import Change, Skipped
-from flagpost.restore import edits_taken, git_warnings, other_conversations, preflight, targets
+from flagpost.restore import (
+    edits_taken,
+    git_warnings,
+    other_conversations,
+    preflight,
+    targets,
+    uncovered,
+)
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Present, Proposal
 from flagpost.runtime import engines, settings_changes
@@ -42,6 +49,7 @@ def describe(
         layers = present.view.manifest.rules + project.store.manifest(source.manifest).rules
         warnings += other_conversations.warnings(project.catalog, job.conversation, source, plan)
         warnings += _project_warnings(project, source)
+        warnings += uncovered.lost_groups(plan, project.root)
         warnings += preflight.refusals(project, plan.steps) if dry_run else []
     warnings += settings_changes.of_restore(project, plan, proposal.merged)
     undoes_turns = isinstance(job.target, targets.WholeProject | targets.KeepMyEdits)

@@ -1,8 +1,11 @@
 """What a restore can do about paths that are not covered now, and naming what it cannot."""
 
+import stat
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from flagpost.base.paths import ProjectPath, split
+from flagpost import disk
+from flagpost.base.paths import ProjectPath, name_list, split
 from flagpost.base.values import Skipped
 from flagpost.changes.overlay import overlay
 from flagpost.restore.proposal import Present
@@ -18,7 +21,7 @@ _COST_OF_OPENING = 16 * 1024
 _IN_THE_WAY = "another version is there, which is not covered now; move it away to get this back"
 _THROUGH_LINK = "it is a link, and what it leads to has changed since then and is not covered"
 _MAYBE_THROUGH_LINK = "it is a link, and what it leads to is not covered"
-_DELETED = "it was deleted, and the checkpoint does not hold it, since your rules exclude it"
+_DELETED = "it was deleted, and the checkpoint does not hold it, since it is excluded"
 
 
 def bring_back(
@@ -78,13 +81,35 @@ def name_lost_work(plan: Plan, present: Present, source: Snapshot, then: View) -
     """Name what has changed since a snapshot that does not hold it: behind links, or excluded."""
     root = present.project.root
     named = {each.path: each for each in plan.left_alone}
+    changing = {step.path for step in plan.steps}
     for link in gaps.links_out(root, present.view):
         written = gaps.written_through(root, link.path, source.created)
-        if written is not False:
+        if written is not False and link.path not in changing:
             named[link.path] = Skipped(link.path, _THROUGH_LINK if written else _MAYBE_THROUGH_LINK)
     for path in gaps.deleted_while_excluded(root, then):
         named[path] = Skipped(path, _DELETED)
     return Plan(plan.steps, [named[path] for path in sorted(named)])
+
+
+def lost_groups(plan: Plan, root: Path) -> list[str]:
+    """Warn of the shared folders that a plan makes again, since no snapshot records a group."""
+    shared = {
+        step.path
+        for step in plan.steps
+        if step.after and step.is_folder and not step.was_folder and step.after.mode & stat.S_ISGID
+    }
+    parents = {path: split(path)[0] for path in shared}
+    tops = [
+        path
+        for path, parent in parents.items()
+        if parent not in shared and not (disk.mode_of(locate(root, parent)) or 0) & stat.S_ISGID
+    ]
+    if not tops:
+        return []
+    return [
+        f"Was shared with a group: {name_list(tops)}. It comes back with the group and access "
+        "list of the folder above. If those differ, set them again with chgrp -R and setfacl."
+    ]
 
 
 def _is_folder(entry: Entry | None) -> bool:

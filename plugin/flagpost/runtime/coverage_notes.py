@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from flagpost.base import codec
-from flagpost.base.paths import IGNORE_FILE, asset_path, name_list
+from flagpost.base.paths import IGNORE_FILE, ProjectPath, asset_path, name_list
 from flagpost.base.values import Skipped
 from flagpost.store.catalog import Catalog
 from flagpost.store.trees import View
@@ -38,8 +38,7 @@ def for_turn(root: Path, checkpoint: Snapshot, then: View, now: View, whole: Pla
     written = [
         link.path
         for link in gaps.links_out(root, now)
-        if then.entry(link.path) == now.entry(link.path)
-        and gaps.written_through(root, link.path, checkpoint.created)
+        if gaps.written_through(root, link.path, checkpoint.created)
     ]
     if written:
         notes.append(
@@ -47,15 +46,33 @@ def for_turn(root: Path, checkpoint: Snapshot, then: View, now: View, whole: Pla
             "the flag does not undo that."
         )
     if deleted := [p for p in gaps.deleted_while_excluded(root, then) if not asset_path(p)]:
+        notes.append(f"Deleted, and in no checkpoint since it is excluded: {name_list(deleted)}.")
+    if linked := gaps.hard_linked_elsewhere(root, whole.steps):
         notes.append(
-            f"Deleted, and in no checkpoint since your rules exclude it: {name_list(deleted)}."
+            f"Changed, and hard-linked elsewhere: {name_list(linked)}. A restore parts the link, "
+            "and the other name keeps the change."
         )
-    by_reason: dict[str, list[str]] = {}
+    return notes + _no_longer_covered(root, then, now, whole)
+
+
+def _no_longer_covered(root: Path, then: View, now: View, whole: Plan) -> list[str]:
+    """Name the paths that a turn took out of coverage, and the files that it deleted there."""
+    by_reason: dict[str, list[ProjectPath]] = {}
+    deleted = []
     for gap in gaps.no_longer_covered(now, then, whole.left_alone):
-        by_reason.setdefault(gap.reason, []).append(gap.path)
-    for reason, paths in by_reason.items():
+        steps = gaps.compare_with_disk(root, now, then, gap.path)
+        found = [(step.path, is_free) for step, is_free in steps if step.places]
+        deleted += [path for path, is_free in found if is_free]
+        if not all(is_free for _, is_free in found):
+            by_reason.setdefault(gap.reason, []).append(gap.path)
+    notes = [
+        f"No longer covered, since {reason}: {name_list(paths)}. A restore replaces nothing "
+        f"there. A ! line in {IGNORE_FILE} covers it again."
+        for reason, paths in by_reason.items()
+    ]
+    if deleted:
         notes.append(
-            f"No longer covered, since {reason}: {name_list(paths)}. The flag brings back only "
-            f"what is missing there. A ! line in {IGNORE_FILE} covers it again."
+            f"Deleted from a place that is now excluded: {name_list(deleted)}. "
+            "The flag brings that back."
         )
     return notes

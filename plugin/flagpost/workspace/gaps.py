@@ -9,7 +9,6 @@ from typing import TypeAlias
 
 from flagpost import disk
 from flagpost.base.paths import (
-    IGNORE_FILE,
     VERSION_CONTROL,
     ProjectPath,
     asset_of,
@@ -29,6 +28,8 @@ _Found: TypeAlias = tuple[tuple[ProjectPath, Kind], ...]
 
 _MOST_CACHED = 200_000
 _MOST_BEHIND_LINK = 5000  # names that are looked at, so that a link to a huge folder costs little
+# An editor's own backups and per-user settings. It rewrites them too often for them to be covered.
+_NOT_MADE_AGAIN = ("/Saved/Autosaves", "/Saved/Backup", "/Saved/Config", "/UserSettings")
 _found_by_tree: dict[bytes, _Found] = {}  # so that only the folders that have changed are read
 
 
@@ -110,15 +111,28 @@ def _why_excluded(view: View, path: ProjectPath, *, is_folder: bool) -> str | No
 
 
 def deleted_while_excluded(root: Path, then: View) -> list[ProjectPath]:
-    """Return what the user's own rules left out of a snapshot, and is no longer on disk."""
-    if not any(layer.source in (IGNORE_FILE, rules.GITIGNORE) for layer in then.manifest.rules):
-        return []
+    """Return what a snapshot left out, nothing can make again, and is no longer on disk."""
     return [
         path
         for path in _paths_of(then, Kind.EXCLUDED)
         if not os.path.lexists(locate(root, path))
-        and _why_excluded(then, path, is_folder=True) in rules.USERS_CHOICE
+        and (
+            f"/{path}".endswith(_NOT_MADE_AGAIN)
+            or _why_excluded(then, path, is_folder=True) in rules.USERS_CHOICE
+        )
     ]
+
+
+def hard_linked_elsewhere(root: Path, steps: Iterable[Step]) -> list[ProjectPath]:
+    """Return the modified files that have another name, which is not among these steps."""
+    names: dict[tuple[int, int, int], list[ProjectPath]] = {}
+    for step in steps:
+        if step.displaces and step.places:
+            with contextlib.suppress(OSError):  # it has just gone
+                status = os.lstat(locate(root, step.path))
+                key = status.st_dev, status.st_ino, status.st_nlink
+                names.setdefault(key, []).append(step.path)
+    return [path for (*_, links), paths in names.items() if links > len(paths) for path in paths]
 
 
 def no_longer_covered(now: View, then: View, left_alone: Iterable[Skipped]) -> list[Skipped]:

@@ -13,7 +13,8 @@ _NAMES = re.compile(
     \.DS_Store | \._.+ | \.localized | Icon\r                      # macOS
     | (eh)?thumbs\.db | desktop\.ini                               # Windows
     | \.directory | \.fuse_hidden\w+ | \.nfs[0-9a-f]{8,}           # Linux
-    | \..+\.sw[m-p] | \.\#.+ | \#.+\# | ~\$.+ | \.~lock\..+\#      # a document that is open
+    | \..+\.sw[m-p] | \..+\.kate-swp    # a document that is open
+    | \.\#.+ | \#.+\# | ~\$.+ | \.~lock\..+\#
     | .+\.DotSettings\.user | .+\.csproj\.user | .+\.suo           # Rider and Visual Studio
     """,
     re.VERBOSE | re.IGNORECASE,

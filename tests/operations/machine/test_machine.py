@@ -57,7 +57,10 @@ def test_sweep_covers_every_project_at_most_daily_by_its_own_preferences(game, o
     assert known[str(gone.root)].missing
     assert sum(pack.stat().st_size for pack in gone.store.packs.folder.iterdir()) < 5000
     assert kept.flags() == ["available", "unchanged"]
-    assert "cannot be read" in known[str(broken.root)].problem
+    assert (
+        "None of the snapshots that cleanup would keep can be read"
+        in known[str(broken.root)].problem
+    )
     assert pack.stat().st_size == 400_000
 
 

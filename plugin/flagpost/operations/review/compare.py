@@ -71,13 +71,21 @@ def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
         is_link = any(entry.kind == Kind.LINK for entry in entries)
         if is_link or size > MAX_PATCH or max(entry.size for entry in entries) > MAX_TEXT:
             why = "not a plain file" if is_link else "too large to show"
-            pieces.append(f"Files a/{printable(path)} and b/{printable(path)} differ; {why}\n")
+            pieces.append(_not_shown(path, why))
             continue
-        first = _content(old, path, before) if before else None
-        second = _content(new, path, after) if after else None
+        try:
+            first = _content(old, path, before) if before else None
+            second = _content(new, path, after) if after else None
+        except Damaged:
+            pieces.append(_not_shown(path, "its stored copy is damaged"))
+            continue
         pieces.append(unified_diff(path, first, second, task))
         size += len(pieces[-1])
     return api.Text("".join(pieces))
+
+
+def _not_shown(path: ProjectPath, why: str) -> str:
+    return f"Files a/{printable(path)} and b/{printable(path)} differ; {why}\n"
 
 
 def _file_entry(reader: TreeReader, path: ProjectPath) -> Entry | None:
