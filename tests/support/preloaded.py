@@ -35,7 +35,10 @@ RealPopen = subprocess.Popen
 def startup_variables(environment):
     """Return the variables that Python reads as it starts, and so are too late for a fork."""
     prefixes = ("PYTHON", "LANG", "LC_", "LD_")
-    return {name: value for name, value in environment.items() if name.startswith(prefixes)}
+    found = {name: value for name, value in environment.items() if name.startswith(prefixes)}
+    if found.get("PYTHONIOENCODING") == sys.getfilesystemencoding():  # as a fork's streams are
+        del found["PYTHONIOENCODING"]
+    return found
 
 
 def _plain_words(line):

@@ -33,7 +33,7 @@ def until(condition, seconds=30):
             showing = [texts(window) for window in QApplication.topLevelWidgets()]
             raise AssertionError(f"Gave up waiting. On screen: {showing}")
         pump()
-        time.sleep(0.005)
+        time.sleep(0.01)
     return found
 
 
