@@ -97,7 +97,7 @@ def test_edit_between_confirming_and_replacing_is_recoverable(game, exported, ju
     if moment == "after confirming":
         edit()
     else:
-        just_before(*(("create", "0") if moment == "while staging" else ("move", "a")), edit)
+        just_before(*(("make_folder", "new") if moment == "while staging" else ("move", "a")), edit)
     restored = game.restore(message, consent=consent)
     assert game.read("a") == "first"
     if moment == "just before the move":

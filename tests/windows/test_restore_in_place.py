@@ -30,13 +30,13 @@ def test_loaded_library_is_replaced_and_leaves_no_restore_open(game):
 
 
 def test_dry_run_names_a_file_that_a_program_holds_open(game):
-    game.write({"save.db": "old"})
+    game.write({"hero.blend": "old"})
     first = game.checkpoint()
-    game.write({"save.db": "newer"})
+    game.write({"hero.blend": "newer"})
     assert game.restore(first, dry_run=True).warnings == []
-    with (game.root / "save.db").open("rb"):
+    with (game.root / "hero.blend").open("rb"):
         (warning,) = game.restore(first, dry_run=True).warnings
-    assert "refused at save.db: a program has it open" in warning
+    assert "refused at hero.blend: a program has it open" in warning
 
 
 def access_list(path):

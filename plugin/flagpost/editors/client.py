@@ -182,13 +182,9 @@ class Editor:
             raise EditorError(f"{self.name} has the add-on of a newer Flagpost; upgrade Flagpost.")
         request = codec.dumps({"token": self._announcement.token, **call}) + b"\n"
         try:
-            try:
-                line = self._exchange(request, seconds, task)
-            except (ConnectionResetError, ConnectionAbortedError, BrokenPipeError):
-                # An editor drops its connections when it reloads its scripts, as after a restore.
-                if call["op"] != "unsaved":  # only this call is safe to repeat
-                    raise
-                line = self._exchange(request, seconds, task)
+            # Only listing is safe to repeat.
+            exchange = self._exchange_or_repeat if call["op"] == "unsaved" else self._exchange
+            line = exchange(request, seconds, task)
             if (answer := codec.loads(line, _Answer)).ok:
                 self.notes += (
                     f"{self.name}: {printable(note[:500])}" for note in answer.notes[:10]
@@ -203,6 +199,16 @@ class Editor:
         except OSError as error:
             reason = cause(error)
         raise EditorError(f"{self.name} could not {verb}: {reason}.")
+
+    def _exchange_or_repeat(self, request: bytes, seconds: float, task: Task) -> bytes:
+        """Ask again if the editor drops the connection, as it does when it reloads its scripts."""
+        try:
+            return self._exchange(request, seconds, task)
+        except (ConnectionResetError, ConnectionAbortedError, BrokenPipeError) as dropped:
+            try:
+                return self._exchange(request, seconds, task)
+            except _EditorExited:  # it crashed in the call
+                raise dropped from None
 
     def _exchange(self, request: bytes, seconds: float, task: Task) -> bytes:
         """Send one line, and return the line that answers it."""

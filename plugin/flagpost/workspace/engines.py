@@ -22,9 +22,9 @@ class Engine(NamedTuple):
         """Return what is left out of the engine's project in this folder."""
         if self.source_folder and not os.path.isdir(os.path.join(location, self.source_folder)):
             return tuple(each for each in self.regenerated if "/Binaries/" not in each)
-        if not (self.irreplaceable and os.path.isfile(os.path.join(location, self.irreplaceable))):
+        folder, _, name = self.irreplaceable.partition("/")
+        if not (name and os.path.isfile(os.path.join(location, folder, name))):
             return self.regenerated
-        folder = self.irreplaceable.partition("/")[0]
         return (*self.regenerated, f"!/{folder}/", f"/{folder}/*", f"!/{self.irreplaceable}")
 
 

@@ -380,7 +380,8 @@ class Staging:
         """Remove the files that were created in a project folder and never moved here."""
         for name in names:
             if name.startswith(self._draft_prefix):
-                disk.remove(locate(self.root, join(folder, name)))
+                # A junction begins as an empty folder.
+                disk.remove_tree(locate(self.root, join(folder, name)))
                 disk.sync_folder(locate(self.root, folder))
 
     def _clear_part(self, base: ProjectPath) -> None:
