@@ -30,13 +30,13 @@ def test_loaded_library_is_replaced_and_leaves_no_restore_open(game):
 
 
 def test_dry_run_names_a_file_that_a_program_holds_open(game):
-    game.write({"hero.blend": "old"})
+    game.write({"hero.psd": "old"})
     first = game.checkpoint()
-    game.write({"hero.blend": "newer"})
+    game.write({"hero.psd": "newer"})
     assert game.restore(first, dry_run=True).warnings == []
-    with (game.root / "hero.blend").open("rb"):
+    with (game.root / "hero.psd").open("rb"):
         (warning,) = game.restore(first, dry_run=True).warnings
-    assert "refused at hero.blend: a program has it open" in warning
+    assert "refused at hero.psd: a program has it open" in warning
 
 
 def access_list(path):
