@@ -254,3 +254,13 @@ def test_sidecar_that_moves_back_leaves_no_second_copy_of_its_id():
     start = {"old": "1", "old.meta": "id"}
     moved = {"old": None, "old.meta": None, "new.meta": "id"}
     check(replay(start, user({"new": "U"}), turn(moved)), start | {"new": "U"})
+
+
+def test_litter_is_no_conflict_and_keeps_no_folder_that_a_turn_made():
+    littered = (None, {"new/.DS_Store": "1"})
+    check(replay({"a": "1"}, turn({"new/b": "1"}), littered), {"a": "1"})
+
+
+def test_litter_does_not_bring_back_a_folder_that_the_user_deleted():
+    start = {"old/a": "1", "old/.DS_Store": "1"}
+    check(replay(start, user(dict.fromkeys(start))), {})

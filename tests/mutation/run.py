@@ -26,22 +26,24 @@ import mutants
 import pytest
 
 TESTS = Path(__file__).resolve().parent.parent
-# Each module of the plugin, and its tests. These must start no process, since a mutant would not
-# reach it.
+# Each module of the plugin, and its tests. Only those that run in this process can kill a mutant.
+_RECOVERY = "faults/test_recovery.py"
+_PLACES = "workspace/test_staging_parts.py hazards/test_restored_file_locks_others_out.py"
+_AROUND = "restore/test_other_programs.py store/test_damaged_files.py"
 MODULES = {
     "workspace.plan": "workspace/test_plan.py",
-    "workspace.apply": "workspace/test_apply.py",
-    "workspace.staging": "workspace/test_staging.py workspace/test_apply.py",
-    "runtime.journal": "runtime/test_journal.py",
-    "store.collect": "store/test_collect.py",
+    "workspace.apply": f"workspace/test_apply.py {_RECOVERY} {_PLACES}",
+    "workspace.staging": f"workspace/test_staging.py workspace/test_apply.py {_PLACES}",
+    "runtime.journal": f"runtime/test_journal.py {_RECOVERY}",
+    "store.collect": "store/test_collect.py store/test_damaged_files.py",
     "timeline.retention": "timeline/test_retention_rules.py",
-    "timeline.flags": "timeline/test_flag_rules.py",
+    "timeline.flags": "timeline/test_flag_rules.py restore/test_uncovered.py",
     "timeline.archive": "timeline/test_archive.py",
     "formats.text.merge": "formats/test_merge_rules.py",
     "changes.edit_replay": "changes/test_edit_replay.py",
     "changes.overlay": "changes/test_overlay.py",
-    "restore.confirmation": "restore/test_confirmation.py",
-    "restore.runner": "restore/test_runner.py restore/test_confirmation.py",
+    "restore.confirmation": "restore/test_confirmation.py restore/test_edits_taken.py",
+    "restore.runner": f"restore/test_runner.py restore/test_confirmation.py {_AROUND}",
 }
 # A mutant that loops for ever is ended, and counts as killed.
 CPU_SECONDS, WALL_SECONDS = 5, 120

@@ -221,3 +221,48 @@ def test_stored_steps_come_back_or_are_known_to_be_damaged():
     assert decode_steps(blob) == steps
     with pytest.raises(Damaged):
         decode_steps(blob.replace(b"name", b"nome"))
+
+
+def test_litter_is_no_step_in_a_folder_that_stays():
+    assert outline({".DS_Store": "1", "d/Thumbs.db": "1"}, {"d/desktop.ini": "2"}) == ("", {})
+    assert outline({".idea/workspace.xml": "1"}, {}) == ("", {})
+
+
+def test_litter_comes_and_goes_with_its_folder_and_is_not_listed():
+    littered = {"d/in/.DS_Store": "1"}
+    assert outline(littered, {}) == ("-d/in/.DS_Store -d/in -d", {})
+    assert outline({}, littered) == ("+d +d/in +d/in/.DS_Store", {})
+    assert plan(view({}), view(littered)).changes() == [Change("d/in", "added", folder=True)]
+
+
+def test_litter_that_is_asked_for_is_a_step():
+    assert outline({".DS_Store": "1"}, {}, only=[".DS_Store"]) == ("-.DS_Store", {})
+
+
+def test_work_inside_an_ides_folder_is_planned_without_the_litter_beside_it():
+    shelved = {".idea/shelf/a": "1", ".idea/workspace.xml": "1"}
+    assert outline({}, shelved) == ("+.idea +.idea/shelf +.idea/shelf/a", {})
+    assert outline(shelved, {}) == ("-.idea/shelf/a -.idea/shelf", {})
+
+
+@pytest.mark.parametrize(
+    ("now", "then", "left", "steps"),
+    [
+        ({"d/e/a": "1", "d/b": "1", "d.meta": "1"}, {}, "d/e/a", ["d/b"]),
+        ({"d/a": "1"}, {"d": "a file"}, "d/a", []),
+        ({"d/a": "1", "d": folder(0o700)}, {"d/a": "2"}, "d/a", ["d"]),
+        ({}, {"d/a": "1", "d/b": "1"}, "d/a", ["d", "d/b"]),
+        ({"d": "a file", "e": "1"}, {"d/in/a": "1"}, "d", ["e"]),
+        ({"a.png": "1", "a.png.meta": "1", "b": "1"}, {}, "a.png", ["b"]),
+        ({"d/a": "1"}, {}, "d", ["d/a"]),
+    ],
+)
+def test_leaving_a_path_alone_drops_just_the_steps_that_depend_on_it(now, then, left, steps):
+    reduced = plan(view(now), view(then)).leaving_alone({left: "it is open"})
+    assert [step.path for step in reduced.steps] == steps
+    assert reduced.left_alone == [Skipped(left, "it is open")]
+
+
+def test_leaving_a_path_alone_keeps_the_earlier_reasons():
+    reduced = plan(view({"z": EXCLUDED, "a": "1"}), view({"z": "1"})).leaving_alone({"a": "open"})
+    assert [each.path for each in reduced.left_alone] == ["a", "z"]
