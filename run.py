@@ -17,6 +17,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent
 VENV = CHECKOUT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+MEMORY = "/dev/shm"
 
 
 def pip():
@@ -56,6 +57,14 @@ def become(*arguments):
     sys.exit(subprocess.call(command))
 
 
+def has_room_in_memory():
+    """Return whether the tests can keep their files, and run their scripts, in MEMORY."""
+    if sys.platform != "linux" or not os.access(MEMORY, os.W_OK):
+        return False
+    status = os.statvfs(MEMORY)
+    return not status.f_flag & os.ST_NOEXEC and status.f_bavail * status.f_frsize > 2 * 2**30
+
+
 def test(arguments):
     libraries = runpy.run_path(str(CHECKOUT / "plugin/flagpost/cli/qt_libraries.py"))
     if advice := libraries["advice"](x11=False):
@@ -66,6 +75,9 @@ def test(arguments):
     workers = os.cpu_count() or 1
     if "--slow" not in arguments and not os.environ.get("CI"):
         workers += 1  # tests often wait for a child or the disk, but real editors need a core each
+        if has_room_in_memory():  # where a sync costs nothing
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+            arguments = ["-o", "tmp_path_retention_policy=failed", *arguments]
     become("-m", "pytest", "-n", str(min(workers, 4)), "--dist", "worksteal", *arguments)
 
 

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 import preloaded
 from flagpost.base.task import Task
 from flagpost.runtime.access import writing
+from flagpost.store import reserve
 from flagpost.store.catalog import Catalog
 from projects import Game, TextEditor
 
@@ -73,6 +74,13 @@ def forked_processes(request, fork_server, monkeypatch):
     if fork_server and not about_starting and request.path.parent.name != "released":
         monkeypatch.setattr(preloaded.Popen, "server", fork_server)
         monkeypatch.setattr(subprocess, "Popen", preloaded.Popen)
+
+
+@pytest.fixture(autouse=True)
+def small_reserve(request, full_run, monkeypatch):
+    """In a plain run, a store reserves little space unless the test is about the disk."""
+    if not full_run and request.path.parent.name not in ("faults", "released"):
+        monkeypatch.setattr(reserve, "RESERVED_BYTES", 4096)
 
 
 @pytest.fixture(autouse=True)

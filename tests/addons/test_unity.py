@@ -109,6 +109,7 @@ def test_the_unity_half_parses():
     assert mcs("--parse", *SOURCE.glob("Editor/*.cs")) == (0, "")
 
 
+@pytest.mark.slow
 def test_the_service_saves_before_a_checkpoint_and_reloads_after_a_restore(unity, root):
     service = Remote(root)
     unity.do("type", SCENE, "two")
@@ -132,6 +133,7 @@ def test_the_service_saves_before_a_checkpoint_and_reloads_after_a_restore(unity
     assert unity.buffers[SCENE] == (root / SCENE).read_text() == "three"
 
 
+@pytest.mark.slow
 def test_a_failed_save_is_named(unity, game):
     unity.do("type", SCENE, "two")
     unity.do("fail", 'the "Höhle" is read-only')
@@ -139,6 +141,7 @@ def test_a_failed_save_is_named(unity, game):
         game.checkpoint()
 
 
+@pytest.mark.slow
 def test_a_skipped_document_is_not_saved(unity, game):
     unity.do("type", SCENE, "two")
     unity.do("type", OTHER, "options")
@@ -146,6 +149,7 @@ def test_a_skipped_document_is_not_saved(unity, game):
     assert (game.read(SCENE), game.read(OTHER)) == ("one", "options")
 
 
+@pytest.mark.slow
 def test_a_conflict_keeps_its_edits_and_the_reload_follows_once_it_is_settled(unity, game):
     unity.do("type", SCENE, "mine")
     game.write({SCENE: "theirs", OTHER: "options"})
@@ -155,6 +159,7 @@ def test_a_conflict_keeps_its_edits_and_the_reload_follows_once_it_is_settled(un
     assert unity.do("minutes", "1")["buffers"] == {SCENE: "mine", OTHER: "options"}
 
 
+@pytest.mark.slow
 def test_play_mode_blocks_nothing_and_the_reload_follows_it(unity, game):
     message = game.checkpoint()
     game.write({SCENE: "two"})
@@ -167,6 +172,7 @@ def test_play_mode_blocks_nothing_and_the_reload_follows_it(unity, game):
     assert unity.do("minutes", "1")["buffers"][SCENE] == "one"
 
 
+@pytest.mark.slow
 def test_edits_from_before_play_mode_are_not_saved_over_a_restore(unity, game):
     game.write({SCENE: "restored"})
     unity.do("type", SCENE, "mine")
@@ -179,6 +185,7 @@ def test_edits_from_before_play_mode_are_not_saved_over_a_restore(unity, game):
     assert (game.read(SCENE), unity.buffers[SCENE]) == ("restored", "mine")
 
 
+@pytest.mark.slow
 def test_an_editor_that_ticks_only_when_woken_answers_and_catches_up(unity, game):
     unity.do("unfocus")
     unity.do("type", SCENE, "two")
@@ -193,6 +200,7 @@ def test_an_editor_that_ticks_only_when_woken_answers_and_catches_up(unity, game
     assert unity.ask(unity.line("unsaved"))["stale"] == {}
 
 
+@pytest.mark.slow
 def test_only_a_thorough_call_searches_the_loaded_objects(unity):
     unity.do("script", OTHER, "options")
     for fields in ({}, {"thorough": False}):
@@ -201,6 +209,7 @@ def test_only_a_thorough_call_searches_the_loaded_objects(unity):
     assert unity.ask(unity.line("unsaved", thorough=True))["unsaved"] == [OTHER]
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_a_scripts_edit_and_searches_once_while_it_waits(unity, game):
     unity.do("script", OTHER, "mine")
     game.write({OTHER: "theirs"})
@@ -209,6 +218,7 @@ def test_a_reload_keeps_a_scripts_edit_and_searches_once_while_it_waits(unity, g
     assert unity.do("searches") == 1
 
 
+@pytest.mark.slow
 def test_changed_project_settings_stay_stale_and_are_not_saved(unity, game):
     tags = "ProjectSettings/TagManager.asset"
     game.write({tags: "restored"})
@@ -222,12 +232,14 @@ def test_changed_project_settings_stay_stale_and_are_not_saved(unity, game):
     assert game.read(tags) == "restored"
 
 
+@pytest.mark.slow
 def test_play_mode_clones_are_told_from_the_editor(unity):
     assert unity.do("clone", "/games/hop", "Unity", "--virtual-project-clone")
     assert unity.do("clone", r"C:\games\hop\Library\VP\mppm1a2b", "Unity.exe")
     assert not unity.do("clone", "/Users/jo/Library/VPN game", "Unity", "-projectPath", "hop")
 
 
+@pytest.mark.slow
 def test_a_wrong_token_and_garbage_are_refused(unity):
     wrong = json.dumps({"token": "x" * len(unity.announcement["token"]), "op": "hold"}).encode()
     assert unity.ask(wrong) == {"ok": False, "error": "wrong token"}
@@ -238,6 +250,7 @@ def test_a_wrong_token_and_garbage_are_refused(unity):
     assert unity.ask(unity.line("unsaved"))["ok"]
 
 
+@pytest.mark.slow
 def test_a_save_that_flagpost_gave_up_on_is_not_run_later(unity, game):
     unity.do("type", SCENE, "two")
     unity.do("freeze")
@@ -248,6 +261,7 @@ def test_a_save_that_flagpost_gave_up_on_is_not_run_later(unity, game):
     assert game.read(SCENE) == "one"
 
 
+@pytest.mark.slow
 def test_a_checkpoint_waits_out_a_domain_reload(unity, game):
     before = unity.announcement
     unity.do("type", SCENE, "two")
@@ -260,6 +274,7 @@ def test_a_checkpoint_waits_out_a_domain_reload(unity, game):
     assert unity.announcement | {"port": 0} == before | {"port": 0}
 
 
+@pytest.mark.slow
 def test_a_hold_outlives_a_domain_reload_and_then_runs_out(unity):
     unity.ask(unity.line("hold"))
     unity.do("unload")
@@ -270,6 +285,7 @@ def test_a_hold_outlives_a_domain_reload_and_then_runs_out(unity):
 
 
 @posix_only
+@pytest.mark.slow
 def test_the_announcement_is_private_and_goes_with_the_editor(unity, root):
     file = unity.announcement["file"]
     assert [editor.engine for editor in open_editors(root)] == ["Unity"]
@@ -279,6 +295,7 @@ def test_the_announcement_is_private_and_goes_with_the_editor(unity, root):
     assert not file.exists()
 
 
+@pytest.mark.slow
 def test_the_menu_item_passes_the_folder_as_one_argument(unity, root):
     folder = "/games/Jo's $HOME 洞窟"
     script = "import sys; open('opened', 'w', encoding='utf-8').write(sys.argv[1])"

@@ -15,16 +15,18 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
-RECOVERIES = (
-    *("rolling_back", "finishing", "cutting_back"),
+MORE_OPERATIONS = ("first_checkpoint", "undo", "store_move", "across_disks", "bringing_back")
+MORE_RECOVERIES = (
+    *("finishing", "cutting_back"),
     *("following_a_repair", "leaving_a_mixed_repair", "rolling_back_with_no_staging"),
 )
 every_scene = pytest.mark.parametrize(
     "name",
     [
-        *("first_checkpoint", "checkpoint", "restore", "undo", "cleanup", "store_move"),
-        *("across_disks", "bringing_back"),
-        *(pytest.param(name, marks=needs_fork) for name in RECOVERIES),
+        *("checkpoint", "restore", "cleanup"),
+        pytest.param("rolling_back", marks=needs_fork),
+        *(pytest.param(name, marks=pytest.mark.slow) for name in MORE_OPERATIONS),
+        *(pytest.param(name, marks=[needs_fork, pytest.mark.slow]) for name in MORE_RECOVERIES),
     ],
 )
 

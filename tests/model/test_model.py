@@ -401,8 +401,8 @@ class WorkThroughTheService(Work):
     [
         (Work, 400),
         (WorkOnTheFastPath, 400),
-        pytest.param(WorkWithFewWatches, 150, marks=linux_only),
-        (WorkThroughTheService, 150),
+        pytest.param(WorkWithFewWatches, 150, marks=[linux_only, pytest.mark.slow]),
+        pytest.param(WorkThroughTheService, 150, marks=pytest.mark.slow),
     ],
 )
 @pytest.mark.timeout(0 if "FLAGPOST_MODEL_STEPS" in os.environ else 300)

@@ -72,6 +72,7 @@ def python(root, *arguments):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_nothing_deadlocks_and_every_reported_checkpoint_restores(root, writer, panels):
     def command_line(name):
         taken = {}

@@ -48,6 +48,7 @@ def test_insertion_in_a_large_file_stores_only_its_surroundings(game):
     assert (game.root / "world.bin").read_bytes() == data
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_a_files_size(game):
     with (game.root / "movie.bin").open("wb") as file:
         for seed in range(64):

@@ -40,6 +40,7 @@ def match_in_view(panel, number):
     ]
 
 
+@pytest.mark.slow
 def test_search_reaches_far_pages_and_folded_archives_in_a_bounded_window(
     notes, service, open_panel
 ):
