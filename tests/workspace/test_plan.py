@@ -255,6 +255,7 @@ def test_work_inside_an_ides_folder_is_planned_without_the_litter_beside_it():
         ({"d": "a file", "e": "1"}, {"d/in/a": "1"}, "d", ["e"]),
         ({"a.png": "1", "a.png.meta": "1", "b": "1"}, {}, "a.png", ["b"]),
         ({"d/a": "1"}, {}, "d", ["d/a"]),
+        ({"d/a": "1", "other/b": "1"}, {}, "d/a", ["other/b", "other"]),
     ],
 )
 def test_leaving_a_path_alone_drops_just_the_steps_that_depend_on_it(now, then, left, steps):
