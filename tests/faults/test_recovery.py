@@ -15,8 +15,10 @@ from flagpost.cli.main import run
 from flagpost.hook import client
 from flagpost.runtime import access
 from flagpost.service import control
-from flagpost.workspace.apply import PlanApplier
+from flagpost.workspace.apply import PlanApplier, is_dated
+from flagpost.workspace.staging import Staging
 from projects import eventually, posix_only
+from restoring import before_call, raising
 
 pytestmark = pytest.mark.usefixtures("small")
 
@@ -130,6 +132,102 @@ def test_editor_opened_since_the_crash_has_a_reload_pending(game, first, request
     request.getfixturevalue("editor")
     told(game)
     assert game.store.catalog.column("select path from reloads order by path") == [b"a", b"b", b"c"]
+
+
+@pytest.mark.parametrize(
+    ("repair", "ending"),
+    [({"d": "old"}, "so the rest were restored too."), (WANTED, "so they stay.")],
+)
+def test_recovery_says_whether_it_had_anything_left_to_restore(game, first, repair, ending):
+    crash(game, api.Restore(first))
+    game.write(repair)
+    assert ending in told(game)
+    assert texts(game) == WANTED
+    assert game.store.catalog.rows("select key from state where key like 'restore %'") == []
+
+
+def test_editor_reloads_just_the_files_that_recovery_finishes(game, first, request):
+    crash(game, api.Restore(first), moves=0)
+    game.write({"d": "old"})
+    request.getfixturevalue("editor")
+    told(game)
+    pending = game.store.catalog.column("select path from reloads order by path")
+    assert pending == [b"a", b"b", b"c", b"e/f"]
+
+
+def test_file_that_is_in_the_way_of_finishing_stays_and_is_named(game, first, monkeypatch):
+    crash(game, api.Restore(first))
+    game.write({"d": "old"})
+    before_call(monkeypatch, "move", "f", lambda: game.write({"e/f": "mine"}))
+    assert "e/f was edited since, and stays as it is." in told(game)
+    assert texts(game) == WANTED | {"e/f": "mine"}
+
+
+@posix_only
+@pytest.mark.parametrize("since", [{"e/mine": "1"}, {"d": "old"}, {"a": "new", "e/f": "old"}])
+def test_folder_that_a_crash_left_private_gets_its_own_mode_if_it_stays(game, first, since):
+    crash(game, api.Restore(first), moves=99 if "e/mine" in since else 7)
+    (game.root / "e").mkdir(exist_ok=True)
+    (game.root / "e").chmod(disk.UNFINISHED_FOLDER)
+    game.write(since)
+    told(game)
+    assert game.tree()["e"] == ("folder", 0o777 & ~current_umask())
+
+
+@posix_only
+def test_mode_that_the_user_gave_a_new_folder_since_the_crash_stays(game, first):
+    crash(game, api.Restore(first), moves=99)
+    game.write({"e/mine": "1"})
+    (game.root / "e").chmod(0o750)
+    told(game)
+    assert game.tree()["e"] == ("folder", 0o750)
+
+
+def test_recovery_that_is_cut_off_after_the_staging_was_lost_still_rolls_back(game, first):
+    crash(game, api.Restore(first), moves=99)
+    shutil.rmtree(game.root / ".flagpost")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        before_call(patch, "move", "c", raising(SystemExit()))
+        game.call(api.Status())
+    assert told(game).startswith(PUT_BACK)
+    assert texts(game) == EARLIER
+
+
+def test_restore_that_was_cut_off_while_tidying_is_said_to_be_complete(game, first):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Staging, "dispose", raising(SystemExit()))
+        game.restore(first)
+    assert told(game) == "A restore was interrupted only while tidying up, and is complete."
+    assert texts(game) == WANTED
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_failed_restore_keeps_its_safety_snapshot_only_if_that_is_the_only_copy(
+    game, first, monkeypatch, edited
+):
+    def fail():
+        if edited:
+            game.write({"b": "typed over the restored one"})
+        raise PermissionError(13, "it is locked")
+
+    before_call(monkeypatch, "move", "d", fail)
+    with pytest.raises(flagpost.FlagpostError, match="it is locked"):
+        game.restore(first)
+    kinds = game.store.catalog.column("select kind from snapshots order by position")
+    assert kinds == (["checkpoint", "safety"] if edited else ["checkpoint"])
+    assert not list(game.root.glob(".flagpost/*-*"))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "is_ours"), [(100.25, True), (100.5, False), (104, True), (105, False), (97, True)]
+)
+def test_a_restores_date_is_known_also_after_rounding_to_seconds(seconds, is_ours):
+    assert is_dated(int(seconds * 10**9), int(100.25 * 10**9)) == is_ours
+
+
+def current_umask():
+    os.umask(mask := os.umask(0))
+    return mask
 
 
 def test_recovery_in_the_background_is_told_once_even_with_no_conversation(game):

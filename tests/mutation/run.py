@@ -33,8 +33,8 @@ _AROUND = "restore/test_other_programs.py store/test_damaged_files.py"
 MODULES = {
     "workspace.plan": "workspace/test_plan.py",
     "workspace.apply": f"workspace/test_apply.py {_RECOVERY} {_PLACES}",
-    "workspace.staging": f"workspace/test_staging.py workspace/test_apply.py {_PLACES}",
-    "runtime.journal": f"runtime/test_journal.py {_RECOVERY}",
+    "workspace.staging": f"workspace/test_staging.py workspace/test_apply.py {_RECOVERY} {_PLACES}",
+    "runtime.journal": f"runtime/test_journal.py {_RECOVERY} workspace/test_staging_parts.py",
     "store.collect": "store/test_collect.py store/test_damaged_files.py",
     "timeline.retention": "timeline/test_retention_rules.py",
     "timeline.flags": "timeline/test_flag_rules.py restore/test_uncovered.py",
