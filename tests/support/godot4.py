@@ -81,16 +81,20 @@ def opened(root, folder, display_name):
     settings.write_text(_EDITOR_SETTINGS.format(*(_free_port() for _ in range(3))))
     command = [godot_program(), "--editor", *WINDOWED, "--path", root]
     variables = environment(DISPLAY=display_name, DRIVER=str(folder))
-    with (folder / "log").open("wb") as log:
-        process = subprocess.Popen(command, env=variables, stdout=log, stderr=log)
-    editor = Godot4(process, folder, display_name)
-    try:
-        editor.run("await driver.frames(3)")
-        yield editor
-    finally:
-        process.kill()
-        process.wait()
-        print(editor.log())
+    for tries_left in (2, 1, 0):
+        with (folder / "log").open("wb") as log:
+            process = subprocess.Popen(command, env=variables, stdout=log, stderr=log)
+        editor = Godot4(process, folder, display_name)
+        try:
+            if tries_left and editor.aborts_while_starting():
+                continue
+            editor.run("await driver.frames(3)")
+            yield editor
+            return
+        finally:
+            process.kill()
+            process.wait()
+            print(editor.log())
 
 
 class Godot4:
@@ -99,6 +103,16 @@ class Godot4:
 
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
+
+    def aborts_while_starting(self):
+        """On a busy machine, Godot 4.6 sometimes aborts as it first opens a project."""
+        try:
+            self.run("await driver.frames(10)")
+        except AssertionError:
+            if "std::system_error" not in self.log():
+                raise
+            return True
+        return False
 
     def run(self, body):
         """Runs the body of a GDScript function in the editor, and gives what it returns."""
