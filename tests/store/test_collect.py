@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
+from flagpost import disk
 from flagpost.base import codec
 from flagpost.base.task import Task
-from flagpost.errors import Cancelled, Damaged
+from flagpost.errors import Cancelled, CatalogDamaged, Damaged, StoreError
 from flagpost.store import collect, files
 from flagpost.store.collect import Garbage, reachable
 from flagpost.store.packer import Packer
@@ -14,6 +15,7 @@ from flagpost.store.packs import MAGIC, RECORD
 from flagpost.store.reserve import RESERVED_BYTES
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, Manifest, encode_tree
+from projects import posix_only
 from restoring import corrupt
 
 
@@ -200,3 +202,67 @@ def test_damaged_live_object_moves_as_it_is_and_stays_marked(store, packer):
     assert pack_sizes(packer) == {2: len(MAGIC) + 300}
     assert store.catalog.column("select digest from objects where damaged") == [damaged]
     assert store.packs.get(first) and store.packs.get(last)
+
+
+def failing_once(error, before_second=lambda: None):
+    """Return a `delete_rows` that fails the first time, and the list of its calls."""
+    calls = []
+
+    def delete_rows():
+        calls.append(len(calls))
+        if len(calls) == 1:
+            raise error
+        before_second()
+
+    return delete_rows, calls
+
+
+def disk_full():
+    error = StoreError("The disk is full.")
+    error.code = "disk_full"
+    return error
+
+
+@posix_only
+def test_full_disk_frees_just_the_dead_stretches_before_any_row_goes(store, packer, monkeypatch):
+    _, first, _, second, _ = put_pack(packer, 20_000, 5000, 30_000, 3000, 20_000)
+    [pack] = pack_sizes(packer)
+    live = {digest: store.packs.get(digest) for digest in (first, second)}
+    punched = []
+    monkeypatch.setattr(disk, "punch", lambda _, start, size: punched.append((start, start + size)))
+
+    def check_pack():
+        assert store.packs.punched_mark(pack).exists()
+        assert store.packs.path(pack).stat().st_size == len(MAGIC) + 58_000
+
+    delete_rows, calls = failing_once(disk_full(), check_pack)
+    Garbage(store, set(live)).collect_after(delete_rows, packer, Task())
+    assert (calls, punched) == ([0, 1], [(4096, 16_384), (28_672, 53_248)])
+    assert {digest: store.packs.get(digest) for digest in stored(packer)} == live
+    assert list(store.packs.folder.glob("*.punched")) == []
+    assert (store.folder / "spare").exists()
+
+
+@posix_only
+@pytest.mark.parametrize("sizes", [(20_000, 5000), (5000, 20_000)], ids=["hole", "tail"])
+def test_either_a_hole_or_a_dead_tail_is_enough_to_go_on(store, packer, sizes):
+    live = put_pack(packer, *sizes)[sizes.index(5000)]
+    delete_rows, calls = failing_once(disk_full())
+    Garbage(store, {live}).collect_after(delete_rows, packer, Task())
+    assert (calls, stored(packer)) == ([0, 1], {live}) and store.packs.get(live)
+
+
+def test_full_disk_with_nothing_to_free_in_place_is_reported(store, packer):
+    _, live = put_pack(packer, 1000, 5000)
+    delete_rows, calls = failing_once(disk_full())
+    with pytest.raises(StoreError, match="disk is full"):
+        Garbage(store, {live}).collect_after(delete_rows, packer, Task())
+    assert calls == [0]
+
+
+@pytest.mark.parametrize("error", [StoreError("It is read-only."), CatalogDamaged(None)])
+def test_other_failure_to_delete_rows_frees_no_byte(store, packer, error):
+    dead, live = put_pack(packer, 20_000, 5000)
+    with pytest.raises(type(error)):
+        Garbage(store, {live}).collect_after(failing_once(error)[0], packer, Task())
+    assert store.packs.get(dead) and list(store.packs.folder.glob("*.punched")) == []
