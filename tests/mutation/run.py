@@ -37,7 +37,9 @@ MODULES = {
     "runtime.journal": f"runtime/test_journal.py {_RECOVERY} workspace/test_staging_parts.py",
     "store.collect": "store/test_collect.py store/test_damaged_files.py",
     "timeline.retention": "timeline/test_retention_rules.py",
-    "timeline.flags": "timeline/test_flag_rules.py restore/test_uncovered.py timeline/test_expiry.py",
+    "timeline.flags": (
+        "timeline/test_flag_rules.py restore/test_uncovered.py timeline/test_expiry.py"
+    ),
     "timeline.archive": "timeline/test_archive.py",
     "formats.text.merge": "formats/test_merge_rules.py",
     "changes.edit_replay": "changes/test_edit_replay.py",
