@@ -337,6 +337,18 @@ class WorkOnTheFastPath(Work):
     # Wine's watcher is right only while no folder moves. That far, it tries the code for Windows.
     movable = ("file",) if WINE else Work.movable
 
+    def __init__(self, scratch):
+        super().__init__(scratch)
+        # If a folder's last watch ends while any other folder is watched, as by another test, Wine
+        # reports nothing in its sub-subfolders to the next one. So one watch outlasts each restart.
+        if WINE:
+            self.lasting_watcher = watch_other.OtherWatcher(self.root, lambda _path: None)
+
+    def teardown(self):
+        if WINE:
+            self.lasting_watcher.close()
+        super().teardown()
+
     def connect(self):
         local = Local(self.root)
         self.watcher = watch(local.project)
