@@ -37,6 +37,23 @@ def test_reverting_one_file_leaves_its_neighbours_and_refuses_an_unchanged_path(
     assert game.tree().keys() == {"same", "d", "d/b"}
 
 
+@pytest.mark.parametrize(("asked", "left"), [("d/e/a", {"d", "d/e"}), ("d/e", {"d"}), ("d", set())])
+def test_new_folder_that_is_left_empty_stays_unless_it_was_asked_for(game, asked, left):
+    message = game.checkpoint()
+    game.write({"d/e/a": "1"})
+    assert game.restore(message, paths=[asked]).changes == [Change("d/e/a", "deleted")]
+    assert game.tree().keys() == left
+
+
+def test_file_that_was_moved_into_a_new_folder_goes_back_and_leaves_the_folder(game):
+    game.write({"a": "1"})
+    message = game.checkpoint()
+    game.write({"d": None, "d.meta": "guid: 1"})
+    (game.root / "a").rename(game.root / "d/a")
+    game.restore(message, paths=["d/a"])
+    assert game.tree().keys() == {"a", "d", "d.meta"}
+
+
 @posix_only
 def test_moved_folder_goes_back_whole_with_what_was_edited_or_empty(game):
     game.write({"old/same": "1", "old/deep/edited": "2", "old/empty": "", "old/bare": None})

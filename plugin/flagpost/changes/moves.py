@@ -1,6 +1,6 @@
 """Seeing a plan as a person does: files that moved, and sidecars as part of their asset."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from flagpost.base.paths import (
     ROOT,
@@ -93,7 +93,7 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
     """Return the steps' paths that are asked for, with all that has to go with them.
 
     That is a folder's content, an asset's sidecars, the other half of a move, and the folders that
-    must be made or are left empty.
+    must be made. A folder that is left empty stays, unless it is the other half of a move too.
     """
     by_path = {step.path: step for step in steps}
     wanted = set(asked)
@@ -103,6 +103,7 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
         name = printable(missing[0]) or "The project"
         raise FlagpostError(f"{name} is no different there, or is not covered.")
     partner = find_moves(steps)
+    moved_folders = _moved_folders(partner, by_path)
     partner |= {old: new for new, old in partner.items()}
     inside: dict[ProjectPath, set[ProjectPath]] = {}  # steps directly inside, not yet chosen
     for path in by_path:
@@ -122,7 +123,21 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
         inside[folder].remove(path)
         if above := by_path.get(folder):
             must_be_made = not above.was_folder
-            is_left_empty = not above.is_folder and not inside[folder]
-            if must_be_made or is_left_empty:
+            has_moved_back = folder in moved_folders and not inside[folder]
+            if must_be_made or has_moved_back:
                 queue.append(folder)
     return chosen
+
+
+def _moved_folders(
+    moves: Mapping[ProjectPath, ProjectPath], steps: Mapping[ProjectPath, Step]
+) -> set[ProjectPath]:
+    """Return the folders that go, and whose files move to a folder that is made."""
+    going = {path for path, step in steps.items() if step.was_folder and not step.is_folder}
+    made = {path for path, step in steps.items() if step.is_folder and not step.was_folder}
+    return {
+        source
+        for new, old in moves.items()
+        for target, source in zip(ancestors(new), ancestors(old), strict=False)
+        if source in going and target in made
+    }
