@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import struct
+import subprocess
 import sys
 
 import pytest
@@ -81,6 +82,20 @@ def test_reverting_one_file_changes_nothing_about_its_folders(game):
     for folder in folders:
         assert (folder.stat().st_mode & 0o7777, folder.stat().st_gid) == (0o2775, TEAM)
         assert os.listxattr(folder) == [DEFAULT]
+
+
+@linux_only
+def test_deleted_shared_folder_gets_its_group_back_by_the_warnings_command(game):
+    art = game.root / "team's art"
+    share(art)
+    game.write({"team's art/in/a": "1"})
+    then, first = game.tree(), game.checkpoint()
+    shutil.rmtree(art)
+    (warning,) = game.restore(first).warnings
+    subprocess.run(warning.split("`")[1].replace("GROUP", str(TEAM), 1), shell=True, check=True)
+    assert game.tree() == then
+    game.write({"team's art/in/later": "1"})
+    assert {path.stat().st_gid for path in (art, *art.rglob("*"))} == {TEAM}
 
 
 @linux_only

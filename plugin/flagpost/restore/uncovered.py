@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from flagpost import disk
-from flagpost.base.paths import ProjectPath, name_list, split
+from flagpost.base.paths import ProjectPath, name_list, printable, shell_quote, split
 from flagpost.base.values import Skipped
 from flagpost.changes.overlay import overlay
 from flagpost.restore.proposal import Present
@@ -106,9 +106,12 @@ def lost_groups(plan: Plan, root: Path) -> list[str]:
     ]
     if not tops:
         return []
+    command = f"chgrp -R GROUP {printable(shell_quote(locate(root, min(tops))))}"
+    others = ", and likewise for the others" if len(tops) > 1 else ""
     return [
-        f"Was shared with a group: {name_list(tops)}. It comes back with the group and access "
-        "list of the folder above. If those differ, set them again with chgrp -R and setfacl."
+        f"Was shared with a group: {name_list(tops, 10)}. Checkpoints hold no group or access "
+        f"list, so it comes back with those of a new folder. Afterwards, run `{command}` with "
+        f"the group's name{others}. Any access list must be set again too."
     ]
 
 
