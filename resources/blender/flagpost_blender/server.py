@@ -25,6 +25,16 @@ def data_folder():
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "flagpost")
 
 
+def _private_mode():
+    """Return the mode that makes a new folder of the data folder private.
+
+    In a Windows profile a folder is so by inheritance, which 0o700 would cut off: if Blender ran
+    as an administrator, its own user would then be locked out.
+    """
+    inherits = sys.platform == "win32" and data_folder().is_relative_to(Path.home())
+    return 0o777 if inherits else 0o700
+
+
 class _Call:
     def __init__(self, connection):
         connection.setblocking(False)
@@ -78,7 +88,7 @@ class Server:
                 "token": self._token,
                 "pid": os.getpid(),
             }
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._file.parent.mkdir(mode=_private_mode(), parents=True, exist_ok=True)
             draft = self._file.with_suffix(".tmp")
             with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
                 out.write(json.dumps(announcement).encode())
