@@ -2,9 +2,12 @@
 
 import sys
 
+from flagpost.base import utf8_mode
+
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit with its status."""
+    utf8_mode.restart_if_ascii()
     # A hook stands between Enter and the reply, and must not exit 2 as a usage error does.
     if sys.argv[1:2] == ["hook"]:
         from flagpost.hook import main as hook

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from flagpost.base import utf8_mode
 from flagpost.base.paths import printable
 from flagpost.machine.home import resource
 from flagpost.machine.logs import keep_log
@@ -44,6 +45,7 @@ def _exit_on_signals(application: QApplication) -> None:
 
 def main() -> int:
     """Show the start page or a project's window, and return the exit status once it closes."""
+    utf8_mode.restart_if_ascii()
     parser = argparse.ArgumentParser(prog="python -m flagpost_ui")
     parser.add_argument("root", type=Path, nargs="?", help="the project's folder")
     parser.add_argument("--demo", action="store_true", help="offer the sample game's turns")

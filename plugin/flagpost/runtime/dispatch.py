@@ -1,5 +1,6 @@
 """Running a request: finding its operation, and recovering around it."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
@@ -46,6 +47,13 @@ def perform(request: Request[R], project: OpenProject, task: Task) -> R:
     except OSError as error:
         where = f"{printable(str(error.filename))}: " if error.filename else ""
         raise FlagpostError(f"{where}{cause(error)}.") from error
+    except UnicodeEncodeError as error:
+        if (encoding := sys.getfilesystemencoding()) == "utf-8":
+            raise
+        raise FlagpostError(
+            f"The locale's encoding, {encoding}, cannot spell {printable(error.object[-200:])}; "
+            "use a UTF-8 locale, or set PYTHONUTF8=1."
+        ) from error
 
 
 def _attempt(request: Request[R], project: OpenProject, task: Task) -> R:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from flagpost.base import utf8_mode
 from flagpost.errors import FlagpostError
 from flagpost.machine import home, logs
 from flagpost.service import address, control
@@ -15,6 +16,7 @@ from flagpost.workspace.roots import validate_root
 
 def main() -> None:
     """Serve the project that the argument names, unless another service already does."""
+    utf8_mode.restart_if_ascii()
     logs.keep_log("service")
     try:
         root = validate_root(Path(sys.argv[1]))
