@@ -81,7 +81,8 @@ class Without:
     ("name", "module", "skipped", "noticed"),
     [
         ("checkpoint", "store.packer", "sync", "verify fails"),
-        ("restore", "workspace.staging", "sync", "wrong tree"),
+        ("restore", "workspace.staging", "sync_in_batch", "wrong tree"),
+        ("restore", "workspace.staging", "flush_drive", "wrong tree"),
         ("restore", "workspace.apply", "sync_folder", "wrong tree"),
         ("store_move", "store.copy", "sync", "verify fails"),
     ],

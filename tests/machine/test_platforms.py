@@ -79,7 +79,24 @@ def test_macos_syncs_on_a_disk_without_full_sync(tmp_path, monkeypatch):
         mac.setattr(fcntl, "fcntl", unsupported)
         mac.setattr(os, "fsync", synced.append)
         disk.sync(file)
+        disk.flush_drive(tmp_path)
     assert synced == [file]
+
+
+@posix_only
+def test_macos_flushes_the_drive_for_a_batch_and_not_for_each_file(tmp_path, monkeypatch):
+    import fcntl
+
+    calls = []
+    with disk.create(tmp_path / "a") as file, monkeypatch.context() as mac:
+        mac.setattr(sys, "platform", "darwin")
+        mac.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        mac.setattr(fcntl, "fcntl", lambda _, command: calls.append(command))
+        mac.setattr(os, "fsync", lambda _: calls.append("fsync"))
+        disk.sync_in_batch(file)
+        disk.flush_drive(tmp_path)
+        disk.sync(file)
+    assert calls == ["fsync", 51, 51]
 
 
 def test_port_with_no_listener_is_refused():

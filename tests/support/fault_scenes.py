@@ -224,9 +224,9 @@ class Scene:
     def power_cuts(self):
         """What is durable changes only at a sync or a commit, so other points would be repeats."""
         points = list(enumerate(self.points))
-        durable = ("sync", "sync_folder", "commit", "back_up")
+        durable = ("sync", "flush_drive", "sync_folder", "commit", "back_up")
         after = sorted({n + 1 for n, name in points if name in durable} | {len(points)})
-        unsynced = [n for n, name in points if name == "sync"] + [len(points)]
+        unsynced = [n for n, name in points if name in ("sync", "flush_drive")] + [len(points)]
         return self._each(after, lambda n: self.after_death(n, power_cut=True)) + self._each(
             unsynced, lambda n: self.after_death(n, power_cut=True, names_last=True)
         )

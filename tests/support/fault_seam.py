@@ -18,7 +18,7 @@ from flagpost.store.catalog import Catalog
 MAKING = ("create", "open_to_append", "make_link", "make_folder")
 CHANGING = ("write", "truncate", "set_mode", "set_times", "move", "replace")
 REMOVING = ("remove", "remove_without_waiting", "remove_folder", "trash")
-SYNCING = ("sync", "sync_folder")
+SYNCING = ("sync", "sync_in_batch", "flush_drive", "sync_folder")
 
 
 @contextmanager
@@ -109,13 +109,15 @@ class DiskCache:
     """Knows what a power cut would leave of some folders.
 
     Bytes, modes and times last once synced, and a name once its folder is. A rename is atomic, as
-    on a journalling file system. What SQLite writes is durable.
+    on a journalling file system. What SQLite writes is durable. As on macOS, a file that was
+    synced in a batch lasts only once its own drive is flushed.
     """
 
     def __init__(self, folders):
         self._tops = {folder: _Node(0, b"", None) for folder in folders}
         self._nodes = {folder.stat().st_ino: node for folder, node in self._tops.items()}
         self._all = []
+        self._unflushed = {}  # by volume, the nodes in the drive's cache and their new states
         for path in self._paths():
             if not path.name.startswith("catalog"):
                 node = self._add(path)
@@ -163,12 +165,23 @@ class DiskCache:
             moved.place = self._place(arguments[1])
         return None
 
-    def _sync(self, file):
+    def _state(self, file):
         status = os.fstat(file.fileno())
         path = next(p for p in self._paths() if p.lstat().st_ino == status.st_ino)
-        node = self._nodes[status.st_ino]
-        node.mode, node.content = status.st_mode, path.read_bytes()
-        node.modified = status.st_mtime_ns
+        state = status.st_mode, path.read_bytes(), status.st_mtime_ns
+        return path, self._nodes[status.st_ino], state
+
+    def _sync(self, file):
+        _, node, state = self._state(file)
+        node.mode, node.content, node.modified = state
+
+    def _sync_in_batch(self, file):
+        path, node, state = self._state(file)
+        self._unflushed.setdefault(disk.volume(path.parent), {})[node] = state
+
+    def _flush_drive(self, folder):
+        for node, state in self._unflushed.pop(disk.volume(folder), {}).items():
+            node.mode, node.content, node.modified = state
 
     def _sync_folder(self, path):
         if folder := self._node(path):

@@ -86,7 +86,7 @@ def test_staged_files_are_closed_to_other_users(root, staging):
 
 def test_file_is_synced_once_it_is_whole(root, monkeypatch):
     sizes = []
-    monkeypatch.setattr(disk, "sync", lambda opened: sizes.append(opened.tell()))
+    monkeypatch.setattr(disk, "sync_in_batch", lambda opened: sizes.append(opened.tell()))
     write_entry(str(root / "a"), Entry(Kind.FILE, 0o644), [b"one", b"two"])
     assert (sizes, (root / "a").read_bytes()) == ([6], b"onetwo")
 

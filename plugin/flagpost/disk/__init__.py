@@ -40,6 +40,7 @@ move = native.move
 remove = native.remove
 sync = native.sync
 sync_folder = native.sync_folder
+flush_drive = native.flush_drive
 punch = native.punch
 hide = native.hide
 extended = native.extended
@@ -77,6 +78,11 @@ def write(file: FileIO, data: bytes | bytearray) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[file.write(rest) :]
+
+
+def sync_in_batch(file: FileIO) -> None:
+    """Hand a file's content to its drive. It is durable once `flush_drive` has followed."""
+    os.fsync(file)
 
 
 def trash(paths: list[str]) -> None:

@@ -113,14 +113,33 @@ def move(source: str | Path, target: str | Path) -> None:
 
 def sync(file: FileIO) -> None:
     """Make a file's content durable."""
-    if sys.platform == "darwin":  # there, fsync leaves data in the drive's cache
+    if not _full_sync(file.fileno()):
+        os.fsync(file)
+
+
+def flush_drive(folder: str | Path) -> None:
+    """Make durable all that was synced on a folder's drive. Only macOS needs that."""
+    if sys.platform == "darwin":
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
-            return
-        except OSError as error:  # SMB and some other disks have only fsync
+            _full_sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _full_sync(descriptor: int) -> bool:
+    """Sync a file and empty its drive's cache, which fsync on macOS does not. It takes 5 to 20 ms.
+
+    Returns False where there is only fsync.
+    """
+    if sys.platform == "darwin":
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return True
+        except OSError as error:  # SMB and some other disks lack it
             if error.errno not in (*_UNSUPPORTED, errno.EOPNOTSUPP, errno.ENOTTY):
                 raise
-    os.fsync(file)
+    return False
 
 
 def punch(path: str | Path, start: int, length: int) -> None:

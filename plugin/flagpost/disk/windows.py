@@ -235,6 +235,10 @@ def sync(file: FileIO) -> None:
     os.fsync(file)
 
 
+def flush_drive(folder: str | Path) -> None:
+    """Do nothing, since each sync already empties the drive's cache."""
+
+
 def punch(path: str | Path, start: int, length: int) -> None:
     """Give a stretch of a file back to the disk. It then reads as zeros, and nothing moves."""
     stretch = struct.pack("<qq", start, start + length)

@@ -57,7 +57,7 @@ def ensure_flagpost_folder(root: Path) -> str:
 
 
 def write_entry(location: str, entry: Entry, pieces: Iterable[bytes]) -> None:
-    """Make a file or link, durably. It is private until it is whole."""
+    """Make a file or link, private until it is whole. `disk.flush_drive` makes it durable."""
     if entry.kind == Kind.LINK:
         disk.make_link(location, os.fsdecode(entry.target), entry.mode)
         return
@@ -69,7 +69,7 @@ def _fill(file: FileIO, location: str, entry: Entry, pieces: Iterable[bytes]) ->
     for piece in pieces:
         disk.write(file, piece)
     disk.set_mode(location, entry.mode)
-    disk.sync(file)
+    disk.sync_in_batch(file)
 
 
 def _make_unsynced_folders(location: str) -> None:
@@ -208,6 +208,7 @@ class Staging:
             self._unwritten = None
 
     def sync(self) -> None:
+        """Make the staging durable, and with it all that was synced on the same disks."""
         for base in self._all_bases():
             if base == ROOT or disk.is_folder(self._part(base)):
                 self._sync_part(base)
@@ -217,6 +218,7 @@ class Staging:
         inside = (os.path.join(part, "new"), os.path.join(part, "old"))
         for folder in (*inside, part, os.path.dirname(part), locate(self.root, base)):
             disk.sync_folder(folder)
+        disk.flush_drive(part)
 
     def _draft(self, number: int) -> str:
         name = f"{self._draft_prefix}{number}"
@@ -252,6 +254,7 @@ class Staging:
         if number in self._heirs:
             disk.remove_tree(self._draft(number))
         self.write(number, draft, entry, files.content(packs, entry))
+        disk.flush_drive(os.path.dirname(draft))
         disk.move(draft, self.old(number))
 
     def keep(self, location: str, path: ProjectPath, base: ProjectPath = ROOT) -> None:
@@ -263,6 +266,7 @@ class Staging:
         disk.make_folders(target.parent)
         disk.move(location, target)
         disk.sync_folder(target.parent)
+        disk.flush_drive(target.parent)
         self.notes.append(f"{path} was written during the restore; that version is in {kept}.")
 
     def keep_copy(self, location: str, path: ProjectPath) -> None:
@@ -270,6 +274,7 @@ class Staging:
         draft = os.path.join(self._new_folder, "copy")
         with disk.open_to_read(location) as file:
             write_entry(draft, Entry(Kind.FILE, 0o600), iter(lambda: file.read(2**20), b""))
+        disk.flush_drive(self._new_folder)
         self.keep(draft, path)
 
     def dispose(self, steps: list[Step], *, to_trash: bool) -> None:

@@ -74,6 +74,7 @@ def export(request: api.Export, project: OpenProject, task: Task) -> api.Exporte
             disk.make_folder(location, disk.UNFINISHED_FOLDER)
             made.append(location)
         for_each([each for each in entries if each[1].kind != Kind.FOLDER], write, threads=True)
+        disk.flush_drive(folder)
     except BaseException:
         for location in (*written, *reversed(made)):
             with contextlib.suppress(OSError):  # never made, or it holds somebody else's file
