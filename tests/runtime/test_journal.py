@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from flagpost import FlagpostError, disk
+from flagpost import FlagpostError, api, disk
 from flagpost.errors import RollbackIncomplete, StoreError
 from flagpost.runtime import journal
 from flagpost.timeline import messages
@@ -146,6 +146,27 @@ def test_file_deleted_during_a_failed_restore_is_not_brought_back(restore, root,
     with pytest.raises(StoreError):
         restore.run(raising(StoreError("no")))
     assert list(tree(root)) == ["a"]
+
+
+@pytest.mark.parametrize("name", ["a", "b"], ids=["replaced", "added"])
+def test_rollback_names_a_file_that_was_edited_after_it_was_placed(game, monkeypatch, name):
+    game.write({"a": "1", "b": "1", "z": "1"})
+    first, events = game.checkpoint(), []
+    game.write({"a": "2", "z": "2"})
+    (game.root / "b").unlink()
+
+    def edit_and_fail():
+        game.write({name: "mine"})
+        raise PermissionError(errno.EACCES, "it is locked")
+
+    before_call(monkeypatch, "move", "z", edit_and_fail)
+    with pytest.raises(FlagpostError, match="it is locked"):
+        game.call(api.Restore(first, "files"), events.append)
+    assert {path: game.read(path) for path in game.tree()} == {"a": "2", "z": "2", name: "mine"}
+    (safety,) = game.store.catalog.column("select id from snapshots where kind = 'safety'")
+    (told,) = [event.text for event in events if isinstance(event, api.Recovered)]
+    assert f"edited meanwhile: {name}. The safety snapshot {safety[:8]} " in told
+    assert api.Recovering() in events
 
 
 def test_crash_before_the_commit_rolls_back_and_says_so(restore, writer):

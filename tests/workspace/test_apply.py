@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from fault_seam import seam
 from flagpost import FlagpostError, disk
 from flagpost.base.task import Task
 from flagpost.errors import Cancelled, Damaged
@@ -260,7 +261,7 @@ def test_rollback_leaves_what_was_edited_or_filled_since(writer, root):
     restore = Restore(writer, then, now).stage().apply()
     edits = {"edit": "mine", "new": "mine", "d/mine": "mine", "folder": "mine"}
     write(root, edits)
-    assert sorted(restore.roll_back()) == ["edit", "folder"]
+    assert sorted(restore.roll_back()) == ["edit", "folder", "new"]
     assert {path: (root / path).read_text() for path in edits} == edits
     assert (tree(root).keys(), kept(root)) == ({"d", *edits}, {})
 
@@ -318,6 +319,16 @@ def test_each_phase_ends_with_its_folders_synced(writer, root, monkeypatch):
     synced.clear()
     restore.roll_back()
     assert {"d", *staged} <= set(synced)
+
+
+def test_each_phase_flushes_the_drive_once_and_last(writer, monkeypatch):
+    restore = Restore(writer, dict.fromkeys("abcde", "1"), {"a": "2"})
+    monkeypatch.setattr(disk, "hands_down", lambda _: False)
+    for phase in (restore.stage, restore.apply, restore.roll_back):
+        with seam(lambda *_: None) as calls:
+            phase()
+        assert (calls.count("sync"), calls.count("flush_drive")) == (0, 1)
+        assert calls[-1] == "flush_drive"
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,10 @@ class ReplyGrew(Event, frozen=True):
 
 
 class Recovering(Event, frozen=True):
-    """This request is about to change files, to end a restore that a crash cut off."""
+    """This request changes files even if it fails.
+
+    It is about to end a restore that a crash cut off, or its rollback has left an edited file.
+    """
 
 
 class Recovered(Event, frozen=True):

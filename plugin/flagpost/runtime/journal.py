@@ -118,12 +118,22 @@ def _failing_as_incomplete() -> Iterator[None]:
 def _roll_back(writer: Writer, staging: Staging, entry: Entry) -> list[ProjectPath]:
     """Put the files back after a failure in this process, and end the entry.
 
-    Return the paths that stay as they are, having been edited since they were restored.
+    Return the paths that stay as they are, having been edited since they were restored. The user
+    is told of them even if the restore is tried again, as its Undo then gives only the edit back.
     """
     with _failing_as_incomplete():
         edited = PlanApplier(staging, entry.steps, writer.store.packs).roll_back(after_crash=False)
         staging.dispose(entry.steps, to_trash=False)
-    _end(writer, staging, entry, staging.notes)
+    notes = []
+    if edited:
+        notes.append(
+            "An attempt to restore was rolled back, except for what was edited meanwhile: "
+            f"{name_list(edited, 10)}. The safety snapshot {entry.safety[:8]} in History has the "
+            "files from before it."
+        )
+    _end(writer, staging, entry, notes + staging.notes)
+    if edited:
+        writer.task.emit(api.Recovering())  # so that the failure does not pass for "unchanged"
     return edited
 
 

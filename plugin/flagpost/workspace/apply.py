@@ -234,10 +234,13 @@ class PlanApplier:
         self._staging.make()
         numbered = [each for each in enumerate(self._steps) if each[0] not in leave][::-1]
         self._make_folders_writable([step for _, step in numbered])
+        edited = []
         for number, step in numbered:
             with contextlib.suppress(NotADirectoryError):  # nothing behind a new link is touched
                 self._undo_place(number, step)
-        edited = []
+                # After a crash the staging may be gone, and `interruption` finds these.
+                if not after_crash and self._is_added_file_left(number, step):
+                    edited.append(step.path)
         for number, step in numbered:
             if not self._undo_displace(number, step, after_crash):
                 edited.append(step.path)
@@ -259,6 +262,11 @@ class PlanApplier:
             disk.move(location, new)
             if not reading.has_content(new, step.after):  # written in the instant before the move
                 self._staging.keep(new, step.path, self._staging.base(number))
+
+    def _is_added_file_left(self, number: int, step: Step) -> bool:
+        """Return whether a step added a file that `_undo_place` did not take back."""
+        was_added = step.places and not step.before and not disk.exists(self._staging.new(number))
+        return was_added and disk.exists(self._locate(step.path))
 
     def _undo_displace(self, number: int, step: Step, after_crash: bool) -> bool:
         """Put back what a step took away. Returns False if something else is in its place."""
