@@ -177,3 +177,18 @@ def test_store_without_its_record_is_recognised_by_its_files(game, on_another_di
     (offer,) = game.call(api.Survey()).moved_from
     game.call(api.Relink(offer.root))
     assert texts(game) == ["first"]
+
+
+@posix_only
+@pytest.mark.parametrize("command", ["relink", "forget"])
+def test_link_left_at_the_old_place_stands_for_the_old_history(game, open_game, command):
+    moved = open_game(shutil.copytree(game.root, game.root.with_name("on a larger disk")))
+    shutil.rmtree(game.root)
+    game.root.symlink_to(moved.root)
+    (offer,) = moved.call(api.Checkpoint("meanwhile")).mentions
+    if command == "relink":
+        follow(offer)
+    else:
+        assert run(["forget", str(game.root), "--yes"]) == 0
+    assert texts(moved) == ["first" if command == "relink" else "meanwhile"]
+    assert registry.find(game.root) is None

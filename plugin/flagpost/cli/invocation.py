@@ -11,6 +11,7 @@ import click
 
 from flagpost.cli.console import Console
 from flagpost.errors import NotAProject
+from flagpost.machine import registry
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -77,6 +78,13 @@ def non_empty(typed: str) -> str:
 def absolute_path(typed: str) -> str:
     """Make a folder argument absolute, since the service has a current folder of its own."""
     return os.path.realpath(os.path.expanduser(non_empty(typed)))
+
+
+def former_root(typed: str) -> str:
+    """Make a project's path absolute. A link that a move left at a known root is not followed."""
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(non_empty(typed))))
+    kept = os.path.join(os.path.realpath(folder), name)
+    return kept if registry.find(Path(kept)) else absolute_path(typed)
 
 
 def shared_options(*, conversation: bool = False) -> Callable[[F], F]:

@@ -8,12 +8,12 @@ from flagpost.api import Forget, Projects
 from flagpost.base.paths import same_folder
 from flagpost.cli import wording
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, absolute_path, shared_options
+from flagpost.cli.invocation import Invocation, former_root, shared_options
 from flagpost.errors import FlagpostError
 
 
 @click.command("forget")
-@click.argument("directory", metavar="[DIR]", type=absolute_path, required=False)
+@click.argument("directory", metavar="[DIR]", type=former_root, required=False)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @shared_options()
 @click.pass_obj

@@ -5,11 +5,11 @@ import click
 from flagpost.api import Relink
 from flagpost.base.paths import shell_quote
 from flagpost.cli.calls import call
-from flagpost.cli.invocation import Invocation, absolute_path, shared_options
+from flagpost.cli.invocation import Invocation, former_root, shared_options
 
 
 @click.command("relink")
-@click.argument("old_root", metavar="OLD_DIR", type=absolute_path)
+@click.argument("old_root", metavar="OLD_DIR", type=former_root)
 @shared_options()
 @click.pass_obj
 def command(invocation: Invocation, old_root: str) -> None:
