@@ -35,6 +35,22 @@ def test_edits_between_and_after_turns_and_unsaved_ones_count(game, editor):
     assert game.restore(first).edited == mine
 
 
+def test_my_new_file_still_counts_after_turns_have_moved_it(game):
+    def move(**new_names):
+        begun = game.call(api.BeginTurn("tidy", "claude", session="one"))
+        for old, new in new_names.items():
+            (game.root / old).rename(game.root / new)
+        game.call(api.EndTurn("claude", session="one"))
+        return begun.id
+
+    first = turn(game, {"theirs": "the turn's"})
+    game.write({"sketch": "mine"})
+    second = move(sketch="draft", theirs="renamed")
+    move(draft="final")
+    assert edits(game, first) == (["final"], [])
+    assert edits(game, second) == ([], [])
+
+
 def test_edits_of_a_turn_that_ended_unseen_may_be_the_users(game):
     first = turn(game, {"a": "1"}, error="cut short")
     assert edits(game, first) == ([], ["a"])

@@ -1,6 +1,7 @@
 """Which of some paths hold the user's own edits since a snapshot.
 
-Every restore asks this. So unlike a review, it looks only at those paths, and only between turns.
+Every restore asks this. So unlike a review, it looks only at those paths, and into a turn only to
+follow the files that it moved.
 """
 
 import itertools
@@ -11,11 +12,13 @@ from typing import NamedTuple
 from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_path, join, split
 from flagpost.base.task import Task
 from flagpost.changes.authors import Origin, origins_along, without_content
+from flagpost.changes.moves import find_moves
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.plan import diff
 
 
 class OwnEdits(NamedTuple):
@@ -42,11 +45,14 @@ def find(
 ) -> OwnEdits:
     """Return which paths hold edits made outside turns, and not taken back by a restore."""
     chain = snapshots.between(store.catalog, source, now)
+    origins = origins_along(store.catalog, chain)
+    former = _former_paths(store, chain, origins, set(paths), task)
+    watched = {*paths, *former}
     names: dict[ProjectPath, set[str]] = {}  # by folder, those that lead to the paths
-    for folder, name in {split(each) for path in paths for each in (path, *ancestors(path))}:
+    for folder, name in {split(each) for path in watched for each in (path, *ancestors(path))}:
         names.setdefault(folder, set()).add(name)
     changes: dict[ProjectPath, list[_Change]] = {}
-    pairs = zip(itertools.pairwise(chain), origins_along(store.catalog, chain), strict=True)
+    pairs = zip(itertools.pairwise(chain), origins, strict=True)
     for moment, ((earlier, later), by) in enumerate(pairs, 1):
         task.check()
         assert isinstance(earlier, Snapshot)
@@ -57,19 +63,49 @@ def find(
         if by != "restore" and (sidecars := set(filter(asset_path, changed))):
             changed -= Sidecars(store, root, earlier, later).regenerated(sidecars)
             changed -= {path for path in sidecars if _is_removed_orphan(old, new, path)}
-        for path in changed.intersection(paths):
+        for path in changed & watched:
             changes.setdefault(path, []).append(_Change(moment, by))
     clause = "where position < ? and id in (select target from restores)"
     older_targets = snapshots.select(store.catalog, clause, source.position) if changes else []
-    found = OwnEdits([], [])
-    for path in sorted(changes):
+    authors: dict[ProjectPath, set[Origin]] = {}
+    for path, made in changes.items():
         task.check()
-        origins = _not_taken_back(store, path, changes[path], chain, older_targets)
-        if "user" in origins:
+        present, moved_at = former.get(path, (path, len(chain)))
+        made = [change for change in made if change.moment < moved_at]
+        kept = _not_taken_back(store, path, made, chain, older_targets)
+        authors.setdefault(present, set()).update(kept)
+    found = OwnEdits([], [])
+    for path in sorted(authors):
+        if "user" in authors[path]:
             found.certain.append(path)
-        elif "unknown" in origins:
+        elif "unknown" in authors[path]:
             found.possible.append(path)
     return found
+
+
+def _former_paths(
+    store: Store,
+    chain: Sequence[Snapshot | View],
+    origins: list[Origin],
+    paths: set[ProjectPath],
+    task: Task,
+) -> dict[ProjectPath, tuple[ProjectPath, int]]:
+    """Return the other paths that turns moved these files from.
+
+    Each has the file's present path, and the moment of the move.
+    """
+    former: dict[ProjectPath, tuple[ProjectPath, int]] = {}
+    # No edit comes before moment 1, so a move there carries none.
+    for moment in reversed(range(2, len(chain))):
+        task.check()
+        if origins[moment - 1] != "turn":
+            continue
+        steps = list(diff(_view(store, chain[moment - 1]), _view(store, chain[moment])))
+        for new, old in find_moves(steps).items():
+            present = former[new][0] if new in former else new
+            if present in paths and old not in paths:
+                former[old] = present, moment
+    return former
 
 
 def _view(store: Store, moment: Snapshot | View) -> View:
