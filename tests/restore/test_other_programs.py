@@ -233,3 +233,10 @@ def test_new_worktree_is_left_alone_and_changing_an_older_one_is_a_warning(game)
     restored = game.restore(first)
     assert (game.read("src/a.gd"), game.read("trees/boss/src/a.gd")) == ("1", "their work")
     assert "another Git checkout" in reasons(restored)["trees/boss"]
+
+
+def test_placeholder_of_a_file_that_only_icloud_holds_is_not_removed(game):
+    message = game.checkpoint()
+    game.write({"art/.hero.psd.icloud": "a stub", "art/new.png": "1"})
+    assert "only iCloud holds" in reasons(game.restore(message))["art/.hero.psd.icloud"]
+    assert set(game.tree()) == {"art", "art/.hero.psd.icloud"}

@@ -13,6 +13,7 @@ from projects import posix_only, write
 @pytest.fixture
 def turn(game):
     """Runs a function as a turn, on the real clock. Gives the turn's message."""
+    game.now = time.time()  # or a checkpoint before the turn would be long before it
 
     def run(work):
         game.now = time.time()
@@ -135,6 +136,15 @@ def test_deleting_what_the_user_excluded_is_named_but_deleting_a_cache_is_not(ga
     message = turn(lambda: [shutil.rmtree(game.root / name) for name in ("raw", "node_modules")])
     assert message.mentions == ["Deleted, and in no checkpoint since it is excluded: raw."]
     assert list(reasons(game.restore(message.id, dry_run=True))) == ["raw"]
+
+
+def test_changing_a_file_that_the_user_excluded_is_named_but_a_log_is_not(game, turn):
+    rules = {".flagpostignore": "*.cfg\n*.log\n", "a.blend": "1"}
+    game.write(rules | dict.fromkeys(["keys.cfg", "same.cfg", "run.log", "a.blend1"], "1"))
+    time.sleep(0.02)
+    message = turn(lambda: game.write(dict.fromkeys(["keys.cfg", "run.log", "a.blend1"], "2")))
+    assert message.mentions == ["Changed, and in no checkpoint since it is excluded: keys.cfg."]
+    assert list(reasons(game.restore(message.id, dry_run=True))) == ["keys.cfg"]
 
 
 def test_export_credentials_come_back_after_a_turn_clears_godots_cache(game, turn):

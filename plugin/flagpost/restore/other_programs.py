@@ -12,16 +12,22 @@ from flagpost.workspace.plan import Plan
 from flagpost.workspace.roots import locate
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-\d|conflicted copy|\(Case Conflict", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\..+\.icloud")  # removing one deletes its file from every device
 
 
 def spare_others_work(whole: Plan, present: Present, then: View) -> Proposal:
-    """Keep another checkout, and a sync tool's conflict copies, from being removed."""
+    """Keep another checkout, and a sync tool's copies and placeholders, from being removed."""
     worktrees = _worktrees(whole, present)
     new = {folder for folder in worktrees if then.entry(folder) is None}
     reasons = dict.fromkeys(new, "it is another Git checkout; `git worktree remove` removes it")
     for step in whole.steps:
-        if step.before and not step.after and _CONFLICT_COPY.search(split(step.path)[1]):
+        if step.after:
+            continue
+        name = split(step.path)[1]
+        if _CONFLICT_COPY.search(name):
             reasons[step.path] = "a sync tool made it, and it may hold somebody else's work"
+        elif _PLACEHOLDER.fullmatch(name):
+            reasons[step.path] = "it stands for a file that only iCloud holds"
     if not (reasons or worktrees):
         return Proposal(whole)
     steps = [step for step in whole.steps if reasons.keys().isdisjoint(ancestors(step.path))]

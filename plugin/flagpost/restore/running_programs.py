@@ -1,7 +1,6 @@
 """Keeping a restore away from the files that running programs are using."""
 
 import dataclasses
-import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -11,9 +10,9 @@ from flagpost.store.trees import Kind, View
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.workspace import databases
 from flagpost.workspace.in_use import open_elsewhere
+from flagpost.workspace.litter import is_log
 from flagpost.workspace.plan import Plan, covers, diff, plan
 
-_LOG = re.compile(r"\.log(\.\d+)?$|(^|/)logs?/|(^|[/_.-])log[^/]*\.txt$", re.IGNORECASE)
 _AGAIN = "To restore that too, close the program first, or afterwards undo and restore again."
 
 
@@ -58,7 +57,7 @@ def _avoid_files_in_use(
     now, steps = present.view, proposal.plan.steps
     touched = {step.path for step in steps}
     units = _databases(proposal.plan, now, then)
-    logs = {step.path for step in steps if step.displaces and _LOG.search(step.path)}
+    logs = {step.path for step in steps if step.displaces and is_log(step.path)}
     members = [path for database in units for path in databases.unit(database)]
     in_use = open_elsewhere(present.project.root, [*members, *logs]).union(changing)
 

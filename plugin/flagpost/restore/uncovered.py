@@ -22,6 +22,7 @@ _IN_THE_WAY = "another version is there, which is not covered now; move it away 
 _THROUGH_LINK = "it is a link, and what it leads to has changed since then and is not covered"
 _MAYBE_THROUGH_LINK = "it is a link, and what it leads to is not covered"
 _DELETED = "it was deleted, and the checkpoint does not hold it, since it is excluded"
+_CHANGED = "it has changed, and the checkpoint does not hold it, since it is excluded"
 
 
 def bring_back(
@@ -88,6 +89,8 @@ def name_lost_work(plan: Plan, present: Present, source: Snapshot, then: View) -
             named[link.path] = Skipped(link.path, _THROUGH_LINK if written else _MAYBE_THROUGH_LINK)
     for path in gaps.deleted_while_excluded(root, then):
         named[path] = Skipped(path, _DELETED)
+    for path in gaps.changed_while_excluded(root, then, source.created):
+        named.setdefault(path, Skipped(path, _CHANGED))
     return Plan(plan.steps, [named[path] for path in sorted(named)])
 
 

@@ -47,6 +47,8 @@ def for_turn(root: Path, checkpoint: Snapshot, then: View, now: View, whole: Pla
         )
     if deleted := [p for p in gaps.deleted_while_excluded(root, then) if not asset_path(p)]:
         notes.append(f"Deleted, and in no checkpoint since it is excluded: {name_list(deleted)}.")
+    if changed := gaps.changed_while_excluded(root, then, checkpoint.created):
+        notes.append(f"Changed, and in no checkpoint since it is excluded: {name_list(changed)}.")
     if linked := gaps.hard_linked_elsewhere(root, whole.steps):
         notes.append(
             f"Changed, and hard-linked elsewhere: {name_list(linked)}. A restore parts the link, "

@@ -20,7 +20,7 @@ from flagpost.base.paths import (
 from flagpost.base.values import Skipped
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.workspace import rules
-from flagpost.workspace.litter import is_litter
+from flagpost.workspace.litter import is_litter, is_log
 from flagpost.workspace.plan import Step, covers
 from flagpost.workspace.roots import locate
 
@@ -121,6 +121,25 @@ def deleted_while_excluded(root: Path, then: View) -> list[ProjectPath]:
             or _why_excluded(then, path, is_folder=True) in rules.USERS_CHOICE
         )
     ]
+
+
+def changed_while_excluded(root: Path, then: View, since: float) -> list[ProjectPath]:
+    """Return the single files that the user's rules left out, and that have changed since then.
+
+    Logs, litter and sidecars change unasked, so they do not count.
+    """
+    found = []
+    for path in _paths_of(then, Kind.EXCLUDED):
+        with contextlib.suppress(OSError):  # it was deleted, which is told apart
+            status = os.lstat(locate(root, path))
+            if (
+                stat.S_ISREG(status.st_mode)
+                and max(status.st_mtime, status.st_ctime) >= since
+                and not (is_log(path) or is_litter(path) or asset_path(path))
+                and _why_excluded(then, path, is_folder=False) in rules.USERS_CHOICE
+            ):
+                found.append(path)
+    return found
 
 
 def hard_linked_elsewhere(root: Path, steps: Iterable[Step]) -> list[ProjectPath]:

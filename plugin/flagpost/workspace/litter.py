@@ -21,6 +21,12 @@ _NAMES = re.compile(
 )
 # In a JetBrains IDE's `.idea`, only these folders hold what somebody made.
 _MADE_BY_HAND = {"shelf", "runConfigurations", "codeStyles", "dictionaries", "scopes"}
+_LOG = re.compile(r"\.log(\.\d+)?$|(^|/)logs?/|(^|[/_.-])log[^/]*\.txt$", re.IGNORECASE)
+
+
+def is_log(path: ProjectPath) -> bool:
+    """Return whether a path is named like a log, which is no litter but changes unasked too."""
+    return _LOG.search(path) is not None
 
 
 def is_litter(path: ProjectPath) -> bool:
