@@ -1,9 +1,7 @@
 """Disks that are really full: each is a small tmpfs."""
 
 import contextlib
-import errno
 import json
-import os
 import random
 import shutil
 import subprocess
@@ -13,6 +11,7 @@ import pytest
 
 import fault_scenes as scenes
 import flagpost
+from damaging import fill, flip_a_byte_of
 from fault_seam import seam
 from flagpost import api, disk
 from flagpost.errors import FlagpostError, NotSent
@@ -32,16 +31,6 @@ def store_disk(mount, tmp_path):
 
 def noise(seed, size):
     return random.Random(seed).randbytes(size)
-
-
-def fill(folder, leaving=0):
-    filler = folder / "filler"
-    with open(filler, "ab", buffering=0) as file, pytest.raises(OSError) as full:
-        while True:
-            file.write(bytes(MB))
-    assert full.value.errno == errno.ENOSPC
-    os.truncate(filler, filler.stat().st_size - leaving)
-    return filler
 
 
 @pytest.mark.parametrize("restarted", [False, True])
@@ -155,6 +144,20 @@ def test_bytes_that_a_failed_cleanup_gave_up_are_stored_afresh(store_disk, game,
     game.write({"a.bin": noise(1, 2 * MB)})
     again = game.checkpoint()
     assert again not in [each.id for each in game.call(api.Verify()).damage]
+
+
+def test_reading_goes_on_after_damage_that_there_is_no_room_to_record(store_disk, game, tmp_path):
+    game.write({"player.gd": "speed = 1", "level.tscn": "cave"})
+    first = game.checkpoint()
+    flip_a_byte_of(game.store, first, "player.gd")
+    (game.store.folder / "spare").unlink()
+    game.restart()
+    filler = fill(store_disk)
+    for name in ("once", "again"):
+        assert game.call(api.Export(first, str(tmp_path / name))).damaged == ["player.gd"]
+    filler.unlink()
+    game.checkpoint()  # which stores the file afresh
+    assert game.call(api.Verify()).problems == []
 
 
 def test_a_limit_can_be_lowered_on_a_full_disk(store_disk, game):

@@ -96,8 +96,10 @@ def recover(project: OpenProject, task: Task) -> None:
     if not project.store.exists:
         return
     with contextlib.suppress(Busy):  # another process is at work, so no crash left this
-        if project.store.packs.unreadable or journal.needs_recovery(project):
+        if journal.needs_recovery(project):
             _recover_and_tell(project, task)
+        elif project.store.packs.unreadable:
+            _record_damage_if_room(project, task)
         if turn_end.abandoned(project) and not project.is_activity_locked():
             with (
                 log_and_continue("An interrupted turn was not ended", StoreError),
@@ -105,6 +107,15 @@ def recover(project: OpenProject, task: Task) -> None:
             ):
                 pass  # entering it ends the turn
     tell_of_recovery(project, task)
+
+
+def _record_damage_if_room(project: OpenProject, task: Task) -> None:
+    """Record the damage that a read has met. A full disk leaves that to the next writer."""
+    try:
+        _recover_and_tell(project, task)
+    except StoreError as error:
+        if error.code != "disk_full":  # reading needs no room, so the request goes on
+            raise
 
 
 def tell_of_recovery(project: OpenProject, task: Task) -> None:
