@@ -15,7 +15,10 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
-MORE_OPERATIONS = ("first_checkpoint", "undo", "store_move", "across_disks", "bringing_back")
+MORE_OPERATIONS = (
+    *("first_checkpoint", "undo", "store_move"),
+    *("across_disks", "bringing_back", "skipping_damaged"),
+)
 MORE_RECOVERIES = (
     *("finishing", "cutting_back"),
     *("following_a_repair", "leaving_a_mixed_repair", "rolling_back_with_no_staging"),

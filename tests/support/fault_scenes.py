@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from damaging import flip_a_byte_of
 from fault_seam import DiskCache, empty, fail, seam, tear
 from flagpost import api, disk
 from flagpost.errors import FlagpostError, RollbackIncomplete
@@ -53,6 +54,7 @@ class Scene:
     """Each trial starts from a copy of the disk as it was when the scene was made."""
 
     sample_size = None  # how many of its points a sweep tries, if not all
+    damage = ()  # what verify names, before a fault as after it
 
     def __init__(self, game, request, *, repeat=False):
         game.local.close()
@@ -170,7 +172,9 @@ class Scene:
             files, said = state = self._state(game)
             assert files in [each[0] for each in allowed], f"a wrong tree: {self._odd(files)}"
             assert state in allowed, f"the messages do not match the files: {said}"
-            assert game.call(api.Verify()).problems == [], "verify fails"
+            verified = game.call(api.Verify())
+            assert verified.damage == list(self.damage), "verify fails"
+            assert len(verified.problems) == bool(self.damage), "verify fails"
             if self._repeat:
                 game.call(self.request)
                 assert game.call(api.Verify()).problems == [], "verify fails after a second try"
@@ -254,6 +258,18 @@ def restore(game):
     scene = Scene(game, api.Restore(_changed(game), "both"))
     assert scene.old[0] != scene.new[0]
     assert ("note", "first", False) in set(scene.old[1]) - set(scene.new[1])
+    return scene
+
+
+def skipping_damaged(game):
+    """The stored copy of one file is damaged, and nothing has noticed that yet."""
+    change = lay_out(game.root)
+    first, then = game.checkpoint("first"), game.tree()
+    change()
+    flip_a_byte_of(game.store, first, "player.gd")
+    scene = Scene(game, api.Restore(first, "both", skip_damaged=True))
+    scene.damage = [api.Damage(first, "first", ["player.gd"])]
+    assert scene.new[0] == then | {"player.gd": scene.old[0]["player.gd"]}
     return scene
 
 

@@ -16,7 +16,7 @@ from flagpost import disk
 from flagpost.store.catalog import Catalog
 
 MAKING = ("create", "open_to_append", "make_link", "make_folder")
-CHANGING = ("write", "truncate", "set_mode", "set_times", "move", "replace")
+CHANGING = ("write", "truncate", "punch", "set_mode", "set_times", "move", "replace")
 REMOVING = ("remove", "remove_without_waiting", "remove_folder", "trash")
 SYNCING = ("sync", "sync_in_batch", "flush_drive", "sync_folder")
 
