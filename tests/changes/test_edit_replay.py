@@ -1,9 +1,11 @@
 import pytest
 
+from flagpost.base.task import Task
 from flagpost.changes.authors import Edit, without_content
 from flagpost.changes.edit_replay import replay_edits
+from flagpost.changes.file_merge import Choices
 from flagpost.formats.format import ConflictReason
-from flagpost.formats.text.merge import MAX_MERGE
+from flagpost.formats.text.merge_lines import MAX_MERGE
 from flagpost.workspace.plan import diff
 from views import content_of, file, folder, link, listing, view
 
@@ -11,6 +13,14 @@ PRIVATE = folder(0o700)
 
 
 class Contents:
+    task = Task()
+
+    def find_asset(self, _id):
+        return None
+
+    def beginning(self, _path, entry):
+        return content_of(entry)
+
     def read(self, _path, entry):
         return content_of(entry)
 
@@ -27,12 +37,15 @@ def replay(start, *changes, sides=None):
         for step in diff(before, view(paths)) if by else ():
             edit = Edit(by, without_content(step.before), without_content(step.after))
             edits.setdefault(step.path, []).append(edit)
-    return replay_edits(view(paths), view(start), edits, sides or {}, Contents())
+    return replay_edits(view(paths), view(start), edits, Choices(sides or {}), Contents())
 
 
 def check(replayed, paths, merged=(), conflicts=None):
     assert listing(replayed.view) == listing(view(paths))
-    assert (replayed.merged, dict(replayed.conflicts)) == (list(merged), conflicts or {})
+    assert (replayed.merged, {each.path: each.reason for each in replayed.conflicts}) == (
+        list(merged),
+        conflicts or {},
+    )
 
 
 def turn(paths):
@@ -84,7 +97,7 @@ def test_gap_in_the_middle_of_a_history_is_a_conflict():
 def test_path_that_either_side_does_not_cover_is_left_out(now, then):
     edits = {"a": [Edit("unknown", None, file("2"))]}
     views = [view({} if ignore else {"a": "2"}, ignore) for ignore in (now, then)]
-    assert replay_edits(*views, edits, {}, Contents()).conflicts == []
+    assert replay_edits(*views, edits, Choices(), Contents()).conflicts == []
 
 
 @pytest.mark.parametrize(
@@ -96,7 +109,7 @@ def test_path_that_either_side_does_not_cover_is_left_out(now, then):
         ("a", ("1", "T", None), ConflictReason.ADDED_OR_DELETED),
         ("a", ("1", "T", link("U")), ConflictReason.NOT_A_FILE),
         ("a", ("1", "T", folder()), ConflictReason.NOT_A_FILE),
-        ("a.tscn", ("1\n2\n", "T\n2\n", "T\nU\n"), ConflictReason.SCENE),
+        ("a.tscn", ("[gd_scene]\n1", "[gd_scene]\nT", "[gd_scene]\nU"), ConflictReason.UNREADABLE),
     ],
 )
 def test_what_cannot_be_merged_stays_as_it_is_and_says_why(name, versions, reason):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flagpost.formats.format import ConflictReason
-from flagpost.formats.text.merge import merge
+from flagpost.formats.text.merge_lines import merge
 
 BOM = b"\xef\xbb\xbf"
 BASE = [f"line {number}" for number in range(8)]

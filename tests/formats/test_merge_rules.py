@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from flagpost.formats.format import ConflictReason
-from flagpost.formats.text.merge import MAX_MERGE, merge
+from flagpost.formats.text.merge_lines import MAX_MERGE, merge
 
 BOM = codecs.BOM_UTF8
 

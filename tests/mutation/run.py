@@ -41,7 +41,7 @@ MODULES = {
         "timeline/test_flag_rules.py restore/test_uncovered.py timeline/test_expiry.py"
     ),
     "timeline.archive": "timeline/test_archive.py",
-    "formats.text.merge": "formats/test_merge_rules.py",
+    "formats.text.merge_lines": "formats/test_merge_rules.py",
     "changes.edit_replay": "changes/test_edit_replay.py",
     "changes.overlay": "changes/test_overlay.py",
     "restore.confirmation": "restore/test_confirmation.py restore/test_edits_taken.py",

@@ -7,7 +7,7 @@ from msgspec import Struct
 from flagpost.api.request import Done, Request, Result
 from flagpost.api.turns import Sent
 from flagpost.base.paths import ProjectPath
-from flagpost.base.values import Change, Mode, Side, Skipped
+from flagpost.base.values import Change, Clash, Mode, Side, Skipped
 
 
 class Consent(Struct, frozen=True):
@@ -35,6 +35,7 @@ class Restored(Result, frozen=True, kw_only=True):
     damaged: list[ProjectPath] = []  # those of `left_alone` whose stored copy is damaged
     edited: list[ProjectPath] = []  # files whose edits by the user go, unsaved ones included
     maybe_edited: list[ProjectPath] = []  # others, with edits that may be the user's
+    clashes: dict[ProjectPath, list[Clash]] = {}  # for those `conflicts` that merge but for these
 
     def consent(self) -> Consent:
         """Return the consent of a user who has seen this and agreed."""
@@ -47,7 +48,8 @@ class Restore(Request[Restored], frozen=True):
     Given `consent`, a plan that has grown beyond it is returned, not done, to be confirmed again.
     `conversation` is where the marker goes when `id` is a snapshot of History.
     `paths` reverts just those files or folders, with their sidecars and the other half of a move,
-    and archives nothing. `keep_my_edits` undoes only the turns; `sides` settles its conflicts.
+    and archives nothing. `keep_my_edits` undoes only the turns; `sides` settles its conflicts for
+    whole files, and `picks` for each clash in a scene, by its id.
 
     Damaged files are left alone with `skip_damaged`, or with consent to the warning that names
     them. A dry run looks for damage only as far as is quick, unless it is to `read_all`.
@@ -63,6 +65,7 @@ class Restore(Request[Restored], frozen=True):
     sides: dict[ProjectPath, Side] = {}
     skip_damaged: bool = False
     read_all: bool = False
+    picks: dict[ProjectPath, dict[str, Side]] = {}
 
 
 class UndoRestore(Request[Restored], frozen=True):

@@ -17,7 +17,7 @@ UndoState: TypeAlias = Literal["available", "waiting", "undone", "over"]
 
 # Edits made during a turn count as the turn's, whoever made them.
 Author: TypeAlias = Literal["turn", "user", "both", "unknown"]
-# For a conflict: keep the file as it is now, or go back to the checkpoint's.
+# For a conflict: keep the file or field as it is now, or go back to the checkpoint's.
 Side: TypeAlias = Literal["mine", "checkpoint"]
 
 Value: TypeAlias = bool | int | float | str  # of a preference
@@ -103,6 +103,8 @@ class Field(Struct, frozen=True):
     name: str
     old: str | None  # None where it is not set
     new: str | None
+    old_color: str = ""  # "#rrggbbaa", where the value is a colour
+    new_color: str = ""
 
 
 class ObjectChange(Struct, frozen=True, kw_only=True):
@@ -114,6 +116,20 @@ class ObjectChange(Struct, frozen=True, kw_only=True):
     moved_from: str = ""  # its old path, if it was moved or renamed
     fields: list[Field] = []
     children: "list[ObjectChange]" = []
+    implied: bool = False  # it came or went with its owner, or with a field that refers to it
+
+
+class Clash(Struct, frozen=True):
+    """A field of a scene object, or with no `field` a whole object, that needs a side picked.
+
+    Its values are as the editor shows them, and None where a side has none.
+    """
+
+    id: str  # unique in its file
+    object: str
+    field: str
+    mine: str | None
+    checkpoint: str | None
 
 
 class Counts(Struct, frozen=True):

@@ -3,31 +3,23 @@
 Each file starts from the checkpoint's version, and the user's edits alone are made to it again.
 """
 
-from collections.abc import Mapping
-from typing import NamedTuple, Protocol, TypeAlias
-
-import msgspec
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
 from flagpost.base.paths import ProjectPath, ancestors, asset_path
-from flagpost.base.values import Side
-from flagpost.changes.authors import Edit, without_content
+from flagpost.base.values import Clash
+from flagpost.changes.authors import Edit, Origin, without_content
+from flagpost.changes.file_merge import CannotMerge, Choices, Contents, FileConflict, merge_file
 from flagpost.changes.moves import is_within
 from flagpost.changes.overlay import overlay
 from flagpost.errors import Damaged
-from flagpost.formats.format import ConflictReason
-from flagpost.formats.registry import format_of
+from flagpost.formats.format import ConflictReason, Pick
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.workspace.litter import is_litter
 from flagpost.workspace.plan import covers, diff
 
 Histories: TypeAlias = Mapping[ProjectPath, list[Edit]]
-
-
-class FileConflict(NamedTuple):
-    """A path for which the user has to pick a side."""
-
-    path: ProjectPath
-    reason: ConflictReason
 
 
 class Replayed(NamedTuple):
@@ -39,16 +31,8 @@ class Replayed(NamedTuple):
     damaged: list[ProjectPath]  # they stay as they are, since a version to merge is lost
 
 
-class Contents(Protocol):
-    """Where a merge reads its versions and leaves its result."""
-
-    def read(self, path: ProjectPath, entry: Entry) -> bytes: ...
-
-    def add(self, data: bytes, mode: int) -> Entry: ...
-
-
 def replay_edits(
-    now: View, then: View, edits: Histories, sides: Mapping[ProjectPath, Side], contents: Contents
+    now: View, then: View, edits: Histories, choices: Choices, contents: Contents
 ) -> Replayed:
     """Work out the project with the user's `edits` since `then`, and none of the turns'."""
     paths = edits.keys() | {step.path for step in diff(now, then)}
@@ -57,14 +41,7 @@ def replay_edits(
         for path in sorted(paths)
         if covers(now, path) and covers(then, path)
     }
-    return _EditReplay(now, then, histories, sides, contents).run()
-
-
-class _Conflict(Exception):
-    """Ends the replay of one file."""
-
-    def __init__(self, reason: ConflictReason) -> None:
-        self.reason = reason
+    return _EditReplay(now, then, histories, choices, contents).run()
 
 
 class _EditReplay:
@@ -75,15 +52,15 @@ class _EditReplay:
         now: View,
         then: View,
         histories: Histories,
-        sides: Mapping[ProjectPath, Side],
+        choices: Choices,
         contents: Contents,
     ) -> None:
         self._now, self._then = now, then
         self._histories = histories
-        self._sides = sides
+        self._choices = choices
         self._contents = contents
         self._wanted: dict[ProjectPath, Entry | None] = {}
-        self._conflicts: dict[ProjectPath, ConflictReason] = {}
+        self._conflicts: dict[ProjectPath, FileConflict] = {}
         self._merged: set[ProjectPath] = set()
         self._damaged: list[ProjectPath] = []
 
@@ -101,22 +78,22 @@ class _EditReplay:
         self._keep_needed_folders()
         self._decide_sidecars(sidecars)
         changed = {p: entry for p, entry in self._wanted.items() if entry != _entry(self._now, p)}
-        conflicts = [FileConflict(path, self._conflicts[path]) for path in sorted(self._conflicts)]
+        conflicts = [self._conflicts[path] for path in sorted(self._conflicts)]
         return Replayed(overlay(self._now, changed), sorted(self._merged), conflicts, self._damaged)
 
     def _decide(self, path: ProjectPath, history: list[Edit], last: Entry | None) -> Entry | None:
         """Return a path's replayed version or, in a conflict, that of the picked side."""
         try:
             return self._replay(path, history, _entry(self._then, path), last)
-        except _Conflict as conflict:
-            self._conflicts[path] = conflict.reason
+        except CannotMerge as conflict:
+            self._conflicts[path] = FileConflict(path, conflict.reason, conflict.detail)
             return _entry(self._picked_side(path), path)
         except Damaged:
             self._damaged.append(path)
             return _entry(self._now, path)
 
     def _picked_side(self, path: ProjectPath) -> View:
-        return self._then if self._sides.get(path) == "checkpoint" else self._now
+        return self._then if self._choices.files.get(path) == "checkpoint" else self._now
 
     def _keep_needed_folders(self) -> None:
         """Keep the folders of what stays. If a file wants such a name too, one side gets it all."""
@@ -136,7 +113,7 @@ class _EditReplay:
                         wanted[path] = _entry(self._picked_side(folder), path)
                         self._conflicts.pop(path, None)
                         self._merged.discard(path)
-                self._conflicts[folder] = ConflictReason.FILE_AND_FOLDER
+                self._conflicts[folder] = FileConflict(folder, ConflictReason.FILE_AND_FOLDER)
 
     def _decide_sidecars(self, sidecars: Mapping[ProjectPath, ProjectPath]) -> None:
         """Let each sidecar follow its asset, as an engine makes and removes them at any time."""
@@ -164,52 +141,54 @@ class _EditReplay:
     def _replay(
         self, path: ProjectPath, history: list[Edit], original: Entry | None, present: Entry | None
     ) -> Entry | None:
-        """Make the user's edits alone to the checkpoint's version. Raises _Conflict."""
+        """Make the user's edits alone to the checkpoint's version. Raises CannotMerge."""
         origins = {edit.by for edit in history}
         versions = [original, *(edit.after for edit in history)]
         unbroken = versions == [*(edit.before for edit in history), present]
         if "unknown" in origins or not unbroken:
             if original == present:
                 return present
-            raise _Conflict(ConflictReason.UNKNOWN_AUTHOR)
+            raise CannotMerge(ConflictReason.UNKNOWN_AUTHOR)
         if "turn" not in origins:
             return present
-        result, was_merged = original, False
-        for by, before, after in history:
-            if by == "turn" or result == after:
-                continue
-            if result == before:
-                result = after
-            elif by != "engine":  # which only filled a gap that a turn had left
-                result, was_merged = self._merge(path, before, result, after), True
-        if was_merged and result and result.kind == Kind.FILE:
-            self._merged.add(path)
+        # With every clash lost, each later edit clashes again, and so shows the user's last value.
+        result, clashes = self._merge_runs(path, history, original, lambda _: "checkpoint")
+        if clashes:
+            picks = self._choices.fields.get(path, {})
+            result, later = self._merge_runs(path, history, original, picks.get)
+            listed = list(clashes.values()) + [c for c in later.values() if c.id not in clashes]
+            self._conflicts[path] = FileConflict(path, ConflictReason.SAME_FIELDS, clashes=listed)
+            if path in self._choices.files:
+                self._merged.discard(path)
+                return _entry(self._picked_side(path), path)
         return result
 
-    def _merge(
-        self, path: ProjectPath, base: Entry | None, ours: Entry | None, theirs: Entry | None
-    ) -> Entry | None:
-        """Merge three versions of one path. Raises _Conflict."""
-        existing = [entry for entry in (base, ours, theirs) if entry]
-        if all(entry.kind == Kind.FOLDER for entry in existing):
-            return theirs  # what is inside decides whether it stays
-        if not (base and ours and theirs):
-            raise _Conflict(ConflictReason.ADDED_OR_DELETED)
-        if any(entry.kind != Kind.FILE for entry in existing):
-            raise _Conflict(ConflictReason.NOT_A_FILE)
-        mode = ours.mode if theirs.mode == base.mode else theirs.mode
-        if base.digest in (ours.digest, theirs.digest):
-            changed = theirs if ours.digest == base.digest else ours
-            return msgspec.structs.replace(changed, mode=mode)
-        merger = format_of(path).merge
-        if isinstance(merger, ConflictReason):
-            raise _Conflict(merger)
-        if max(entry.size for entry in existing) > merger.max_size:
-            raise _Conflict(ConflictReason.TOO_LARGE)
-        result = merger.run(*(self._contents.read(path, entry) for entry in (base, ours, theirs)))
-        if isinstance(result, ConflictReason):
-            raise _Conflict(result)
-        return self._contents.add(result, mode)
+    def _merge_runs(
+        self, path: ProjectPath, history: list[Edit], original: Entry | None, pick: Pick
+    ) -> tuple[Entry | None, dict[str, Clash]]:
+        """Return the version that the user's edits lead to, and the clashes on the way, by id."""
+        result, was_merged = original, False
+        clashes: dict[str, Clash] = {}
+        for by, versions in _runs(history):
+            before, after = versions[0], versions[-1]
+            if by == "turn" or before == after:
+                continue
+            if result in versions:
+                result = after
+            elif by != "engine":  # which only filled a gap that a turn had left
+                result, found = merge_file(path, before, after, result, pick, self._contents)
+                clashes |= {clash.id: clash for clash in found}
+                was_merged = True
+        if was_merged and result and result.kind == Kind.FILE:
+            self._merged.add(path)
+        return result, clashes
+
+
+def _runs(history: list[Edit]) -> Iterator[tuple[Origin, list[Entry | None]]]:
+    """Yield each stretch of edits by one author, as the versions that it went through."""
+    for by, edits in itertools.groupby(history, key=lambda edit: edit.by):
+        first, *rest = edits
+        yield by, [first.before, first.after, *(edit.after for edit in rest)]
 
 
 def _entry(view: View, path: ProjectPath) -> Entry | None:

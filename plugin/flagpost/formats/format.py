@@ -6,10 +6,12 @@ from enum import Enum
 from typing import NamedTuple, TypeAlias
 
 from flagpost.base.task import Task
-from flagpost.base.values import Line, ObjectChange, Preview
+from flagpost.base.values import Clash, Line, ObjectChange, Preview, Side
 
 # Gives the path of the asset that a file refers to by an id, such as a Unity GUID.
 FindAsset: TypeAlias = Callable[[str], str | None]
+# Gives the side that the user picked for a clash, by its id.
+Pick: TypeAlias = Callable[[str], Side | None]
 
 
 class Comparison(NamedTuple):
@@ -32,7 +34,25 @@ class ConflictReason(Enum):
     NOT_TEXT = "a turn and you both changed it, and it is not text"
     ENCODING = "a turn and you both changed it, and one changed its encoding"
     SAME_LINES = "a turn and you changed the same lines"
-    SCENE = "a turn and you both changed this scene"
+    SAME_FIELDS = "a turn and you changed the same objects"
+    UNREADABLE = "a turn and you both changed it, and it cannot be read as a scene"
+    WOULD_BREAK = "a turn and you both changed it, and a merge would break it"
+
+
+class MergeOptions(NamedTuple):
+    """What a merge is given besides the three versions."""
+
+    pick: Pick
+    find_asset: FindAsset
+    task: Task
+
+
+class MergeResult(NamedTuple):
+    """A merged file, or the reason why there is none."""
+
+    data: bytes | ConflictReason
+    clashes: Sequence[Clash] = ()  # in `data`, each is as picked, or else as the user has it
+    detail: str = ""  # follows the reason, after "because"
 
 
 class Comparer(NamedTuple):
@@ -43,9 +63,9 @@ class Comparer(NamedTuple):
 
 
 class Merger(NamedTuple):
-    """Merges a base version and two changed ones, or gives the reason why it cannot."""
+    """Merges a base version with two changed ones, of which the first is the user's."""
 
-    run: Callable[[bytes, bytes, bytes], bytes | ConflictReason]
+    run: Callable[[bytes, bytes, bytes, MergeOptions], MergeResult]
     max_size: int  # larger files are not read
 
 
@@ -54,5 +74,6 @@ class Format:
     """A kind of file: how it is recognised, compared, previewed and merged."""
 
     endings: Collection[str]  # in lower case, with the dot
+    headers: tuple[bytes, ...] = ()  # a file that begins with one is of this format by any name
     compare: Comparer | Preview  # a preview by itself shows the two files, and needs no reading
-    merge: Merger | ConflictReason  # a reason by itself says that it is never merged
+    merge: Merger

@@ -1,5 +1,7 @@
 """The table of formats. A new kind of file is one module and one row here."""
 
+import codecs
+
 from flagpost.base.paths import ProjectPath
 from flagpost.formats import image, scene, text
 from flagpost.formats.file_types import ending
@@ -11,6 +13,10 @@ FORMATS = (
 )
 
 
-def format_of(path: ProjectPath) -> Format:
-    """Return a file's format. A file that no row claims is tried as text."""
-    return next((each for each in FORMATS if ending(path) in each.endings), text.FORMAT)
+def format_of(path: ProjectPath, *beginnings: bytes) -> Format:
+    """Return a file's format, by its name or how its versions begin. Text is the default."""
+    starts = [data[:64].removeprefix(codecs.BOM_UTF8).replace(b"\r", b"") for data in beginnings]
+    for each in FORMATS:
+        if ending(path) in each.endings or any(start.startswith(each.headers) for start in starts):
+            return each
+    return text.FORMAT

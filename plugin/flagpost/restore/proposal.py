@@ -6,7 +6,7 @@ from typing import Protocol
 
 from flagpost.base.paths import ProjectPath
 from flagpost.base.task import Task
-from flagpost.changes.edit_replay import FileConflict
+from flagpost.changes.file_merge import FileConflict
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.files import Put
 from flagpost.store.trees import View

@@ -2,19 +2,17 @@
 
 import dataclasses
 import functools
-import io
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from flagpost.base.paths import ProjectPath, name_list
-from flagpost.base.values import Side
 from flagpost.changes import authors
 from flagpost.changes.edit_replay import replay_edits
+from flagpost.changes.file_merge import Choices
 from flagpost.changes.moves import is_within, with_related_paths
 from flagpost.restore import other_programs, uncovered
+from flagpost.restore.merge_contents import MergeContents
 from flagpost.restore.proposal import Present, Proposal
-from flagpost.runtime.tree_reader import TreeReader
-from flagpost.store import files
 from flagpost.store.trees import Entry, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot
@@ -67,14 +65,14 @@ class KeepMyEdits:
     """The turns since the snapshot are undone, and the user's own edits stay."""
 
     source: Snapshot
-    sides: Mapping[ProjectPath, Side]  # the user's picks for conflicts
+    choices: Choices
 
     def propose(self, present: Present) -> Proposal:
         project, now = present.project, present.view
         whole = _plan_back(present, self.source)
         edits = authors.edits_between(project.store, project.root, self.source, now, present.task)
         then = _view_of(present, self.source)
-        replayed = replay_edits(now, then, edits, self.sides, _Contents(present, self.source))
+        replayed = replay_edits(now, then, edits, self.choices, MergeContents(present, self.source))
         wanted = project.sidecars(self.source, now).without_regenerated(plan(now, replayed.view))
         by_turn = functools.partial(uncovered.was_uncovered_by_turn, present, self.source)
         wanted = uncovered.bring_back(Plan(wanted.steps, whole.left_alone), present, then, by_turn)
@@ -84,7 +82,7 @@ class KeepMyEdits:
             merged=replayed.merged,
             conflicts=replayed.conflicts,
             mixes_versions=True,
-            undecided=any(each.path not in self.sides for each in replayed.conflicts),
+            undecided=not all(map(self.choices.settle, replayed.conflicts)),
             damaged=replayed.damaged,
         )
 
@@ -144,27 +142,3 @@ def _plan_back(present: Present, source: Snapshot, asked: Collection[ProjectPath
     """
     whole = plan(present.view, _view_of(present, source))
     return present.project.sidecars(source, present.view).without_regenerated(whole, unless=asked)
-
-
-class _Contents:
-    """Reads file versions for a merge, and takes the merged ones."""
-
-    def __init__(self, present: Present, source: Snapshot) -> None:
-        self._present = present
-        self._source = source
-        self._merged: dict[bytes, bytes] = {}
-
-    def read(self, path: ProjectPath, entry: Entry) -> bytes:
-        project, now = self._present.project, self._present.view
-        self._present.task.check()
-        if entry.digest in self._merged:
-            return self._merged[entry.digest]
-        # A dry run has only hashed the present version.
-        only_on_disk = entry == now.entry(path) and not files.is_stored(project.store.packs, entry)
-        reader = TreeReader(project, None if only_on_disk else self._source, now)
-        return b"".join(reader.pieces(path, entry))
-
-    def add(self, data: bytes, mode: int) -> Entry:
-        entry = files.ingest(io.BytesIO(data), len(data), mode, self._present.put, lambda _: None)
-        self._merged[entry.digest] = data
-        return entry

@@ -35,6 +35,10 @@ class TreeReader(NamedTuple):
                 left -= len(piece)
                 yield piece
 
+    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
+        """Return enough of a file's content to tell its kind."""
+        return next(self.pieces(path, entry), b"")
+
     def label(self) -> str:
         return (self.snapshot.label or "Checkpoint") if self.snapshot else "Now"
 

@@ -1,99 +1,79 @@
-"""Two versions of a scene, object by object."""
+"""Two versions of a scene, object by object. Every difference that is not noise gives a row."""
 
-import itertools
-import re
 from collections.abc import Iterator
 
 from flagpost.base.task import Task
 from flagpost.base.values import Field, ObjectChange, ObjectKind
-from flagpost.formats.format import FindAsset
-from flagpost.formats.scene import godot, unity
-from flagpost.formats.scene.objects import REFERENCE, Scene, SceneObject, Unreadable, reference
-from flagpost.formats.scene.pairing import Pairing
+from flagpost.formats.scene import wording
+from flagpost.formats.scene.objects import NAME, Noise, Role, SceneObject
+from flagpost.formats.scene.version import Comparison, Difference, Version
+from flagpost.formats.text.matching import hunks
 
-MAX_SCENE = 16 * 2**20
-MAX_OBJECTS, MAX_FIELDS, MAX_VALUE = 5000, 200, 400
-
-
-def compare(
-    old: bytes, new: bytes, task: Task, find_asset: FindAsset = lambda _: None
-) -> list[ObjectChange] | None:
-    """Return the tree of changed objects, or None if either version is no scene."""
-    try:
-        comparison = _Comparison(_read(old, find_asset, task), _read(new, find_asset, task), task)
-        return comparison.changes_below(None, None, top=True)
-    except Unreadable:
-        return None
+MAX_OBJECTS, MAX_FIELDS = 5000, 200
 
 
-def _read(data: bytes, find_asset: FindAsset, task: Task) -> Scene:
-    """Read either engine's scene. An empty file, as for a missing version, is an empty scene."""
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    if not text:
-        return Scene([])
-    if "\0" in text:
-        raise Unreadable
-    if text.startswith("%YAML"):
-        return Scene(unity.read(text, find_asset, task))
-    if text.startswith("[gd_"):
-        return Scene(godot.read(text, task))
-    raise Unreadable
+def compare(old: Version, new: Version, task: Task) -> list[ObjectChange]:
+    """Return the tree of changed objects."""
+    return _Diff(old, new, task).run()
 
 
-class _Comparison:
-    """Describes what changed between the paired objects of two scenes."""
+class _Diff:
+    """Describes what changed, from the top of the scene down."""
 
-    def __init__(self, old: Scene, new: Scene, task: Task) -> None:
+    def __init__(self, old: Version, new: Version, task: Task) -> None:
         self._old, self._new, self._task = old, new, task
-        pairing = Pairing(old, new, task)
-        self._became, self._was = pairing.became, pairing.was
+        self._comparison = Comparison(old, new)
         self._room = MAX_OBJECTS
         self._said_more = False
+        self._tree_changed = _tree_changed(self._comparison)
 
-    def changes_below(
-        self, before: SceneObject | None, after: SceneObject | None, *, top: bool = False
-    ) -> list[ObjectChange]:
-        """Describe the changed children of an object, or with `top` the changed roots."""
-        old = self._old.children.get(before, []) if before or top else []
-        new = self._new.children.get(after, []) if after or top else []
-        pairs = [(self._was.get(child), child) for child in new]
-        removed = [(child, None) for child in old if child not in self._became]
-        found = []
-        for one, other in (*pairs, *removed):
-            if self._room > 0:
-                if change := self._describe(one, other):
-                    found.append(change)
-            elif not self._said_more:
-                found.append(ObjectChange(name="… more are not shown", type="", kind="changed"))
-                self._said_more = True
+    def run(self) -> list[ObjectChange]:
+        found = self._below(None)
+        if order := list(self._order_fields(None)):
+            found.insert(0, ObjectChange(name="Scene", type="", kind="changed", fields=order))
         return found
 
-    def _describe(
-        self, before: SceneObject | None, after: SceneObject | None
-    ) -> ObjectChange | None:
+    def _below(self, parent: str | None) -> list[ObjectChange]:
+        """Describe an object's changed children. One that moved is under its new parent."""
+        removed = [
+            object_id
+            for object_id in self._old.children(parent)
+            if object_id not in self._new.objects
+        ]
+        found = []
+        for object_id in (*self._new.children(parent), *removed):
+            if self._said_more:
+                break
+            if change := self._describe(object_id):
+                found.append(change)
+        return found
+
+    def _describe(self, object_id: str) -> ObjectChange | None:
         """Describe one object's change, or return None if it and its children are unchanged."""
         self._task.check()
+        before, after = self._old.objects.get(object_id), self._new.objects.get(object_id)
         subject = after or before
         assert subject
-        fields = list(self._changed_fields(before, after))
-        if len(fields) > MAX_FIELDS:
-            fields[MAX_FIELDS:] = [Field(f"… and {len(fields) - MAX_FIELDS:,} more", None, None)]
-        children = self.changes_below(before, after)
-        moved_from = self._moved_from(before, after) if before and after else ""
+        version = self._new if after else self._old
         kind: ObjectKind
-        if not before:
-            kind = "added"
-        elif not after:
-            kind = "removed"
-        elif moved_from:
-            kind = "moved"
-        elif fields:
-            kind = "changed"
-        elif children:
-            kind = "unchanged"
+        moved_from, implied = "", False
+        if before and after:
+            fields = self._changed_fields(object_id, before, after)
+            if self._comparison.moved(object_id) or _is_renamed(before, after):
+                kind, moved_from = "moved", self._old.scene.path(before)
+            else:
+                kind = "changed" if fields else "unchanged"
         else:
+            kind = "added" if after else "removed"
+            implied = self._is_implied(object_id, version)
+            if implied and subject.role == Role.LINK:
+                return None
+            fields = self._all_fields(subject, version)
+        if kind != "unchanged" and not self._take_room():
+            return ObjectChange(name="… more are not shown", type="", kind="changed")
+        children = self._below(object_id)
+        if kind == "unchanged" and not children:
             return None
-        self._room -= 1
         return ObjectChange(
             name=subject.name,
             type=subject.type,
@@ -101,68 +81,96 @@ class _Comparison:
             moved_from=moved_from,
             fields=fields,
             children=children,
+            implied=implied,
         )
 
-    def _moved_from(self, before: SceneObject, after: SceneObject) -> str:
-        """Return the old path of an object that has a new name or parent, and else nothing."""
-        parent = self._old.parent(before)
-        same_parent = parent in self._became and self._became[parent] is self._new.parent(after)
-        return "" if same_parent and before.name == after.name else self._old.paths[before]
+    def _take_room(self) -> bool:
+        self._room -= 1
+        self._said_more = self._room < 0
+        return not self._said_more
+
+    def _is_implied(self, object_id: str, version: Version) -> bool:
+        """Return whether an object came or went with its owner, or with a reference to it."""
+        subject, parent = version.objects[object_id], version.parent(object_id)
+        other = self._old if version is self._new else self._new
+        if subject.on_demand and object_id in version.used:
+            return True
+        return subject.role != Role.NODE and parent is not None and parent not in other.objects
+
+    def _all_fields(self, subject: SceneObject, version: Version) -> list[Field]:
+        values = wording.own_fields(subject)
+        added = version is self._new
+        return self._rows([(None, value) if added else (value, None) for value in values])
 
     def _changed_fields(
-        self, before: SceneObject | None, after: SceneObject | None
-    ) -> Iterator[Field]:
-        old = before.fields if before else {}
-        new = after.fields if after else {}
-        for name in new | old:
-            one, other = old.get(name), new.get(name)
-            if (one and REFERENCE.sub(self._follow_reference, one)) != other:
-                values = _with_paths(one, self._old), _with_paths(other, self._new)
-                yield Field(name, *_abridge(*values))
-        if before and after:
-            if before.type != after.type:
-                yield Field("type", before.type, after.type)
-            order = [self._became.get(child) for child in _ordered_children(before, self._old)]
-            new_order = _ordered_children(after, self._new)
-            common = set(order) & set(new_order)
-            orders = [[child for child in each if child in common] for each in (order, new_order)]
-            if orders[0] != orders[1]:
-                names = [", ".join(child.name for child in each if child) for each in orders]
-                yield Field("order of children", *_abridge(*names))
+        self, object_id: str, before: SceneObject, after: SceneObject
+    ) -> list[Field]:
+        found = []
+        if not self._comparison.same_source(object_id):
+            differences = self._comparison.of_object(object_id)
+            names = before.fields.get(NAME), after.fields.get(NAME)
+            if _is_renamed(before, after):
+                shown = [each for each in differences if each != names]
+            else:
+                shown = differences
+            found = self._rows([each for each in shown if not self._is_noise(each)])
+            if not differences and not self._comparison.moved(object_id):
+                found = self._raw_lines(before, after)
+        return [*found, *self._order_fields(object_id)]
 
-    def _follow_reference(self, match: re.Match[str]) -> str:
-        """Write an old reference as the new version would."""
-        if (target := self._old.objects.get(match[1])) is None:
-            return match[0]
-        partner = self._became.get(target)
-        return reference(partner.key if partner else "gone")
+    def _is_noise(self, difference: Difference) -> bool:
+        old, new = difference
+        if any(value and value.noise == Noise.WITH_THE_TREE for value in difference):
+            return self._tree_changed
+        return old is None and new is not None and new.noise == Noise.WHEN_NEW
+
+    def _rows(self, differences: list[Difference]) -> list[Field]:
+        rows = []
+        for old, new in differences[:MAX_FIELDS]:
+            value = new or old
+            assert value
+            texts = wording.both_sides(old, self._old.scene, new, self._new.scene)
+            colors = [each.color() if each else "" for each in (old, new)]
+            rows.append(Field(value.label, *texts, *colors))
+        if len(differences) > MAX_FIELDS:
+            rows.append(Field(f"… and {len(differences) - MAX_FIELDS:,} more", None, None))
+        return rows
+
+    def _raw_lines(self, before: SceneObject, after: SceneObject) -> list[Field]:
+        """Show the lines of an object that differs in none of its fields, as after respacing."""
+        old, new = before.source.splitlines(True), after.source.splitlines(True)
+        meanings = [self._old.meaning(x) for x in old], [self._new.meaning(x) for x in new]
+        found = hunks(*meanings, self._task.check)
+        old_text = "".join(line for hunk in found for line in old[hunk.start : hunk.end])
+        new_text = "".join(line for hunk in found for line in new[hunk.new_start : hunk.new_end])
+        texts = wording.shown(old_text, self._old.scene), wording.shown(new_text, self._new.scene)
+        return [Field("text", *wording.abridge(texts[0] or None, texts[1] or None))]
+
+    def _order_fields(self, object_id: str | None) -> Iterator[Field]:
+        for role, label in wording.ORDER_LABELS.items():
+            if self._comparison.reordered(object_id, role):
+                orders = self._old.ranked(object_id, role), self._new.ranked(object_id, role)
+                yield Field(label, *wording.orders(self._old, orders[0], self._new, orders[1]))
 
 
-def _ordered_children(parent: SceneObject, scene: Scene) -> list[SceneObject | None]:
-    """Return the children whose order matters, in that order."""
-    ranked = [child for child in scene.children.get(parent, []) if child.rank is not None]
-    return [*sorted(ranked, key=lambda child: child.rank or 0)]
+def _is_renamed(before: SceneObject, after: SceneObject) -> bool:
+    """Return whether an object was given another name, as apart from being shown under one."""
+    if before.name == after.name or after.on_demand:
+        return False
+    old, new = before.fields.get(NAME), after.fields.get(NAME)
+    return old is not None and new is not None and old.text != new.text
 
 
-def _with_paths(value: str | None, scene: Scene) -> str | None:
-    """Replace each reference in a value with the path of its object."""
-
-    def path(match: re.Match[str]) -> str:
-        target = scene.objects.get(match[1])
-        return scene.paths[target] if target else "a missing object"
-
-    return value and REFERENCE.sub(path, value)
-
-
-def _abridge(*values: str | None) -> list[str | None]:
-    """Cut long values to the stretch where they begin to differ."""
-    pairs = zip(*(value or "" for value in values), strict=False)
-    same = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
-    start = max(0, same - 40) if same > MAX_VALUE // 2 else 0
-
-    def cut(value: str) -> str:
-        head = "…" if start else ""
-        tail = "…" if len(value) > start + MAX_VALUE else ""
-        return head + value[start : start + MAX_VALUE] + tail
-
-    return [value and cut(value) for value in values]
+def _tree_changed(comparison: Comparison) -> bool:
+    """Return whether any node or component came, went or moved."""
+    old, new = (
+        {object_id for object_id, each in version.objects.items() if not each.on_demand}
+        for version in (comparison.old, comparison.new)
+    )
+    if old != new or any(map(comparison.moved, new)):
+        return True
+    return any(
+        comparison.reordered(object_id, role)
+        for object_id in (None, *new)
+        for role in wording.ORDER_LABELS
+    )

@@ -1,57 +1,142 @@
-"""A scene as any engine has it: objects in a tree, with fields that may refer to others."""
+"""A scene as any engine has it: objects in a tree, with fields that may refer to other objects.
+
+Each engine subclasses these to keep their places in its document.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 
-MAX_DEPTH = 100
-MAX_PATH = 300  # characters; a longer path keeps its end
+MAX_SIZE = 64 * 2**20
+MAX_DEPTH = 128  # of objects in objects, and of values in values
 REFERENCE = re.compile("\0([^\0]*)\0")
+NAME = "@name"  # the key of the field that holds an object's name, where it has one
+
+_MAX_PATH = 300  # characters; a longer path keeps its end
 
 
 class Unreadable(Exception):
-    """The text is not a scene that Flagpost can read."""
-
-
-@dataclass(eq=False)
-class SceneObject:
-    """A node, resource, game object or component, with its fields as text."""
-
-    key: str  # unique within one file
-    name: str
-    type: str
-    parent: str | None = None
-    fields: dict[str, str] = field(default_factory=dict)
-    lasting_id: str = ""  # one that the engine keeps through a rename, if it has any
-    rank: int | None = None  # its place among its siblings, where that matters
+    """The text is not a scene that Flagpost can read. The message completes "because…"."""
 
 
 def reference(key: str) -> str:
-    """Return the text by which a field refers to an object.
+    """Return the text by which a value refers to an object.
 
-    It cannot be confused with a value, as text that has a NUL is never parsed.
+    It cannot be confused with a value, as a file that has a NUL is never parsed.
     """
     return f"\0{key}\0"
 
 
+class Noise(Enum):
+    """When a difference in a value is nobody's edit."""
+
+    NEVER = auto()
+    WHEN_NEW = auto()  # the engine adds it by itself, as it does a first uid
+    WITH_THE_TREE = auto()  # it repeats where an object stands, and changes when others move
+
+
+class Value:
+    """What a field holds, or a part of that.
+
+    `text` is its meaning: two values are equal if their texts are, and their references lead to the
+    same objects. `label` is the whole of its name in the editor.
+    """
+
+    noise = Noise.NEVER
+    frame = ""  # what it holds apart from its parts or items, such as a dictionary's types
+    order_matters = False  # of its parts
+    merges_by_part = True  # false where the parts depend on each other
+
+    def __init__(self, label: str, text: str) -> None:
+        self.label = label
+        self.text = text
+
+    def shown(self) -> str:
+        """Return it as the editor shows it. References stay, for the caller to name."""
+        return self.text
+
+    def color(self) -> str:
+        """Return it as "#rrggbbaa" if it is a colour, and else nothing."""
+        return ""
+
+    def parts(self) -> "Mapping[str, Value] | None":
+        """Return its parts, if they are matched by key. A key holds no reference."""
+        return None
+
+    def items(self) -> "Sequence[Value] | None":
+        """Return its items, if it is a list. They are compared one by one, and merged as one."""
+        return None
+
+
+class Role(Enum):
+    """What an object is to the others."""
+
+    NODE = auto()  # a node, a game object, a prefab instance, or a section of settings
+    COMPONENT = auto()  # belongs to its parent, and is ordered apart from that one's nodes
+    RESOURCE = auto()  # exists for those that refer to it; its parent is the first of them
+    LINK = auto()  # stands for something in another file, and exists for those that refer to it
+
+
+@dataclass(eq=False, kw_only=True)
+class SceneObject:
+    """One object of a scene. Its fields are read only when they are first needed.
+
+    `source` is all its text, with references in place of ids and paths. Where two versions' sources
+    are the same, so are their fields.
+    """
+
+    key: str  # unique within one file
+    name: str
+    type: str
+    source: str
+    role: Role = Role.NODE
+    parent: str | None = None
+    rank: int | None = None  # its place among its siblings of the same role, where that matters
+    identity: Hashable = None  # if two sides both add it under one parent, they added one object
+
+    @cached_property
+    def fields(self) -> Mapping[str, Value]:
+        return self.read_fields()
+
+    def read_fields(self) -> Mapping[str, Value]:
+        """Return its fields by key, in the file's order. Raises Unreadable."""
+        raise NotImplementedError
+
+    @property
+    def on_demand(self) -> bool:
+        """Whether it exists only for the objects that refer to it."""
+        return self.role in (Role.RESOURCE, Role.LINK)
+
+
 class Scene:
-    """The objects of one file, by key, by parent and by path."""
+    """The objects of one file. Every byte of the file is in some object's source, or is noise."""
 
-    def __init__(self, objects: list[SceneObject]) -> None:
-        self.objects = {scene_object.key: scene_object for scene_object in objects}
+    def __init__(self, objects: Sequence[SceneObject]) -> None:
+        self.objects = {each.key: each for each in objects}
+        if len(self.objects) != len(objects):
+            raise Unreadable("two of its objects have the same id or path")
         self.children: dict[SceneObject | None, list[SceneObject]] = {}
-        for scene_object in self.objects.values():
-            self.children.setdefault(self.parent(scene_object), []).append(scene_object)
-        self.paths: dict[SceneObject, str] = {}  # each after its parent
-        level = [(root, root.name) for root in self.children.get(None, [])]
+        for each in objects:
+            self.children.setdefault(self.parent(each), []).append(each)
+        level, reached = self.children.get(None, []), 0
         for _ in range(MAX_DEPTH):
-            self.paths.update(level)
-            level = [
-                (child, f"{path}/{child.name}"[-MAX_PATH:])
-                for parent, path in level
-                for child in self.children.get(parent, [])
-            ]
-        if len(self.paths) != len(objects):  # too deep, in a circle, or one key for two
-            raise Unreadable
+            reached += len(level)
+            level = [child for parent in level for child in self.children.get(parent, [])]
+        if level:
+            raise Unreadable(f"its objects are nested more than {MAX_DEPTH} deep")
+        if reached != len(objects):
+            raise Unreadable("one of its objects is its own ancestor")
 
-    def parent(self, scene_object: SceneObject) -> SceneObject | None:
-        return self.objects.get(scene_object.parent or "")
+    def parent(self, child: SceneObject) -> SceneObject | None:
+        return None if child.parent is None else self.objects.get(child.parent)
+
+    def path(self, target: SceneObject) -> str:
+        """Return the names from the top of the scene down to an object."""
+        path = target.name
+        parent = self.parent(target)
+        while parent and len(path) < _MAX_PATH:
+            path = f"{parent.name}/{path}"
+            parent = self.parent(parent)
+        return path[-_MAX_PATH:]

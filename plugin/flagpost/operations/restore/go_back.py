@@ -4,6 +4,7 @@ from flagpost import api
 from flagpost.agents import TERMINAL_AGENTS
 from flagpost.base.task import Task
 from flagpost.base.values import Mode
+from flagpost.changes.file_merge import Choices
 from flagpost.errors import FlagpostError
 from flagpost.restore import runner, targets
 from flagpost.restore.job import Job
@@ -61,7 +62,7 @@ def _target_for(request: api.Restore, point: ids.Point) -> Target | None:
     if request.paths:
         return targets.ChosenPaths(point.required_snapshot(), request.paths)
     if request.keep_my_edits:
-        return targets.KeepMyEdits(point.required_snapshot(), request.sides)
+        return targets.KeepMyEdits(point.required_snapshot(), Choices(request.sides, request.picks))
     return targets.WholeProject(point.required_snapshot())
 
 

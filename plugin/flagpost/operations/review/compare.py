@@ -1,27 +1,21 @@
 """Comparing the two versions of a file, or of every file as a patch."""
 
-import functools
-import time
-from collections.abc import Sequence
-
 from flagpost import api
-from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.task import Task
 from flagpost.errors import Damaged
 from flagpost.formats import file_types, text
-from flagpost.formats.format import Comparer, Comparison, FindAsset
+from flagpost.formats.format import Comparer, Comparison
 from flagpost.formats.registry import format_of
-from flagpost.formats.scene import unity
 from flagpost.formats.text.diff import MAX_TEXT
 from flagpost.formats.text.patch import unified_diff
+from flagpost.runtime.asset_finder import asset_finder
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.tree_reader import TreeReader, difference, readers_for
 from flagpost.store.trees import Entry, Kind
 
 MAX_PATCH = 32 * 2**20
-_ASSET_SEARCH_SECONDS = 3.0
 
 
 @operation
@@ -31,7 +25,9 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
     path, old_path = request.path, request.moved_from or request.path
     before, after = _file_entry(old, old_path), _file_entry(new, path)
     entries = [entry for entry in (before, after) if entry]
-    comparer = format_of(path).compare
+    versions_of = (old, old_path, before), (new, path, after)
+    beginnings = [r.beginning(p, e) for r, p, e in versions_of if e and e.kind == Kind.FILE]
+    comparer = format_of(path, *beginnings).compare
     has_link = any(entry.kind == Kind.LINK for entry in entries)
     if request.as_text or (has_link and not isinstance(comparer, Comparer)):
         comparer = text.FORMAT.compare
@@ -44,7 +40,7 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
         found = Comparison("other", ["It is too large to compare here."])
     else:
         versions = _content(old, old_path, before), _content(new, path, after)
-        found = comparer.run(*versions, _asset_finder([new, old], task), task)
+        found = comparer.run(*versions, asset_finder([new, old], task), task)
 
     return api.Compared(
         kind=found.preview,
@@ -107,28 +103,3 @@ def _entry_notes(before: Entry | None, after: Entry | None) -> list[str]:
     if before and after and before.mode != after.mode and before.kind == after.kind == Kind.FILE:
         return [f"Its permissions changed from {before.mode:o} to {after.mode:o}."]
     return []
-
-
-def _asset_finder(readers: Sequence[TreeReader], task: Task) -> FindAsset:
-    """Return a lookup from Unity's GUIDs to paths, which reads no sidecar until it is asked."""
-    paths_by_guid = functools.cache(lambda: _read_guids(readers, task))
-    return lambda guid: paths_by_guid().get(guid)
-
-
-def _read_guids(readers: Sequence[TreeReader], task: Task) -> dict[str, ProjectPath]:
-    """Read as many .meta files as there is time for."""
-    found: dict[str, ProjectPath] = {}
-    seen = set()
-    deadline = time.monotonic() + _ASSET_SEARCH_SECONDS
-    for reader in readers:
-        for path, entry in reader.view.walk():
-            if not path.endswith(".meta") or entry.kind != Kind.FILE or (path, entry) in seen:
-                continue
-            task.check()
-            if time.monotonic() > deadline:
-                return found
-            seen.add((path, entry))
-            with log_and_continue("A sidecar was not read for its GUID", OSError, Damaged):
-                if guid := unity.guid_in(next(reader.pieces(path, entry), b"")):
-                    found.setdefault(guid, path.removesuffix(".meta"))
-    return found

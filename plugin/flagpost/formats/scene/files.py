@@ -1,0 +1,57 @@
+"""Reading the versions of one file with the engine whose kind it is."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from flagpost.base.task import Task
+from flagpost.formats.format import FindAsset
+from flagpost.formats.scene import godot, godot_config, style, unity
+from flagpost.formats.scene.engine import Engine
+from flagpost.formats.scene.objects import MAX_SIZE, Scene, Unreadable
+from flagpost.formats.scene.style import Style
+from flagpost.formats.scene.version import Version
+
+ENGINES: tuple[Engine[Any], ...] = (godot, unity, godot_config)
+
+_BEGINNING = 4096  # bytes, which tell a file's kind
+
+
+class SceneFile(NamedTuple):
+    """One version of a file, read. A version that does not exist has no engine and no objects."""
+
+    engine: Engine[Any] | None
+    scene: Scene
+    style: Style
+
+
+def engine_for(data: bytes) -> Engine[Any] | None:
+    """Return the engine that a file's first lines belong to."""
+    text, _ = style.decode(data[:_BEGINNING])
+    return next((engine for engine in ENGINES if engine.recognises(text)), None)
+
+
+def read(data: bytes, find_asset: FindAsset, task: Task) -> SceneFile:
+    """Read a file. Raises Unreadable."""
+    if len(data) > MAX_SIZE:
+        raise Unreadable(f"it is larger than {MAX_SIZE >> 20} MiB")
+    if b"\0" in data:
+        raise Unreadable("it is not UTF-8 text")
+    text, saved_as = style.decode(data)
+    if not data:
+        return SceneFile(None, Scene([]), saved_as)
+    if (engine := engine_for(data)) is None:
+        raise Unreadable("it does not begin as a Godot or Unity file does")
+    return SceneFile(engine, engine.read(text, find_asset, task), saved_as)
+
+
+def versions(files: Sequence[SceneFile], task: Task) -> list[Version]:
+    """Match the objects of each later version to the first one's. Raises Unreadable."""
+    first, *later = files
+    if len({each.engine for each in files if each.engine}) > 1:
+        raise Unreadable("its versions are different kinds of file")
+    found = [Version.first(first.scene)]
+    for number, each in enumerate(later):
+        both_exist = first.engine and each.engine
+        old_keys = both_exist.pair(first.scene, each.scene, task) if both_exist else {}
+        found.append(Version.later(each.scene, old_keys, str(number)))
+    return found

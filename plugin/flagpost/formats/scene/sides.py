@@ -1,0 +1,76 @@
+"""The three versions of a merge, and the clashes between the two changed ones."""
+
+from flagpost.base.values import Clash
+from flagpost.formats.format import Pick
+from flagpost.formats.scene.merged import Source
+from flagpost.formats.scene.objects import Role, Scene, SceneObject
+from flagpost.formats.scene.version import Comparison, Version, is_edit
+
+
+class Sides:
+    """A base and two changed versions. Ours is the user's, and wins a clash that has no pick."""
+
+    def __init__(self, base: Version, ours: Version, theirs: Version, pick: Pick) -> None:
+        self.base, self.ours = base, ours
+        self.theirs = _with_shared_additions(base, ours, theirs)
+        self.versions = {Source.OURS: self.ours, Source.THEIRS: self.theirs}
+        self.since_base = {source: Comparison(base, each) for source, each in self.versions.items()}
+        self.clashes: list[Clash] = []
+        self._pick = pick
+        self._clash_ids: set[str] = set()
+
+    def any_version(self, object_id: str) -> tuple[SceneObject, Scene]:
+        """Return an object as the user has it, if they do."""
+        version = next(
+            each for each in (self.ours, self.theirs, self.base) if object_id in each.objects
+        )
+        return version.objects[object_id], version.scene
+
+    def is_edited(self, source: Source, object_id: str) -> bool:
+        """Return whether a side changed or moved an object of the base, or its children's order."""
+        comparison = self.since_base[source]
+        if comparison.moved(object_id) or any(map(is_edit, comparison.of_object(object_id))):
+            return True
+        return any(comparison.reordered(object_id, role) for role in (Role.NODE, Role.COMPONENT))
+
+    def settle(
+        self, object_id: str | None, field: str, ours: str | None, theirs: str | None
+    ) -> Source:
+        """Record a clash over an object or one of its fields, and return the side that wins."""
+        path = "Scene"
+        if object_id is not None:
+            subject, scene = self.any_version(object_id)
+            path = scene.path(subject)
+        clash_id = f"{path}\n{field}"
+        if clash_id in self._clash_ids:  # Unity lets siblings share a name
+            clash_id += f"\n{len(self.clashes)}"
+        self._clash_ids.add(clash_id)
+        self.clashes.append(Clash(clash_id, path, field, ours, theirs))
+        return Source.THEIRS if self._pick(clash_id) == "checkpoint" else Source.OURS
+
+
+def other(source: Source) -> Source:
+    return Source.THEIRS if source == Source.OURS else Source.OURS
+
+
+def _with_shared_additions(base: Version, ours: Version, theirs: Version) -> Version:
+    """Return their version with our ids for the objects that both sides added."""
+
+    def place(each: SceneObject, parent: str | None) -> object:
+        return each.role, each.identity, None if each.role == Role.RESOURCE else parent
+
+    added = {
+        place(each, ours.parent(object_id)): object_id
+        for object_id, each in ours.objects.items()
+        if object_id not in base.objects and each.identity is not None
+    }
+    if not added:
+        return theirs
+    ids = dict(theirs.ids)
+    queue = list(theirs.scene.children.get(None, []))
+    for each in queue:  # parents first
+        queue += theirs.scene.children.get(each, [])
+        if ids[each.key] not in base.objects:
+            parent = None if each.parent is None else ids.get(each.parent)
+            ids[each.key] = added.pop(place(each, parent), ids[each.key])
+    return Version(theirs.scene, ids)

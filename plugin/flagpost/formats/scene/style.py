@@ -1,0 +1,51 @@
+"""What a text editor may change in a whole file: its byte order mark and its line ends."""
+
+from typing import NamedTuple
+
+from flagpost.base.values import Field
+
+_BOM = "\ufeff"
+
+
+class Style(NamedTuple):
+    """How a file was saved. With its plain text, that gives back every byte."""
+
+    bom: bool
+    crlf: bool  # every line ends so; a file that mixes line ends keeps them in its text
+    ends_last_line: bool
+
+    def encode(self, text: str) -> bytes:
+        if not self.ends_last_line:
+            text = text.removesuffix("\n")
+        if self.crlf:
+            text = text.replace("\n", "\r\n")
+        return (_BOM + text if self.bom else text).encode(errors="surrogateescape")
+
+    def shown(self) -> dict[str, str]:
+        return {
+            "byte order mark": "yes" if self.bom else "no",
+            "line ends": "CRLF" if self.crlf else "LF",
+            "last line end": "yes" if self.ends_last_line else "no",
+        }
+
+
+def decode(data: bytes) -> tuple[str, Style]:
+    """Return a file's plain text, which ends in a line feed, and its style."""
+    text = data.decode(errors="surrogateescape")
+    crlf = 0 < text.count("\r\n") == text.count("\n")
+    style = Style(text.startswith(_BOM), crlf, text.endswith("\n"))
+    text = text.removeprefix(_BOM)
+    if crlf:
+        text = text.replace("\r\n", "\n")
+    return text if style.ends_last_line else text + "\n", style
+
+
+def changed_fields(old: Style, new: Style) -> list[Field]:
+    """Return a row for each way in which two files were saved differently."""
+    before, after = old.shown(), new.shown()
+    return [Field(name, before[name], after[name]) for name in after if before[name] != after[name]]
+
+
+def merge(base: Style, ours: Style, theirs: Style) -> Style:
+    """Return each choice as the side that changed it has it."""
+    return Style(*(o if t == b else t for b, o, t in zip(base, ours, theirs, strict=True)))
