@@ -93,7 +93,7 @@ def _edits(sides: Sides, keeper: Source, object_id: str) -> str:
         value = new or old
         assert value
         edits.append(f"{value.label} = {text}" if new else f"no {value.label}")
-    return f"{kept.objects[id].name}: {', '.join(edits) or 'rearranged'}"
+    return f"{kept.objects[object_id].name}: {', '.join(edits) or 'rearranged'}"
 
 
 def _added_below(sides: Sides, kept: Version, members: list[str]) -> list[str]:
