@@ -7,12 +7,14 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
-from flagpost.base.paths import ProjectPath, ancestors, asset_path
+from flagpost.base.logged import log_and_continue
+from flagpost.base.paths import ProjectPath, ancestors, asset_path, printable
 from flagpost.base.values import Clash
 from flagpost.changes.authors import Edit, Origin, without_content
 from flagpost.changes.file_merge import CannotMerge, Choices, Contents, FileConflict, merge_file
-from flagpost.changes.moves import is_within
+from flagpost.changes.moves import find_moves, is_within
 from flagpost.changes.overlay import overlay
+from flagpost.changes.still_used import used_by
 from flagpost.errors import Damaged
 from flagpost.formats.format import ConflictReason, Pick
 from flagpost.store.trees import Entry, Kind, View
@@ -75,6 +77,7 @@ class _EditReplay:
                 sidecars[path] = asset
             else:
                 self._wanted[path] = self._decide(path, history, _entry(self._now, path))
+        self._keep_used_files()
         self._keep_needed_folders()
         self._decide_sidecars(sidecars)
         changed = {p: entry for p, entry in self._wanted.items() if entry != _entry(self._now, p)}
@@ -94,6 +97,25 @@ class _EditReplay:
 
     def _picked_side(self, path: ProjectPath) -> View:
         return self._then if self._choices.files.get(path) == "checkpoint" else self._now
+
+    def _keep_used_files(self) -> None:
+        """Make a conflict of each file that would go though a merged scene refers to it."""
+        wanted, now = self._wanted, self._now
+        going = {path for path, entry in wanted.items() if not entry and now.entry(path)}
+        if not (going and self._merged):
+            return
+        moving = set(find_moves(list(diff(now, self._then))).values())
+        queue = sorted(self._merged)
+        for user in queue:
+            if not (entry := wanted.get(user)):
+                continue
+            with log_and_continue("A file was not read for its references", Damaged):
+                for path in used_by(user, entry, going, moving, now, self._contents):
+                    going.remove(path)
+                    detail = f"{printable(user)} uses it"
+                    self._conflicts[path] = FileConflict(path, ConflictReason.STILL_USED, detail)
+                    wanted[path] = _entry(self._picked_side(path), path)
+                    queue.append(path)
 
     def _keep_needed_folders(self) -> None:
         """Keep the folders of what stays. If a file wants such a name too, one side gets it all."""

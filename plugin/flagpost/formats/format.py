@@ -23,6 +23,13 @@ class Comparison(NamedTuple):
     objects: Sequence[ObjectChange] = ()
 
 
+class Reference(NamedTuple):
+    """How one file names another: by its uid or GUID, its path in a Godot project, or both."""
+
+    id: str = ""
+    godot_path: str = ""
+
+
 class ConflictReason(Enum):
     """Why a turn's change and the user's cannot both stay, in the words that the user reads."""
 
@@ -37,6 +44,7 @@ class ConflictReason(Enum):
     SAME_FIELDS = "a turn and you changed the same objects"
     UNREADABLE = "a turn and you both changed it, and it cannot be read as a scene"
     WOULD_BREAK = "a turn and you both changed it, and a merge would break it"
+    STILL_USED = "a turn added it, and it is still needed"
 
 
 class MergeOptions(NamedTuple):
@@ -71,9 +79,10 @@ class Merger(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    """A kind of file: how it is recognised, compared, previewed and merged."""
+    """A kind of file: how it is recognised, compared and merged, and what it refers to."""
 
     endings: Collection[str]  # in lower case, with the dot
     headers: tuple[bytes, ...] = ()  # a file that begins with one is of this format by any name
     compare: Comparer | Preview  # a preview by itself shows the two files, and needs no reading
     merge: Merger
+    references: Callable[[bytes], Collection[Reference]] | None = None  # the files that it needs

@@ -10,6 +10,7 @@ from flagpost.formats.format import Format
 FORMATS = (
     image.FORMAT,
     scene.FORMAT,
+    scene.SETTINGS_FORMAT,
 )
 
 

@@ -17,7 +17,7 @@ from flagpost.formats.format import (
     Merger,
     MergeResult,
 )
-from flagpost.formats.scene import diff, files, merge_objects, style
+from flagpost.formats.scene import diff, files, merge_objects, references, style
 from flagpost.formats.scene.objects import MAX_SIZE, Unreadable
 from flagpost.formats.scene.sides import Sides
 
@@ -40,17 +40,21 @@ def compare(old: bytes, new: bytes, find_asset: FindAsset, task: Task) -> Compar
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> MergeResult:
-    """Put their changes into our file. A file that is of no engine's kind merges as text."""
+    """Put their changes into our file."""
     if theirs in (base, ours) or ours == base:
         return MergeResult(theirs if ours == base else ours)
-    if not any(map(files.engine_for, (base, ours, theirs))):
-        return text.merge(base, ours, theirs, options)
     try:
         return _merge(base, ours, theirs, options)
     except Unreadable as error:
         return MergeResult(ConflictReason.UNREADABLE, detail=str(error))
     except merge_objects.Broken as error:
         return MergeResult(ConflictReason.WOULD_BREAK, detail=str(error))
+
+
+def merge_settings(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> MergeResult:
+    """Merge by object, or as text where the file is another program's with the same ending."""
+    by_object = any(map(files.engine_for, (base, ours, theirs)))
+    return (merge if by_object else text.merge)(base, ours, theirs, options)
 
 
 def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> MergeResult:
@@ -77,8 +81,14 @@ def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> Me
 
 
 FORMAT = Format(
-    endings=(".tscn", ".tres", ".escn", ".godot", ".import", ".unity", ".prefab", ".meta"),
+    endings=(".tscn", ".tres", ".escn", ".unity", ".prefab"),
     headers=(b"%YAML 1.1\n%TAG !u! ", b"[gd_scene ", b"[gd_resource "),
     compare=Comparer(compare, MAX_SIZE),
     merge=Merger(merge, MAX_SIZE),
+    references=references.references,
+)
+SETTINGS_FORMAT = Format(
+    endings=(".godot", ".import", ".meta"),
+    compare=Comparer(compare, MAX_SIZE),
+    merge=Merger(merge_settings, MAX_SIZE),
 )

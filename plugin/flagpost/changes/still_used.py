@@ -1,0 +1,43 @@
+"""Files that a merge would take away from under a merged scene."""
+
+from collections.abc import Container, Iterator
+
+from flagpost.base.paths import ROOT, ProjectPath, ancestors, join
+from flagpost.changes.file_merge import Contents
+from flagpost.formats.format import Reference
+from flagpost.formats.godot_settings import PROJECT_FILE
+from flagpost.formats.registry import format_of
+from flagpost.store.trees import Entry, Kind, View
+
+
+def used_by(
+    path: ProjectPath,
+    entry: Entry,
+    going: Container[ProjectPath],
+    moving: Container[ProjectPath],
+    now: View,
+    contents: Contents,
+) -> Iterator[ProjectPath]:
+    """Yield the files that are `going` and that this version of a file refers to.
+
+    One that is only `moving` is still found by a reference that has its id.
+    """
+    if entry.kind != Kind.FILE:
+        return
+    kind = format_of(path, contents.beginning(path, entry))
+    if kind.references is None or entry.size > kind.merge.max_size:
+        return
+    for reference in sorted(kind.references(contents.read(path, entry))):
+        target = _resolve(reference, path, now, contents)
+        if target and target in going and not (reference.id and target in moving):
+            yield target
+
+
+def _resolve(
+    reference: Reference, source: ProjectPath, now: View, contents: Contents
+) -> ProjectPath | None:
+    if not reference.godot_path:
+        return contents.find_asset(reference.id)
+    folders = sorted(ancestors(source), key=len, reverse=True)
+    project = next((each for each in folders if now.entry(join(each, PROJECT_FILE))), ROOT)
+    return join(project, reference.godot_path)
