@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self, get_args, overload
 
 from flagpost import api
-from flagpost.base.paths import name_list, printable
+from flagpost.base.paths import ProjectPath, name_list, printable
 from flagpost.base.values import USER_KINDS, Change, Conversation, Event, Message, Mode
 from flagpost.errors import Damaged, FlagpostError, MergeConflict
 from flagpost.service.connect import Service
 from flagpost.workspace.roots import project_path, validate_root
 
 _SCRIPT = "A script"
+_MAX_CLASHES_NAMED = 10
 _REPLY_TEXT_KINDS = ("text", "output", "error")
 
 
@@ -125,9 +126,40 @@ class Project:
         page = self._service.call(api.Log(conversation, flags=True, search=search))
         return [message for message in page.messages if message.kind in USER_KINDS]
 
-    def diff(self, old: str, new: str | None = None) -> list[Change]:
-        """Return the changes from one checkpoint to another, or to now."""
-        return self._service.call(api.Diff(old, new)).changes
+    @overload
+    def diff(self, old: str, new: str | None = None) -> list[Change]: ...
+
+    @overload
+    def diff(
+        self,
+        old: str,
+        new: str | None = None,
+        *,
+        objects: bool = False,
+        paths: Sequence[str] = (),
+        turn: bool = False,
+    ) -> list[api.DetailedChange]: ...
+
+    def diff(
+        self,
+        old: str,
+        new: str | None = None,
+        *,
+        objects: bool | None = None,
+        paths: Sequence[str] | None = None,
+        turn: bool | None = None,
+    ) -> Sequence[Change]:
+        """Return the changes from one checkpoint to another, or to now.
+
+        Given any keyword, each change has an `origin`. `objects` adds what changed in each scene,
+        and `turn` compares a message's checkpoint with its result.
+        """
+        if objects is None and paths is None and turn is None:
+            return self._service.call(api.Diff(old, new)).changes
+        if turn and new is not None:
+            raise FlagpostError("A turn is compared with its own result, so give only one ID.")
+        span, chosen = api.Span(old, new, bool(turn)), self._project_paths(paths or ())
+        return self._service.call(api.DetailedDiff(span, chosen, bool(objects))).changes
 
     def restore(
         self,
@@ -142,21 +174,18 @@ class Project:
         """Go back to just before a message, without asking."""
         if mode not in get_args(Mode):
             raise FlagpostError(f"The mode must be both, files or conversation, not {mode!r}.")
-        if isinstance(paths, str):
-            paths = [paths]
-        chosen = [project_path(self.root, path) for path in paths]
         request = api.Restore(
             id,
             mode,
             dry_run,
-            paths=chosen,
+            paths=self._project_paths(paths),
             keep_my_edits=keep_my_edits,
             skip_damaged=skip_damaged,
             read_all=dry_run,
         )
         restored = self._service.call(request)
         if restored.conflicts and not dry_run:
-            names = ", ".join(printable(conflict.path) for conflict in restored.conflicts)
+            names = ", ".join(_name_conflict(restored, each.path) for each in restored.conflicts)
             raise MergeConflict(f"Your edits conflict with a turn's, so nothing changed: {names}.")
         return restored
 
@@ -202,3 +231,15 @@ class Project:
     def cleanup(self, *, dry_run: bool = False) -> api.Cleaned:
         """Remove expired checkpoints and free their space."""
         return self._service.call(api.Cleanup(dry_run))
+
+    def _project_paths(self, typed: Sequence[str]) -> list[ProjectPath]:
+        paths = [typed] if isinstance(typed, str) else typed
+        return [project_path(self.root, path) for path in paths]
+
+
+def _name_conflict(restored: api.Restored, path: ProjectPath) -> str:
+    """Name a file that is in conflict, and its first clashes."""
+    titles = [clash.title() for clash in restored.clashes.get(path, ())]
+    if len(titles) > _MAX_CLASHES_NAMED:
+        titles[_MAX_CLASHES_NAMED:] = [f"and {len(titles) - _MAX_CLASHES_NAMED:,} more"]
+    return printable(f"{path} ({'; '.join(titles)})" if titles else path)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from flagpost.api.conversations import Text
 from flagpost.api.request import Request, Result
 from flagpost.base.paths import ProjectPath
-from flagpost.base.values import Author, Change, GitState, Line, ObjectChange, Preview
+from flagpost.base.values import Author, Change, GitState, Line, ObjectChange, ObjectRow, Preview
 
 
 class Changes(Result, frozen=True):
@@ -38,6 +38,48 @@ class Span(Struct, frozen=True):
     old: str | None
     new: str | None = None
     turn: bool = False
+
+
+class DetailedChange(Change, frozen=True):
+    """A changed path with who changed it and, for a scene, what changed in it."""
+
+    origin: Author = "unknown"
+    objects: list[ObjectRow] | None = None  # None for a file that is not read as objects
+    note: str | None = None  # a sentence: why a scene has no rows, or that it was moved
+
+
+class DetailedChanges(Result, frozen=True):
+    """A list of changed paths, with their details."""
+
+    changes: list[DetailedChange]
+
+
+class DetailedDiff(Request[DetailedChanges], frozen=True):
+    """List the changes of a span, or only those to the files and folders in `paths`.
+
+    `origins` costs a look at each snapshot in between, and `objects` a read of each scene.
+    """
+
+    span: Span
+    paths: list[ProjectPath] = []
+    objects: bool = False
+    origins: bool = True
+
+
+class Summaries(Result, frozen=True):
+    """A line of plain text for each scene that has one."""
+
+    lines: dict[ProjectPath, str]
+
+
+class Summarize(Request[Summaries], frozen=True):
+    """Say in one line what changed in each of some scenes. It takes no lock.
+
+    Other files get no line, nor do sidecars, or scenes that are new, gone, unreadable or large.
+    """
+
+    span: Span
+    paths: list[ProjectPath]
 
 
 class PointInfo(Struct, frozen=True):
@@ -122,9 +164,10 @@ class Extract(Request[Extracted], frozen=True):
 
 
 class Patch(Request[Text], frozen=True):
-    """Return the changes of a span as a unified diff."""
+    """Return the changes of a span as a unified diff, or only those within `paths`."""
 
     span: Span
+    paths: list[ProjectPath] = []
 
 
 class Drifted(Result, frozen=True):

@@ -117,6 +117,19 @@ class ObjectChange(Struct, frozen=True, kw_only=True):
     fields: list[Field] = []
     children: "list[ObjectChange]" = []
     implied: bool = False  # it came or went with its owner, or with a field that refers to it
+    part: bool = False  # it is a component or a resource of its parent
+
+
+class ObjectRow(Struct, frozen=True, omit_defaults=True):
+    """One edit to a scene. With no `field`, a whole object was added, removed or moved."""
+
+    object: str  # its path
+    kind: Literal["added", "removed", "moved", "changed"]
+    field: str | None
+    old: str | None
+    new: str | None
+    old_color: str = ""
+    new_color: str = ""
 
 
 class Clash(Struct, frozen=True):
@@ -130,6 +143,9 @@ class Clash(Struct, frozen=True):
     field: str
     mine: str | None
     checkpoint: str | None
+
+    def title(self) -> str:
+        return f"{self.object}, {self.field}" if self.field else self.object
 
 
 class Counts(Struct, frozen=True):

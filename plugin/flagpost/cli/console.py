@@ -5,10 +5,16 @@ import io
 import json
 import os
 import sys
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from flagpost.base.paths import printable
 from flagpost.errors import Cancelled, FlagpostError
+
+
+class Swatch(NamedTuple):
+    """A patch of colour within a line."""
+
+    color: str  # "#rrggbbaa"
 
 
 class Console:
@@ -21,18 +27,31 @@ class Console:
         self.json = False
         self.files_changed = False  # by a turn or a recovery, so a failure is not "unchanged"
         self._recovered: list[str] = []
+        self._attached: dict[str, object] = {}
 
     def say(self, *lines: str) -> None:
         """Print a result in words. With --json, `data` takes its place."""
         if not self.json:
             _write(sys.stdout, _join_lines(lines))
 
+    def say_with_swatches(self, *pieces: str | Swatch) -> None:
+        """Print one line of a result. Its swatches show only on a terminal that has colours."""
+        words = [piece for piece in pieces if isinstance(piece, str)]
+        if len(words) < len(pieces) and not self.json and sys.stdout and sys.stdout.isatty():
+            _print_with_swatches(pieces)
+        else:
+            self.say("".join(words))
+
+    def attach(self, **fields: object) -> None:
+        """Add keys to --json's object, also if that is an error's."""
+        self._attached.update(fields)
+
     def data(self, **fields: object) -> None:
         """Print the one object of --json, and nothing without that flag."""
         if self.json:
             if self._recovered:
                 fields["recovered"] = self._recovered
-            _write(sys.stdout, json.dumps(fields) + "\n")
+            _write(sys.stdout, json.dumps(fields | self._attached) + "\n")
 
     def recovered(self, text: str) -> None:
         """Report what was done about a crash, in words and in --json's object."""
@@ -80,6 +99,21 @@ class Console:
         self.note(*plan)
         if not self.ask_yes_no(question):
             raise Cancelled("Cancelled. Nothing was changed.")
+
+
+def _print_with_swatches(pieces: tuple[str | Swatch, ...]) -> None:
+    import rich.console
+    import rich.text
+
+    terminal = rich.console.Console(soft_wrap=True)
+    line = rich.text.Text()
+    for piece in pieces:
+        if isinstance(piece, str):
+            line.append(printable(piece))
+        elif terminal.color_system and not terminal.no_color:
+            line.append("  ", style=f"on {piece.color[:7]}")
+            line.append(" ")
+    terminal.print(line)
 
 
 def _join_lines(lines: tuple[str, ...]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from flagpost.api import Restore, Restored, UndoRestore
-from flagpost.cli import wording
+from flagpost.cli import scene_rows, wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.errors import MergeConflict
@@ -18,10 +18,11 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
     """Restore or undo a restore, asking first unless `yes`, and print what happened."""
     undo = isinstance(request, UndoRestore)
     if isinstance(request, Restore) and request.keep_my_edits and not request.dry_run:
-        _refuse_conflicts(call(root, replace(request, dry_run=True)))  # before any editor saves
+        # Before any editor saves.
+        _refuse_conflicts(console, call(root, replace(request, dry_run=True)))
     result = call(root, request) if yes or request.dry_run else _ask_first(console, root, request)
     if not request.dry_run:
-        _refuse_conflicts(result)
+        _refuse_conflicts(console, result)
     if result.done:
         console.say(*_report_lines(result, undo=undo))
     else:
@@ -42,10 +43,14 @@ def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *,
         edited=result.edited,
         maybe_edited=result.maybe_edited,
         conflicts=wording.skipped_objects(result.conflicts),
+        clashes=scene_rows.clash_objects(result),
     )
 
 
-def _refuse_conflicts(result: Restored) -> None:
+def _refuse_conflicts(console: Console, result: Restored) -> None:
+    if result.clashes:
+        console.note(*wording.section("Conflicts", scene_rows.conflict_lines(result)))
+        console.attach(clashes=scene_rows.clash_objects(result))
     if result.conflicts:
         listed = "; ".join(f"{each.path} ({each.reason})" for each in result.conflicts)
         raise MergeConflict(
@@ -80,7 +85,7 @@ def _plan_lines(result: Restored, request: Restore | UndoRestore, limit: int | N
     lines += wording.section("Unsaved, and saved into the safety snapshot", unsaved, limit)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone), limit)
     lines += wording.section("Merged with your edits", result.merged, limit)
-    lines += wording.section("Conflicts", wording.skipped_lines(result.conflicts), limit)
+    lines += wording.section("Conflicts", scene_rows.conflict_lines(result), limit)
     if not result.changes and not result.unsaved:
         lines.append("No file will change.")
     if result.messages:

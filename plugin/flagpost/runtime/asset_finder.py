@@ -2,7 +2,6 @@
 
 import functools
 import re
-import time
 from collections.abc import Sequence
 
 from flagpost.base.logged import log_and_continue
@@ -11,32 +10,48 @@ from flagpost.base.task import Task
 from flagpost.errors import Damaged
 from flagpost.formats.format import FindAsset
 from flagpost.runtime.tree_reader import TreeReader
-from flagpost.store.trees import Kind
+from flagpost.store import files
+from flagpost.store.trees import Entry, Kind
 
-_SEARCH_SECONDS = 3.0
 _GUID = re.compile(rb"guid: (\w+)")
 
 
 def asset_finder(readers: Sequence[TreeReader], task: Task) -> FindAsset:
-    """Return a lookup from GUIDs to paths, which reads no sidecar until it is asked."""
-    paths_by_guid = functools.cache(lambda: _read_guids(readers, task))
-    return lambda guid: paths_by_guid().get(guid)
+    """Return a lookup from GUIDs to paths, which reads no sidecar until it is asked.
+
+    The first reader that has a GUID gives its path.
+    """
+    tables = [functools.cache(functools.partial(_paths_by_guid, each, task)) for each in readers]
+    return lambda guid: next((table()[guid] for table in tables if guid in table()), None)
 
 
-def _read_guids(readers: Sequence[TreeReader], task: Task) -> dict[str, ProjectPath]:
-    """Read as many .meta files as there is time for."""
+def _paths_by_guid(reader: TreeReader, task: Task) -> dict[str, ProjectPath]:
     found: dict[str, ProjectPath] = {}
-    seen = set()
-    deadline = time.monotonic() + _SEARCH_SECONDS
-    for reader in readers:
-        for path, entry in reader.view.walk():
-            if not path.endswith(".meta") or entry.kind != Kind.FILE or (path, entry) in seen:
-                continue
-            task.check()
-            if time.monotonic() > deadline:
-                return found
-            seen.add((path, entry))
-            with log_and_continue("A sidecar was not read for its GUID", OSError, Damaged):
-                if guid := _GUID.search(reader.beginning(path, entry)):
-                    found.setdefault(guid[1].decode(), path.removesuffix(".meta"))
+    for path, entry in reader.view.walk():
+        if path.endswith(".meta") and entry.kind == Kind.FILE:
+            guid = reader.project.guids.get(entry.digest)
+            if guid is None:
+                task.check()
+                with log_and_continue("A sidecar was not read for its GUID", OSError, Damaged):
+                    guid = _read_guid(reader, path, entry)
+            if guid:
+                found.setdefault(guid, path.removesuffix(".meta"))
     return found
+
+
+def _read_guid(reader: TreeReader, path: ProjectPath, entry: Entry) -> str:
+    """Read a .meta file's GUID, and have the project remember it if the store has that file.
+
+    The one on disk may have changed since it was hashed.
+    """
+    packs = reader.project.store.packs
+    if not files.is_stored(packs, entry):
+        return _guid_in(reader.beginning(path, entry))
+    guid = _guid_in(next(files.content(packs, entry), b""))
+    reader.project.guids[entry.digest] = guid
+    return guid
+
+
+def _guid_in(text: bytes) -> str:
+    match = _GUID.search(text)
+    return match[1].decode() if match else ""

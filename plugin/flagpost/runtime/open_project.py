@@ -74,6 +74,8 @@ class OpenProject:
         self.record: Record | None = None
         self._guard = threading.RLock()
         self.dirty_paths = DirtyPaths()
+        self.guids: dict[bytes, str] = {}  # by the digest of their .meta file
+        self.summaries: dict[tuple[ProjectPath, bytes, bytes], str] = {}  # by a scene's two digests
         self.store = Store(None)
         self.scanner = Scanner(root, self.store, self.preferences, self.dirty_paths)
 

@@ -21,21 +21,35 @@ from flagpost.formats.scene import diff, files, merge_objects, references, style
 from flagpost.formats.scene.objects import MAX_SIZE, Unreadable
 from flagpost.formats.scene.sides import Sides
 
+ONLY_NOISE = "No object changed; only ids, order or bookkeeping did."
+
+
+def changes(
+    old: bytes, new: bytes, find_asset: FindAsset, task: Task, limits: diff.Limits
+) -> list[ObjectChange]:
+    """Return the tree of changed objects. Raises Unreadable."""
+    before, after = (files.read(data, find_asset, task) for data in (old, new))
+    old_version, new_version = files.versions([before, after], task)
+    objects = diff.compare(old_version, new_version, task, limits)
+    if old and new and (restyled := style.changed_fields(before.style, after.style)):
+        objects.append(ObjectChange(name="File", type="", kind="changed", fields=restyled))
+    return objects
+
+
+def why_unreadable(error: Unreadable) -> str:
+    """Return the sentence that stands in for a file's objects."""
+    return f"It could not be read as a scene, because {error}."
+
 
 def compare(old: bytes, new: bytes, find_asset: FindAsset, task: Task) -> Comparison:
     """Compare two versions by object, or as text if either is no scene."""
     try:
-        before, after = (files.read(data, find_asset, task) for data in (old, new))
-        old_version, new_version = files.versions([before, after], task)
-        objects = diff.compare(old_version, new_version, task)
+        objects = changes(old, new, find_asset, task, diff.FOR_A_WINDOW)
     except Unreadable as error:
         as_text = text.compare(old, new, find_asset, task)
-        note = f"It could not be read as a scene, because {error}."
-        return as_text._replace(notes=[note, *as_text.notes])
-    if old and new and (restyled := style.changed_fields(before.style, after.style)):
-        objects.append(ObjectChange(name="File", type="", kind="changed", fields=restyled))
+        return as_text._replace(notes=[why_unreadable(error), *as_text.notes])
     if not objects and old != new:
-        return Comparison("scene", ["No object changed; only ids, order or bookkeeping did."])
+        return Comparison("scene", [ONLY_NOISE])
     return Comparison("scene", objects=objects)
 
 

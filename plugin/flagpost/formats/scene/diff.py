@@ -1,6 +1,7 @@
 """Two versions of a scene, object by object. Every difference that is not noise gives a row."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from flagpost.base.task import Task
 from flagpost.base.values import Field, ObjectChange, ObjectKind
@@ -9,21 +10,32 @@ from flagpost.formats.scene.objects import NAME, Noise, Role, SceneObject
 from flagpost.formats.scene.version import Comparison, Difference, Version
 from flagpost.formats.text.matching import hunks
 
-MAX_OBJECTS, MAX_FIELDS = 5000, 200
+
+class Limits(NamedTuple):
+    """How many objects are described, and how many fields of each. A row says if there are more."""
+
+    objects: int
+    fields: int
 
 
-def compare(old: Version, new: Version, task: Task) -> list[ObjectChange]:
+FOR_A_WINDOW = Limits(5000, 200)
+FOR_A_LIST = Limits(200_000, 200_000)
+
+
+def compare(
+    old: Version, new: Version, task: Task, limits: Limits = FOR_A_WINDOW
+) -> list[ObjectChange]:
     """Return the tree of changed objects."""
-    return _Diff(old, new, task).run()
+    return _Diff(old, new, task, limits).run()
 
 
 class _Diff:
     """Describes what changed, from the top of the scene down."""
 
-    def __init__(self, old: Version, new: Version, task: Task) -> None:
+    def __init__(self, old: Version, new: Version, task: Task, limits: Limits) -> None:
         self._old, self._new, self._task = old, new, task
         self._comparison = Comparison(old, new)
-        self._room = MAX_OBJECTS
+        self._room, self._max_fields = limits
         self._said_more = False
         self._tree_changed = _tree_changed(self._comparison)
 
@@ -82,6 +94,7 @@ class _Diff:
             fields=fields,
             children=children,
             implied=implied,
+            part=subject.role != Role.NODE,
         )
 
     def _take_room(self) -> bool:
@@ -126,14 +139,14 @@ class _Diff:
 
     def _rows(self, differences: list[Difference]) -> list[Field]:
         rows = []
-        for old, new in differences[:MAX_FIELDS]:
+        for old, new in differences[: self._max_fields]:
             value = new or old
             assert value
             texts = wording.both_sides(old, self._old.scene, new, self._new.scene)
             colors = [each.color() if each else "" for each in (old, new)]
             rows.append(Field(value.label, *texts, *colors))
-        if len(differences) > MAX_FIELDS:
-            rows.append(Field(f"… and {len(differences) - MAX_FIELDS:,} more", None, None))
+        if len(differences) > self._max_fields:
+            rows.append(Field(f"… and {len(differences) - self._max_fields:,} more", None, None))
         return rows
 
     def _raw_lines(self, before: SceneObject, after: SceneObject) -> list[Field]:

@@ -30,10 +30,15 @@ def engine_for(data: bytes) -> Engine[Any] | None:
     return next((engine for engine in ENGINES if engine.recognises(text)), None)
 
 
+def check_size(size: int) -> None:
+    """Raise Unreadable if a file of this size is too large to read."""
+    if size > MAX_SIZE:
+        raise Unreadable(f"it is larger than {MAX_SIZE >> 20} MiB")
+
+
 def read(data: bytes, find_asset: FindAsset, task: Task) -> SceneFile:
     """Read a file. Raises Unreadable."""
-    if len(data) > MAX_SIZE:
-        raise Unreadable(f"it is larger than {MAX_SIZE >> 20} MiB")
+    check_size(len(data))
     if b"\0" in data:
         raise Unreadable("it is not UTF-8 text")
     text, saved_as = style.decode(data)

@@ -11,7 +11,10 @@ from flagpost.runtime.tree_reader import TreeReader, difference, in_order, reade
 from flagpost.timeline import ids, snapshots
 
 
-def _edits(old: TreeReader, new: TreeReader, task: Task) -> dict[ProjectPath, list[authors.Edit]]:
+def edits_of_span(
+    old: TreeReader, new: TreeReader, task: Task
+) -> dict[ProjectPath, list[authors.Edit]]:
+    """Return each path's edits between two ends, whichever is the earlier."""
     first, last = in_order(old, new)
     if first.snapshot is None:
         return {}
@@ -25,7 +28,7 @@ def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewe
     old, new = readers_for(request.span, project, task)
     found = difference(old, new)
     steps = {step.path: step for step in found.steps}
-    edits = _edits(old, new, task)
+    edits = edits_of_span(old, new, task)
     moved = find_moves(found.steps)
     moved_away = set(moved.values())
     items: dict[ProjectPath, api.ReviewItem] = {}

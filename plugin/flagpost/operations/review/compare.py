@@ -3,6 +3,7 @@
 from flagpost import api
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.task import Task
+from flagpost.changes.moves import is_within
 from flagpost.errors import Damaged
 from flagpost.formats import file_types, text
 from flagpost.formats.format import Comparer, Comparison
@@ -61,6 +62,8 @@ def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
     for change in difference(old, new).changes():
         task.check()
         path = change.path
+        if request.paths and not is_within(path, request.paths):
+            continue
         before, after = _file_entry(old, path), _file_entry(new, path)
         if not (entries := [entry for entry in (before, after) if entry]):
             continue
