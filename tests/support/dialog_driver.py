@@ -1,5 +1,7 @@
 """Drives the dialogs' lists and folder choosers."""
 
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from ui_driver import named, pump, until, visible
@@ -28,3 +30,22 @@ def pick_folder(parent, folder):
     chooser.findChild(QLineEdit, "fileNameEdit").setText(str(folder))
     chooser.accept()
     pump()
+
+
+def conflict_rows(parent):
+    """The conflicts' rows, each as its cells' texts, with a tick before the picked side."""
+    model = until(lambda: named(parent, "Conflicts"))[0].model()
+
+    def text(index):
+        is_picked = index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked
+        return ("✓" if is_picked else "") + index.data()
+
+    return [tuple(text(model.index(row, n)) for n in range(3)) for row in range(model.rowCount())]
+
+
+def click_cell(parent, row, column):
+    """Click a conflict's value, on its radio button."""
+    (table,) = named(parent, "Conflicts")
+    place = table.visualRect(table.model().index(row, column))
+    spot = QPoint(place.left() + 10, place.center().y())
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=spot)

@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QScrollArea, QTableView, QWidget
 
 from flagpost.api import Restore, Restored
 from flagpost.base.values import Change, Skipped
@@ -24,6 +24,8 @@ def test_a_huge_group_starts_folded_and_odd_names_stay_one_plain_line(root):
     (bridge := Bridge(root, None, parent)).shutdown()  # the plan is made up, so nothing is asked
     confirmation = ConfirmDialog(bridge, Restore("id"), plan, "", parent)
     confirmation.open()
+    pump()
+    assert confirmation.findChild(QScrollArea).verticalScrollBar().maximum() == 0
     assert "The branch has moved." in texts(confirmation)
     assert plan_lines(confirmation) == [
         *("Go to the trash (1)", r"<b>a\nb\udcff"),

@@ -191,10 +191,12 @@ def test_confirmation_has_thumbnails_a_review_and_keeps_edits(root, service, ope
     ui.click(files.window(), "Close")
 
     ui.click(confirmation, "Keep my edits")
-    assert rows_of(shown(confirmation, "Conflicts")) == [("clash", "Pick one")]
+    assert rows_of(shown(confirmation, "Conflicts")) == [
+        ("clash", "The file as it is now", "The file as it was")
+    ]
     assert not ui.named(confirmation, "Restore", QAbstractButton)[0].isEnabled()
     assert "during a turn count as the turn's" in ui.texts(confirmation)
-    ui.click(confirmation, "Keep mine")
+    ui.click(confirmation, "All mine")
     ui.click(confirmation, "Restore")
     ui.until(lambda: ui.named(panel, "Undo restore") and not panel.busy)
     contents = [(root / name).read_bytes() for name in ("code", "clash", "a.png")]

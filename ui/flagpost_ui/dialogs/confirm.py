@@ -6,7 +6,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
+    QFrame,
     QHBoxLayout,
+    QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -16,7 +19,8 @@ from flagpost.base.values import Mode
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.latest import Latest
-from flagpost_ui.dialogs.keep_edits import KeepEdits
+from flagpost_ui.dialogs.conflicts import ConflictChooser
+from flagpost_ui.dialogs.keep_edits import KeepEdits, side_words
 from flagpost_ui.dialogs.plan import PlanView
 from flagpost_ui.dialogs.thumbnails import Thumbnails
 from flagpost_ui.widgets import forms
@@ -26,7 +30,9 @@ from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.text import tooltip
 
 _WIDTH = 500
-_LEAST_ROWS = 3
+_LEAST_ROWS, _MOST_ROWS = 3, 12
+# With conflicts it has two columns, since a low screen still has width to spare.
+_WIDE, _PLAN_WIDTH, _CHOOSER_HEIGHT = 920, 310, 420
 
 
 class ConfirmDialog(QDialog):
@@ -56,7 +62,8 @@ class ConfirmDialog(QDialog):
         self._mode = mode = restore.mode if restore else None
         verb = self.tr("&Restore") if mode else self.tr("&Undo restore")
         self.setWindowTitle(forms.accessible_name(verb))
-        self._layout = layout = forms.column(self, _WIDTH)
+        self._layout = forms.column(self, _WIDTH)
+        self._summary = layout = QVBoxLayout()
         layout.addWidget(forms.heading(self._question(restore), 1.15))
         if mode:
             layout.addWidget(self._make_quotation(quote))
@@ -67,16 +74,45 @@ class ConfirmDialog(QDialog):
         self._thumbnails = Thumbnails(bridge, restore.id if restore else "")
         self._edits = Label(tone="accent", wrap=True)
         listed = (self._files, self._thumbnails)
-        for widget in (self._effect, self._warning_card, *listed, self._edits, self._keep):
+        for widget in (self._effect, self._warning_card, *listed, self._edits):
             layout.addWidget(widget, 1 if widget is self._files else 0)
+        self._chooser = ConflictChooser(side_words())
+        self._add_columns()
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
         self._keep.setVisible(touches_files and not (restore and restore.paths))
         if restore:
             self._keep.box.setChecked(restore.keep_my_edits)
-            self._keep.sides = dict(restore.sides)
+            self._chooser.set_choices(restore.sides, restore.picks)
+        self._chooser.changed.connect(self._plan_again)
         self._keep.changed.connect(self._plan_again)
         self._add_footer(verb, restore.id if restore and touches_files else None)
         self._show(plan)
+
+    def _add_columns(self) -> None:
+        """Put the plan, which scrolls if it must, beside the conflicts."""
+        self._summary.setContentsMargins(0, 0, 0, 0)
+        self._summary.setSpacing(self._layout.spacing())
+        page = QWidget()
+        page.setLayout(self._summary)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        scroll.setMinimumHeight(_LEAST_ROWS * row_height(self))
+        scroll.setWidget(page)
+        column = QWidget()
+        left = QVBoxLayout(column)
+        left.setContentsMargins(0, 0, 0, 0)
+        left.setSpacing(self._layout.spacing())
+        left.addWidget(scroll, 1)
+        left.addWidget(self._keep)
+        columns = QHBoxLayout()
+        columns.setSpacing(forms.MARGIN)
+        self._layout.addLayout(columns, 1)
+        columns.addWidget(column, _PLAN_WIDTH)
+        columns.addWidget(self._chooser, _WIDE - _PLAN_WIDTH - 3 * forms.MARGIN)
+        self._chooser.hide()
 
     def _show(self, plan: Restored) -> None:
         self._plan = plan
@@ -85,41 +121,56 @@ class ConfirmDialog(QDialog):
         self._warn(([grown] if self._again and not plan.damaged else []) + plan.warnings)
         self._files.show_plan(plan)
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
-        self._thumbnails.show_changes(plan.changes if self._mode else [])
+        self._thumbnails.show_changes(
+            plan.changes if self._mode else [], narrow=bool(plan.conflicts)
+        )
         self._edits.setText(self._describe_edits(plan))
         self._edits.setVisible(bool(plan.edited or plan.maybe_edited))
-        self._keep.show_conflicts(plan.conflicts)
-        obstacle = self.tr("Pick a side for each conflict") if self._keep.undecided() else ""
+        self._chooser.show_conflicts(plan.conflicts, plan.clashes)
+        obstacle = self.tr("Pick a side for each conflict") if self._chooser.undecided() else ""
         forms.enable_unless(self._go, obstacle)
         self._keep.show_working(False)
         self._fit()
 
     def _fit(self) -> None:
-        """Make the dialog as tall as its text and list need. On a low screen, the list shrinks."""
-        plan = self._plan
+        """Size the dialog for its text and lists. It keeps still while sides are being picked."""
+        was_wide, wide = not self._chooser.isHidden(), bool(self._plan.conflicts)
+        if was_wide and wide:
+            return
+        self._chooser.setVisible(wide)
         row = row_height(self._files)
         rows = self._files.model().rowCount()
-        most = 5 if plan.conflicts else 12
-        rows = most if len(plan.changes) > rows else min(rows, most)
+        rows = _MOST_ROWS if len(self._plan.changes) > rows else min(rows, _MOST_ROWS)
         self._files.setMinimumHeight(_LEAST_ROWS * row + 2 * self._files.frameWidth())
+        width = self.width() if self.isVisible() and not was_wide else _WIDTH
+        inner = _PLAN_WIDTH if wide else width - 2 * forms.MARGIN
+        self._summary.activate()
+        height = self._summary.minimumHeightForWidth(inner) + max(rows - _LEAST_ROWS, 0) * row
+        if not self._keep.isHidden():
+            keep = max(self._keep.heightForWidth(inner), self._keep.minimumSizeHint().height())
+            height += self._layout.spacing() + keep
+        if wide:
+            width, height = _WIDE, max(height, _CHOOSER_HEIGHT)
+        margins = self._layout.contentsMargins()
+        footer = self._layout.spacing() + self._footer.sizeHint().height()
         self._layout.activate()
-        width = self.width() if self.isVisible() else _WIDTH
-        # Qt's own minimum for a window takes no account of wrapped text.
-        least = self._layout.minimumHeightForWidth(_WIDTH)
-        self.setMinimumHeight(least)
-        forms.resize(self, width, least + max(rows - _LEAST_ROWS, 0) * row)
+        forms.resize(self, width, height + footer + margins.top() + margins.bottom())
+        if wide and self.isVisible():
+            self._chooser.setFocus()
 
     def _warn(self, warnings: list[str]) -> None:
         card = self._make_warnings(warnings)
-        self._layout.replaceWidget(self._warning_card, card)
+        self._summary.replaceWidget(self._warning_card, card)
         discard(self._warning_card)
         self._warning_card = card
         card.setVisible(bool(warnings))
 
     def _plan_again(self) -> None:
         keep = self._keep.box.isChecked()
-        sides = dict(self._keep.sides)
-        self._request = replace(self._request, keep_my_edits=keep, sides=sides, dry_run=True)
+        sides, picks = (self._chooser.sides(), self._chooser.picks()) if keep else ({}, {})
+        self._request = replace(
+            self._request, keep_my_edits=keep, sides=sides, picks=picks, dry_run=True
+        )
         forms.enable_unless(self._go, self.tr("The list is being worked out"))
         begin = partial(self._bridge.call, self._request)
         self._latest.start(begin, self._show, self._on_plan_failed)
@@ -199,7 +250,7 @@ class ConfirmDialog(QDialog):
         return card
 
     def _add_footer(self, verb: str, reviewed: str | None) -> None:
-        footer = QHBoxLayout()
+        self._footer = footer = QHBoxLayout()
         self._layout.addLayout(footer)
         silence = forms.CheckBox(self.tr("&Don't ask again"))
         footer.addWidget(silence)
@@ -210,7 +261,7 @@ class ConfirmDialog(QDialog):
         )
         silence.setToolTip(tooltip(rule))
         silence.setVisible(self._mode is not None)
-        footer.addStretch()
+        footer.addStretch(1)
         if reviewed:
             review = partial(self.review_requested.emit, Span(reviewed))
             footer.addWidget(forms.push_button(self.tr("Re&view…"), review))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
@@ -157,6 +157,9 @@ class GroupList(LongList):
 
 class PlanView(GroupList):
     """A restore's plan, grouped by what happens to each path."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()  # so that a scroll area around it scrolls only if it must
 
     def show_plan(self, plan: Restored) -> None:
         marks = dict.fromkeys(plan.maybe_edited, self.tr("may hold your edits"))

@@ -17,7 +17,7 @@ from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import discard, paint_box
 from flagpost_ui.widgets.text import tooltip
 
-_MOST = 4
+_MOST, _MOST_IF_NARROW = 4, 2
 _SIDE = 44
 _GAP = 18
 
@@ -92,14 +92,19 @@ class Thumbnails(QWidget):
         self._bridge = bridge
         self._snapshot = snapshot
         self._latest = Latest(self)
+        self._paths: list[str] = []
         self._layout = QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(12)
         self._layout.addStretch()
         self.setFixedHeight(_height(self))
 
-    def show_changes(self, changes: list[Change]) -> None:
-        paths = [each.path for each in changes if each.path.lower().endswith(IMAGE_ENDINGS)][:_MOST]
+    def show_changes(self, changes: list[Change], *, narrow: bool) -> None:
+        most = _MOST_IF_NARROW if narrow else _MOST
+        paths = [each.path for each in changes if each.path.lower().endswith(IMAGE_ENDINGS)][:most]
+        if paths and paths == self._paths:
+            return
+        self._paths = paths
         self._latest.stop()
         self._show([])
         self.setVisible(bool(paths))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, QRectF, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -42,6 +42,13 @@ def resize(dialog: QDialog, width: int, height: int) -> None:
     """Resize a dialog, but not beyond the screen, so that its buttons can be reached."""
     room = dialog.screen().availableSize() - _WINDOW_FRAME
     dialog.resize(room.boundedTo(QSize(width, height)))
+    if dialog.isVisible():
+        screen, frame = dialog.screen().availableGeometry(), dialog.frameGeometry()
+        beyond = QPoint(
+            max(frame.right() - screen.right(), 0), max(frame.bottom() - screen.bottom(), 0)
+        )
+        if not beyond.isNull():
+            dialog.move(frame.topLeft() - beyond)
 
 
 def heading(text: str = "", scale: float = 1) -> Label:
