@@ -93,8 +93,8 @@ class FieldMerge:
         frames = {sides.ours.meaning(ours.frame), sides.theirs.meaning(theirs.frame)}
         base_parts, our_parts, their_parts = (
             base.parts() if base else {},
-            ours.parts(),
-            theirs.parts(),
+            ours.parts_since(base),
+            theirs.parts_since(base),
         )
         if len(frames) > 1 or base_parts is None or our_parts is None or their_parts is None:
             return None

@@ -65,6 +65,10 @@ class Value:
         """Return its parts, if they are matched by key. A key holds no reference."""
         return None
 
+    def parts_since(self, old: "Value | None") -> "Mapping[str, Value] | None":
+        """Return its parts by the keys that they have in an older version, if that can be told."""
+        return self.parts()
+
     def items(self) -> "Sequence[Value] | None":
         """Return its items, if it is a list. They are compared one by one, and merged as one."""
         return None

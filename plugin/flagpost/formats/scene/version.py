@@ -128,7 +128,7 @@ class Comparison:
     def _inside(self, old: Value, new: Value, depth: int) -> Iterator[Difference]:
         if self.old.meaning(old.frame) != self.new.meaning(new.frame):
             return
-        old_parts, new_parts = old.parts(), new.parts()
+        old_parts, new_parts = old.parts(), new.parts_since(old)
         if old_parts is not None and new_parts is not None:
             if not (new.order_matters and is_reordered(list(old_parts), list(new_parts))):
                 yield from self._of_parts(old_parts, new_parts, depth)

@@ -1,0 +1,153 @@
+"""Lists that Godot writes as numbered properties, such as `tracks/2/path` and `item_0/text`.
+
+A number is only a place, so an edit follows its entry by a key. Without one, a list is merged entry
+by entry only as long as no entry came, went or moved.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from flagpost.formats.scene.godot import literals
+from flagpost.formats.scene.objects import Value
+
+# Makes the fields of an entry's properties, given what all their names begin with.
+ReadEntry: TypeAlias = Callable[[str, Mapping[str, str]], Mapping[str, Value]]
+
+_TITLES = ("path", "name", "text", "title")
+
+
+class Numbering(NamedTuple):
+    """One kind of list."""
+
+    prefix: str  # a pattern for what stands before the number
+    owners: tuple[str, ...] = ()  # the types that have it; with none, any may
+    count: str = ""  # the property that has its length
+    key: tuple[str, ...] = ()  # the properties that tell an entry from the others
+    first: int = 0
+
+
+class Entry(Value):
+    """The properties that have one number, by the rest of their names."""
+
+    def __init__(self, outer: str, prefix: str, number: int, read: ReadEntry) -> None:
+        self.label = f"{outer}{prefix}{number}"
+        self.prefix, self.number, self._read = prefix, number, read
+        self.properties: dict[str, str] = {}
+
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        return ", ".join(f"{name} = {text}" for name, text in self.meanings.items())
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        return {name: literals.meaning(raw) for name, raw in sorted(self.properties.items())}
+
+    @property
+    def title(self) -> str:
+        """What a user knows it by, if it has such a property."""
+        return next((self.meanings[name] for name in _TITLES if name in self.meanings), "")
+
+    def shown(self) -> str:
+        names = sorted(self._fields, key=lambda name: name not in _TITLES)
+        return ", ".join(f"{name} = {self._fields[name].shown()}" for name in names)
+
+    def parts(self) -> Mapping[str, Value]:
+        return self._fields
+
+    @cached_property
+    def _fields(self) -> Mapping[str, Value]:
+        return self._read(f"{self.label}/", self.properties)
+
+
+class Group(Value):
+    """A list's entries, with its count if it has one."""
+
+    order_matters = True
+
+    def __init__(self, outer: str, numbering: Numbering, names: Sequence[str]) -> None:
+        """`names` are those of all its object's properties, in their order."""
+        self.numbering, self._outer, self._names = numbering, outer, names
+        self.count: str | None = None
+        self.entries: dict[int, Entry] = {}
+
+    @property
+    def label(self) -> str:  # type: ignore[override]
+        prefix = next((each.prefix for each in self.entries.values()), self.numbering.count)
+        return self._outer + prefix.rstrip("/_")
+
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        entries = [f"{number}: {each.text}" for number, each in self.entries.items()]
+        return "; ".join([literals.meaning(self.count or ""), *entries]).removeprefix("; ")
+
+    @property
+    def frame(self) -> str:  # type: ignore[override]
+        """The count, where that says more than the entries do."""
+        count = literals.meaning(self.count or "")
+        return "" if count == str(len(self.entries)) else count
+
+    @property
+    def has_no_gap(self) -> bool:
+        first = self.numbering.first
+        return list(self.entries) == list(range(first, first + len(self.entries)))
+
+    def after_count(self) -> Sequence[str]:
+        """Return the names of the properties that are written after its count."""
+        return self._names[self._names.index(self.numbering.count) + 1 :]
+
+    def shown(self) -> str:
+        if not self.entries:
+            return literals.tidy(self.count or "")
+        titles = ", ".join(each.title or f"({each.shown()})" for each in self.entries.values())
+        return f"{titles} ({self.numbering.count} = {self.frame})" if self.frame else titles
+
+    def items(self) -> Sequence[Value] | None:
+        return list(self.entries.values()) if self.has_no_gap else None
+
+    def parts(self) -> Mapping[str, Value]:
+        return {str(number): each for number, each in self.entries.items()}
+
+    def parts_since(self, old: Value | None) -> Mapping[str, Value] | None:
+        before = old._by_key if isinstance(old, Group) else {}
+        if self._by_key is not None and before is not None:
+            return self._followed(self._by_key, before)
+        return self.parts() if isinstance(old, Group) and self._kept_places(old) else None
+
+    @cached_property
+    def _by_key(self) -> dict[str, Entry] | None:
+        """Its entries by key, or None if they have no keys that tell them apart."""
+        names = self.numbering.key
+        if not (names and self.has_no_gap):
+            return None
+        found = {
+            repr([each.meanings.get(name) for name in names]): each
+            for each in self.entries.values()
+        }
+        return found if len(found) == len(self.entries) else None
+
+    def _followed(self, now: dict[str, Entry], before: dict[str, Entry]) -> dict[str, Entry]:
+        """Return each entry by its old number. One whose key alone changed is still that entry."""
+        gone = {each.number: each for key, each in before.items() if key not in now}
+        found = {}
+        for key, each in now.items():
+            earlier = before.get(key)
+            if earlier is None and each.number in gone:
+                is_renamed = self._without_key(gone[each.number]) == self._without_key(each)
+                earlier = gone[each.number] if is_renamed else None
+            found[str(earlier.number) if earlier else key] = each
+        return found
+
+    def _without_key(self, entry: Entry) -> dict[str, str]:
+        return {k: text for k, text in entry.meanings.items() if k not in self.numbering.key}
+
+    def _kept_places(self, old: "Group") -> bool:
+        """Return whether every entry is where it was, as far as titles and contents tell."""
+        if (self.frame, list(self.entries)) != (old.frame, list(old.entries)):
+            return False
+        pairs = [(old.entries[number], each) for number, each in self.entries.items()]
+        for aspect in (lambda entry: entry.title), (lambda entry: entry.text):
+            changes = [(aspect(a), aspect(b)) for a, b in pairs if aspect(a) != aspect(b)]
+            if {before for before, _ in changes} & {after for _, after in changes if after}:
+                return False
+        return True
