@@ -74,7 +74,7 @@ def properties_of(fields: Mapping[str, MergedValue], translate: Translate) -> di
 def _fields(
     object_type: str, tile_format: str, outer: str, properties: Mapping[str, str]
 ) -> dict[str, Value]:
-    """Return the fields of an object, or of the entry whose properties' names start with `outer`."""
+    """Return the fields of an object, or of an entry whose full names start with `outer`."""
     numberings = _numberings(object_type) if len(outer) < _MAX_PREFIX else ()
     read_entry = functools.partial(_fields, object_type, tile_format)
     names = list(properties)
