@@ -27,9 +27,11 @@ class FieldMerge:
         is_contested = any(
             self._winner_over(source, each.source) for source, each in self._objects.items() if each
         )
-        if not (ours and theirs):
-            return self._without_dangling() if is_contested else None
         base = sides.base.objects.get(object_id)
+        if not (ours and theirs):
+            if base and base.is_only_a_heading:
+                return self._parts(base.fields, *(x.fields if x else {} for x in (ours, theirs)))
+            return self._without_dangling() if is_contested else None
         if not is_contested:
             if base and sides.since_base[Source.THEIRS].same_source(object_id):
                 return None

@@ -100,6 +100,8 @@ class SceneObject:
     rank: int | None = None  # its place among its siblings of the same role, where that matters
     identity: Hashable = None  # if two sides both add it under one parent, they added one object
 
+    is_only_a_heading = False  # if so, a side that removed it has just removed each of its fields
+
     @cached_property
     def fields(self) -> Mapping[str, Value]:
         return self.read_fields()

@@ -35,6 +35,8 @@ def decide(sides: Sides) -> Removals:
             if top not in uses:
                 removals.gone.update(members)
                 continue
+            if sides.base.objects[top].is_only_a_heading:
+                continue
             texts = {remover: None, keeper: wording.abridge(None, "; ".join(uses[top]))[1]}
             winner = sides.settle(top, "", texts[Source.OURS], texts[Source.THEIRS])
             if winner == remover:

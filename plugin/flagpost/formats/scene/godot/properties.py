@@ -8,7 +8,7 @@ from flagpost.formats.scene.godot import tiles
 from flagpost.formats.scene.godot.keyframes import Keyframes
 from flagpost.formats.scene.godot.numbered import Entry, Group, Numbering
 from flagpost.formats.scene.godot.transforms import TRANSFORM, Transform
-from flagpost.formats.scene.godot.variant import Animations, Place, Translate, variant, written
+from flagpost.formats.scene.godot.variant import NamedList, Place, Translate, variant, written
 from flagpost.formats.scene.merged import MergedValue, Mixed, Source, Taken
 from flagpost.formats.scene.objects import Value
 
@@ -117,7 +117,7 @@ def _value(object_type: str, tile_format: str, place: Place, raw: str) -> Value:
     if name == "data" and object_type in ("GridMap", "") and _GRID_DATA.match(raw):
         return tiles.GridData(place, raw)
     if (object_type, name) == ("SpriteFrames", "animations"):
-        return Animations(place, raw)
+        return NamedList(place, raw, "name")
     if _TRACK_KEYS.fullmatch(name):
         return Keyframes(place, raw)
     return Transform(place, raw) if TRANSFORM.match(raw) else variant(place, raw)

@@ -161,15 +161,19 @@ class Dictionary(Collection):
         return translate(source, layout.head) + body + layout.tail
 
 
-class Animations(Dictionary):
-    """The list of a SpriteFrames' animations, by name."""
+class NamedList(Dictionary):
+    """A list of dictionaries that each hold their own name, as a SpriteFrames' animations do."""
 
     separator = ", "
 
+    def __init__(self, place: Place, raw: str, name_key: str) -> None:
+        super().__init__(place, raw)
+        self._name_key = f'"{name_key}"'
+
     def key_of(self, element: Element) -> str:
-        animation = literals.cut(element.value)
-        entries = animation.elements if animation else []
-        return next((each.value for each in entries if each.key == '"name"'), "")
+        item = literals.cut(element.value)
+        entries = item.elements if item else []
+        return next((each.value for each in entries if each.key == self._name_key), "")
 
 
 def variant(place: Place, raw: str) -> Variant:
