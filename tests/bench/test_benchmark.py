@@ -19,3 +19,10 @@ def test_benchmark_runs_at_a_tiny_size(tmp_path):
     output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
     assert len([line for line in output.splitlines() if line.startswith("| ")]) == 27
     assert "First checkpoint" in (tmp_path / "chart.svg").read_text()
+
+
+@linux_only
+@pytest.mark.slow
+def test_scene_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("scenes.py"), "--sizes", "0.05", "0.1"]
+    assert subprocess.check_output(command, text=True).count(" s | ") == 12
