@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
 from flagpost.api import Request, Result
+from flagpost.base.logged import log
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
 
@@ -49,3 +50,22 @@ class RowActions(QObject):
         self._bridge.call(
             request, lambda result: on_result(result) if isValid(reader) else None, failed
         )
+
+    def send_quietly(
+        self, request: Request[R], reader: QObject, on_answer: Callable[[R | None], None]
+    ) -> None:
+        """Send a request that the user did not ask for. If it fails, the answer is None.
+
+        It is cancelled if `reader` is deleted.
+        """
+
+        def answered(result: R | None) -> None:
+            if isValid(reader):
+                on_answer(result)
+
+        def failed(error: FlagpostError) -> None:
+            log.debug("%s got no answer: %s", type(request).__name__, error)
+            answered(None)
+
+        cancel = self._bridge.call(request, answered, failed)
+        reader.destroyed.connect(lambda: cancel.set())

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from flagpost.base.paths import printable
 from flagpost.base.values import Change, ChangeKind
+from flagpost_ui.panel.transcript.summaries import SceneSummaries, may_have_summary
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import Index, LongList
 from flagpost_ui.widgets.text import tooltip
@@ -15,6 +16,9 @@ from flagpost_ui.widgets.text import tooltip
 TONES: dict[ChangeKind, theme.Tone] = {"added": "good", "modified": "warning", "deleted": "danger"}
 _MOST_LINES = 8
 _ROOT = QModelIndex()
+_SUMMARY = Qt.ItemDataRole.AccessibleDescriptionRole
+_GAP = 20  # the margins around a row's icon and name, and a space after them
+_LEAST_SUMMARY = 40  # pixels
 
 
 def name_of(change: Change) -> str:
@@ -30,9 +34,11 @@ def copy_paths(changes: Iterable[Change]) -> None:
 class _Model(QAbstractListModel):
     """The changes as rows, each with its kind's icon."""
 
-    def __init__(self, changes: list[Change], view: QWidget) -> None:
+    def __init__(
+        self, changes: list[Change], summaries: SceneSummaries | None, view: QWidget
+    ) -> None:
         super().__init__(view)
-        self._changes, self._view = changes, view
+        self._changes, self._summaries, self._view = changes, summaries, view
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self._changes)
@@ -43,11 +49,39 @@ class _Model(QAbstractListModel):
             case Qt.ItemDataRole.DisplayRole:
                 return name_of(change)
             case Qt.ItemDataRole.ToolTipRole:
-                return tooltip(name_of(change))
+                return tooltip(f"{name_of(change)}\n{self._summary(change)}".rstrip("\n"))
+            case Qt.ItemDataRole.AccessibleDescriptionRole:
+                return self._summary(change)
             case Qt.ItemDataRole.DecorationRole:
                 color = theme.color(self._view.palette(), TONES[change.kind])
                 return icons.pixmap(change.kind, color, self._view.devicePixelRatioF())
         return None
+
+    def _summary(self, change: Change) -> str:
+        if not (self._summaries and may_have_summary(change)):
+            return ""
+        self._summaries.want(change.path, self._view)
+        return self._summaries.line(change.path) or ""
+
+
+class _WithSummary(QStyledItemDelegate):
+    """Draws a scene's summary in the room that is left after its name."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        metrics = option.fontMetrics
+        used = icons.SIZE + metrics.horizontalAdvance(index.data()) + _GAP
+        place = option.rect.adjusted(used, 0, -2, 0)
+        if (summary := index.data(_SUMMARY)) and place.width() >= _LEAST_SUMMARY:
+            painter.save()
+            painter.setFont(option.font)
+            if option.state & QStyle.StateFlag.State_Selected:
+                painter.setPen(option.palette.highlightedText().color())
+            else:
+                painter.setPen(theme.color(option.palette, "muted"))
+            text = metrics.elidedText(summary, Qt.TextElideMode.ElideRight, place.width())
+            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
+            painter.restore()
 
 
 class ChangeList(LongList):
@@ -55,10 +89,13 @@ class ChangeList(LongList):
 
     file_activated = Signal(str)
 
-    def __init__(self, changes: list[Change]) -> None:
+    def __init__(self, changes: list[Change], summaries: SceneSummaries | None) -> None:
         super().__init__(QCoreApplication.translate("ChangeList", "Changed files"))
         self._changes = changes
-        self.setModel(_Model(changes, self))
+        self.setModel(_Model(changes, summaries, self))
+        if summaries:
+            self.setItemDelegate(_WithSummary(self))
+            summaries.changed.connect(self.viewport().update)
         self.setFont(theme.small(self.font()))
         # Behind an opaque child, an archive's dimming shows pixels that nothing has painted.
         self.viewport().setAutoFillBackground(False)

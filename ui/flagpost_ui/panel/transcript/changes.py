@@ -9,6 +9,7 @@ from flagpost.api import ChangesOf, Span
 from flagpost.base.values import Change, ChangeKind, Counts
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
+from flagpost_ui.panel.transcript.summaries import SceneSummaries, SummaryLine, may_have_summary
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, discard
 from flagpost_ui.widgets.labels import Label
@@ -16,6 +17,7 @@ from flagpost_ui.widgets.text import file_count
 
 _UNFOLDED_UP_TO = 5
 _MOST_BUTTONS = 8
+_NAME_INDENT = 26  # where a file button's text begins
 
 
 class ChangedFiles(QWidget):
@@ -38,6 +40,7 @@ class ChangedFiles(QWidget):
         self._counts, self._changes = counts, changes
         self._row_actions, self._source = row_actions, source
         self._files: QWidget | None = None
+        self._summaries = SceneSummaries(span, row_actions, self) if span else None
         total = counts.total
         self._toggle = Button(file_count(total), "folded", tone="muted")
         self._toggle.setCheckable(True)
@@ -70,7 +73,9 @@ class ChangedFiles(QWidget):
         self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
 
     def block_review(self, reason: str) -> None:
-        """Disable Review and say why. An empty reason enables it."""
+        """Disable Review and say why. An empty reason enables it. Summaries go with it."""
+        if self._summaries:
+            self._summaries.set_expired(bool(reason))
         if self._review:
             purpose = self.tr("See what changed in each file, and revert some")
             self._review.setEnabled(not reason)
@@ -98,7 +103,7 @@ class ChangedFiles(QWidget):
         files.setVisible(self._toggle.isChecked())
 
     def _list_all(self, changes: list[Change]) -> QWidget:
-        files = ChangeList(changes)
+        files = ChangeList(changes, self._summaries)
         files.file_activated.connect(self._row_actions.file_activated)
         return files
 
@@ -109,6 +114,11 @@ class ChangedFiles(QWidget):
         layout.setSpacing(0)
         for change in self._changes:
             layout.addWidget(self._file_button(change), 0, Qt.AlignmentFlag.AlignLeading)
+            if self._summaries and may_have_summary(change):
+                line = QHBoxLayout()
+                line.setContentsMargins(_NAME_INDENT, 0, 0, 0)
+                line.addWidget(SummaryLine(change.path, self._summaries))
+                layout.addLayout(line)
         return files
 
     def _file_button(self, change: Change) -> Button:

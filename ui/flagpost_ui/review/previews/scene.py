@@ -9,6 +9,7 @@ from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
 from flagpost_ui.review.previews.base import PreviewWidget
+from flagpost_ui.review.previews.swatches import PIECES, Piece, SwatchDelegate, swatch_room
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.text import tooltip
@@ -43,11 +44,12 @@ class ObjectsView(QTreeWidget):
         self.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setAllColumnsShowFocus(True)
         self.setAlternatingRowColors(True)
+        self.setItemDelegateForColumn(1, SwatchDelegate(self))
         self.itemExpanded.connect(self._on_unfolded)
 
     def show_objects(self, objects: list[ObjectChange]) -> None:
         self.clear()
-        queue = deque(self._add(self.invisibleRootItem(), each) for each in objects)
+        queue = deque(self._add_all(self.invisibleRootItem(), objects))
         rows = 0
         while queue and rows < _UNFOLDED_ROWS:
             item = queue.popleft()
@@ -64,6 +66,10 @@ class ObjectsView(QTreeWidget):
         self._fill(item)
         self.resizeColumnToContents(1)
 
+    def _add_all(self, parent: QTreeWidgetItem, objects: list[ObjectChange]) -> list[_Item]:
+        """Add objects, with those that only came or went with another edit last."""
+        return [self._add(parent, each) for each in sorted(objects, key=lambda each: each.implied)]
+
     def _add(self, parent: QTreeWidgetItem, changed: ObjectChange) -> _Item:
         what = {
             "added": self.tr("added"),
@@ -73,8 +79,11 @@ class ObjectsView(QTreeWidget):
         kind = changed.type if changed.type != changed.name else ""
         item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
         item.setForeground(1, theme.color(self.palette(), "muted"))
-        if icon := _ICONS.get(changed.kind):
-            item.setIcon(0, icons.for_row(*icon, self))
+        if changed.implied:
+            item.setForeground(0, theme.color(self.palette(), "muted"))
+        if changed.kind in _ICONS:
+            icon, tone = _ICONS[changed.kind]
+            item.setIcon(0, icons.for_row(icon, "faint" if changed.implied else tone, self))
         if changed.fields or changed.children:
             item.unfilled = changed
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
@@ -85,20 +94,29 @@ class ObjectsView(QTreeWidget):
             return []
         item.unfilled = None
         for field in changed.fields:
-            row = self._row(item, field.name, self._values(field, changed))
+            pieces = self._values(field, changed)
+            text = "".join(piece.text for piece in pieces)
+            row = self._row(item, field.name, text, swatch_room(pieces))
+            if any(piece.color for piece in pieces):
+                row.setData(1, PIECES, [list(piece) for piece in pieces])
             row.setForeground(0, theme.color(self.palette(), "muted"))
-        return [self._add(item, child) for child in changed.children]
+        return self._add_all(item, changed.children)
 
-    def _values(self, field: Field, changed: ObjectChange) -> str:
+    def _values(self, field: Field, changed: ObjectChange) -> list[Piece]:
         if changed.kind in ("added", "removed") or (field.old is None and field.new is None):
-            return field.new or field.old or ""
+            return [
+                Piece(printable(field.new or field.old or ""), field.new_color or field.old_color)
+            ]
         unset = self.tr("(not set)")
-        return " → ".join(unset if value is None else value for value in (field.old, field.new))
+        old, new = (
+            unset if value is None else printable(value) for value in (field.old, field.new)
+        )
+        return [Piece(old, field.old_color), Piece(" → "), Piece(new, field.new_color)]
 
-    def _row(self, parent: QTreeWidgetItem, name: str, change: str) -> _Item:
+    def _row(self, parent: QTreeWidgetItem, name: str, change: str, extra: int = 0) -> _Item:
         item = _Item(parent, [printable(name[:300]), printable(change)])
         width = self.fontMetrics().horizontalAdvance(item.text(1)) + self.indentation()
-        item.setSizeHint(1, QSize(width, row_height(self)))
+        item.setSizeHint(1, QSize(width + extra, row_height(self)))
         for column in (0, 1):
             item.setToolTip(column, tooltip(item.text(column)))
         return item

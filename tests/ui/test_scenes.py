@@ -1,0 +1,92 @@
+"""A scene that a turn and the user both changed: its summary, its review and its conflicts."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractButton, QTreeWidgetItemIterator
+
+import ui_driver as ui
+from dialog_driver import click_cell, conflict_rows
+from flagpost import api
+from flagpost.base.values import Flag
+from flagpost_ui.panel.transcript.summaries import SummaryLine
+from projects import write
+
+TRAP = '\n[node name="Trap" type="Node" parent="."]\n'
+
+
+def scene(speed=200, lives=3, jump=1, color="1, 0, 0, 1", more=""):
+    return (
+        '[gd_scene format=3]\n\n[node name="Level" type="Node"]\n\n'
+        f'[node name="Player" type="Node2D" parent="."]\nmodulate = Color({color})\n'
+        f"speed = {speed}\nlives = {lives}\njump = {jump}\n{more}"
+    )
+
+
+def turn(service, root, files):
+    begun = service.call(api.BeginTurn("make it harder", "test"))
+    write(root, files)
+    service.call(api.EndTurn("test", id=begun.id))
+
+
+def test_each_clash_takes_its_side_and_the_rest_of_the_scene_merges(root, service, open_panel):
+    write(root, {"a.tscn": scene()})
+    turn(service, root, {"a.tscn": scene(350, 2, more=TRAP)})
+    write(root, {"a.tscn": scene(500, 9, jump=7, more=TRAP)})
+    panel = open_panel()
+    confirmation = ui.click_flag(panel, ui.until(lambda: ui.rows(panel))[0])
+    ui.click(confirmation, "Keep my edits")
+    assert conflict_rows(confirmation)[1:] == [
+        ("Player: speed", "500", "200"),
+        ("Player: lives", "9", "3"),
+    ]
+    ui.until(ui.named(confirmation, "Conflicts")[0].hasFocus)
+    ui.press(Qt.Key.Key_Left)
+    ui.until(lambda: "Working out" not in ui.texts(confirmation))
+    assert not ui.named(confirmation, "Restore", QAbstractButton)[0].isEnabled()
+    click_cell(confirmation, 2, 2)
+    ui.click(confirmation, "Restore")
+    ui.until(lambda: ui.named(panel, "Undo restore") and not panel.busy)
+    assert (root / "a.tscn").read_text() == scene(500, 3, jump=7)
+
+
+def test_only_scenes_on_screen_are_summarized_and_nothing_moves(root, service, open_panel):
+    write(root, {"a.tscn": scene(0), "a.gd": "0"})
+    for speed in range(1, 5):
+        turn(service, root, {"a.tscn": scene(speed), "a.gd": str(speed)})
+    panel = open_panel()
+    panel.resize(360, 330)
+    first, *_, last = rows = ui.until(lambda: ui.rows(panel))
+    (line,) = last.findChildren(SummaryLine)
+    ui.pump()
+    heights = [row.height() for row in rows]
+    assert ui.until(line.text) == "Player: speed 3 → 4" and line.text() in line.toolTip()
+    assert [row.height() for row in rows] == heights
+    assert first.findChild(SummaryLine).text() == ""
+    last.show_flag(Flag.EXPIRED)
+    assert not line.isVisible()
+
+
+def test_a_long_list_has_its_summaries_after_the_names(root, service, open_panel):
+    write(root, {"a.tscn": scene()})
+    turn(service, root, {"a.tscn": scene(more=TRAP)} | {f"b{n}.gd": "" for n in range(9)})
+    panel = open_panel()
+    ui.click(panel, "10 files")
+    ui.until(
+        lambda: any(
+            "Added Trap" in each.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
+            for each in ui.named(panel, "Changed files")
+        )
+    )
+
+
+def test_the_review_shows_both_colours(root, service, open_panel):
+    write(root, {"a.tscn": scene()})
+    turn(service, root, {"a.tscn": scene(color="0, 1, 0, 1")})
+    panel = open_panel()
+    ui.click(panel, "Review")
+    (tree,) = ui.until(lambda: ui.named(panel, "Changed objects"))
+    *_, field = [each.value() for each in QTreeWidgetItemIterator(tree)]
+    place = tree.visualItemRect(field)
+    image = tree.viewport().grab(place).toImage()
+    across = [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
+    assert across.index(QColor("#ff0000")) < across.index(QColor("#00ff00"))
