@@ -108,6 +108,8 @@ class _Diff:
         other = self._old if version is self._new else self._new
         if subject.on_demand and object_id in version.used:
             return True
+        if subject.needs is not None and version.ids[subject.needs] not in other.objects:
+            return True
         return subject.role != Role.NODE and parent is not None and parent not in other.objects
 
     def _all_fields(self, subject: SceneObject, version: Version) -> list[Field]:

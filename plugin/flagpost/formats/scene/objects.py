@@ -34,6 +34,7 @@ class Noise(Enum):
 
     NEVER = auto()
     WHEN_NEW = auto()  # the engine adds it by itself, as it does a first uid
+    WHEN_DROPPED = auto()  # the engine drops it by itself, as it does a comment; still shown
     WITH_THE_TREE = auto()  # it repeats where an object stands, and changes when others move
 
 
@@ -97,6 +98,7 @@ class SceneObject:
     source: str
     role: Role = Role.NODE
     parent: str | None = None
+    needs: str | None = None  # another object that it goes with, as a connection with its target
     rank: int | None = None  # its place among its siblings of the same role, where that matters
     identity: Hashable = None  # if two sides both add it under one parent, they added one object
 

@@ -55,6 +55,9 @@ def _removed_subtrees(base: Version, changed: Version) -> dict[str, str]:
         if object_id not in changed.objects:
             parent = base.parent(object_id)
             top_of[object_id] = object_id if parent is None else top_of.get(parent, object_id)
+    for object_id, top in top_of.items():
+        if top == object_id and (needed := base.objects[object_id].needs) is not None:
+            top_of[object_id] = top_of.get(base.ids[needed], top)
     return top_of
 
 

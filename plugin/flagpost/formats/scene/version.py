@@ -178,4 +178,6 @@ def is_edit(difference: Difference) -> bool:
     assert value
     if value.noise == Noise.WHEN_NEW:
         return old is not None and new is not None
+    if value.noise == Noise.WHEN_DROPPED:
+        return new is not None
     return value.noise == Noise.NEVER

@@ -46,7 +46,9 @@ def own_fields(subject: SceneObject) -> list[Value]:
     return [
         value
         for key, value in subject.fields.items()
-        if key != NAME and value.noise == Noise.NEVER and value.shown() != subject.type
+        if key != NAME
+        and value.noise in (Noise.NEVER, Noise.WHEN_DROPPED)
+        and value.shown() != subject.type
     ]
 
 

@@ -55,7 +55,7 @@ class Heading(NamedTuple):
         return unquoted(found.value) if found else ""
 
     def with_values(self, values: dict[str, str | None]) -> "Heading":
-        """Return it with some attributes changed, added at the end or, by None, removed."""
+        """Return it with some attributes changed, added or, by None, removed."""
         attributes = dict(self.attributes)
         for name, value in values.items():
             if value is None:
@@ -63,6 +63,10 @@ class Heading(NamedTuple):
             else:
                 old = attributes.get(name, Attribute(f" {name}=", ""))
                 attributes[name] = Attribute(old.text.removesuffix(old.value) + value, value)
+        if "load_steps" in attributes.keys() - self.attributes.keys():  # Godot has it before these
+            for name in ("format", "uid"):
+                if name in attributes:
+                    attributes[name] = attributes.pop(name)
         return Heading(self.opening, attributes, self.closing)
 
     def text(self) -> str:
