@@ -135,6 +135,8 @@ class _Diff:
 
     def _is_noise(self, difference: Difference) -> bool:
         old, new = difference
+        if any(value and value.noise == Noise.ALWAYS for value in difference):
+            return True
         if any(value and value.noise == Noise.WITH_THE_TREE for value in difference):
             return self._tree_changed
         return old is None and new is not None and new.noise == Noise.WHEN_NEW

@@ -33,6 +33,7 @@ class Noise(Enum):
     """When a difference in a value is nobody's edit."""
 
     NEVER = auto()
+    ALWAYS = auto()  # an id that the engine chose
     WHEN_NEW = auto()  # the engine adds it by itself, as it does a first uid
     WHEN_DROPPED = auto()  # the engine drops it by itself, as it does a comment; still shown
     WITH_THE_TREE = auto()  # it repeats where an object stands, and changes when others move

@@ -1,28 +1,15 @@
-"""TO BE WRITTEN: this package's __init__ provides the functions of `engine.Engine`."""
-
-from collections.abc import Collection, Mapping
+"""Unity's YAML assets and .meta files. This package provides the functions of `engine.Engine`."""
 
 from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
-from flagpost.formats.scene.merged import MergedScene
-from flagpost.formats.scene.objects import Scene
+from flagpost.formats.scene.unity.document import recognises
+from flagpost.formats.scene.unity.pairing import pair
+from flagpost.formats.scene.unity.tree import UnityScene, problems
+from flagpost.formats.scene.unity.writer import write
+
+__all__ = ["pair", "problems", "read", "recognises", "write"]
 
 
-def recognises(text: str) -> bool:
-    return False
-
-
-def read(text: str, find_asset: FindAsset, task: Task) -> Scene:
-    raise NotImplementedError
-
-
-def pair(old: Scene, new: Scene, task: Task) -> Mapping[str, str]:
-    raise NotImplementedError
-
-
-def write(ours: Scene, theirs: Scene, merged: MergedScene) -> str:
-    raise NotImplementedError
-
-
-def problems(scene: Scene) -> Collection[str]:
-    raise NotImplementedError
+def read(text: str, find_asset: FindAsset, task: Task) -> UnityScene:
+    """Read a file into its objects. Raises Unreadable."""
+    return UnityScene(text, find_asset, task)

@@ -1,0 +1,75 @@
+"""Cutting a Unity file into its YAML documents, which together keep every byte."""
+
+import itertools
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flagpost.base.task import Task
+from flagpost.formats.scene.objects import Unreadable
+
+HEADING = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
+NO_OBJECT = "0"  # the file ID of an empty reference
+META = "meta"  # the file ID and class of the one document that a .meta file is
+QUOTED = r"""'(?:[^']++|'')*+'|"(?:[^"\\]++|\\[\s\S])*+\""""
+LOCAL_ID = re.compile(r"\{fileID:\s++(-?\d++)\}")
+
+_BEGINNING = re.compile(r"%YAML 1\.1\r?\n%TAG !u! |fileFormatVersion: \d")
+_HEADER = re.compile(
+    r"--- !u!(\d++) &(-?\d{1,20}+)( stripped)?[ \r]*+\n(?:\s*+#.*+\n)*+\s*+([\w:]+):(?=\s)"
+)
+_ID_OR_STRING = re.compile(
+    rf"""{LOCAL_ID.pattern}|^ *+(?:- )*+(?:[^\n:'"]*+: )?(?:{QUOTED})""", re.MULTILINE
+)
+
+
+class Document(NamedTuple):
+    """The text of one object, from its `---` line to the next."""
+
+    text: str
+    line: int  # the number of its first line in the file
+    file_id: str
+    class_id: str
+    type: str
+    stripped: bool = False
+
+
+def recognises(text: str) -> bool:
+    """Return whether a text begins as a Unity asset or a .meta file does."""
+    return _BEGINNING.match(text) is not None
+
+
+def split(text: str, task: Task) -> tuple[str, list[Document]]:
+    """Return a file's heading and its documents. Raises Unreadable."""
+    if not text.startswith("%"):
+        return "", [Document(text, 1, META, META, "Import settings")]
+    starts = [match.start() + 1 for match in re.finditer("\n---", text)]
+    heading = text[: starts[0]] if starts else text
+    documents: dict[str, Document] = {}
+    line = heading.count("\n") + 1
+    for start, end in itertools.pairwise([*starts, len(text)]):
+        task.check()
+        piece = text[start:end]
+        if not (header := _HEADER.match(piece)):
+            raise Unreadable(f"line {line} does not begin an object with its class, ID and type")
+        class_id, file_id, stripped, kind = header.groups()
+        if file_id in documents:
+            raise Unreadable(f"line {line} uses the file ID {file_id} a second time")
+        documents[file_id] = Document(piece, line, file_id, class_id, kind, bool(stripped))
+        line += piece.count("\n")
+    return heading, list(documents.values())
+
+
+def replace_references(text: str, replacement: Callable[[str], str]) -> str:
+    """Replace each reference to an object of the same file, given its ID. Strings stay whole."""
+
+    def replace(match: re.Match[str]) -> str:
+        return match[0] if match[1] in (None, NO_OBJECT) else replacement(match[1])
+
+    has_strings = "'" in text or '"' in text
+    return (_ID_OR_STRING if has_strings else LOCAL_ID).sub(replace, text)
+
+
+def local_reference(file_id: str) -> str:
+    """Return a reference to an object of the same file, as Unity writes it."""
+    return f"{{fileID: {file_id}}}"

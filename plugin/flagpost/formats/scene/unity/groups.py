@@ -1,0 +1,98 @@
+"""Fields that depend on each other, and so are shown and merged as one."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from flagpost.formats.scene.objects import Value
+from flagpost.formats.scene.unity import labels
+from flagpost.formats.scene.unity.nodes import Node
+from flagpost.formats.scene.unity.values import Group, NodeValue
+
+_ROTATION = ("m_LocalRotation", "m_LocalEulerAnglesHint")
+# A cell holds an index into each of these arrays, whose items count the cells that use them.
+_ARRAY_OF = {
+    "m_TileIndex": "m_TileAssetArray",
+    "m_TileSpriteIndex": "m_TileSpriteArray",
+    "m_TileMatrixIndex": "m_TileMatrixArray",
+    "m_TileColorIndex": "m_TileColorArray",
+    "m_TileObjectToInstantiateIndex": "m_TileObjectToInstantiateArray",
+}
+_TILES = ("m_Tiles", "m_AnimatedTiles", *_ARRAY_OF.values(), "m_Origin", "m_Size")
+
+
+class Rotation(Group):
+    """A transform's quaternion, with the angles that were typed in for it."""
+
+    def shown(self) -> str:
+        quaternion = self.members.get("m_LocalRotation")
+        return (quaternion and labels.euler_angles(quaternion.text)) or super().shown()
+
+    def parts(self) -> None:
+        return None
+
+
+class Cell(Value):
+    """One cell of a tilemap, with what its indexes stand for."""
+
+    def __init__(self, tiles: NodeValue, position: Node, data: Mapping[str, str]) -> None:
+        self._find_asset = tiles.find_asset
+        self._tile = data.get("m_TileIndex", "")
+        label = f"Cell {labels.value(position.value, tiles.find_asset)}"
+        super().__init__(label, ", ".join(f"{key}: {text}" for key, text in data.items()))
+
+    def shown(self) -> str:
+        return labels.value(self._tile, self._find_asset)
+
+
+class Tiles(Group):
+    """The cells of a tilemap, with the arrays and bounds that follow from them."""
+
+    def shown(self) -> str:
+        if (cells := self._cells) is None:
+            return super().shown()
+        return "1 cell" if len(cells) == 1 else f"{len(cells):,} cells"
+
+    def parts(self) -> Mapping[str, Value] | None:
+        return self._cells
+
+    @cached_property
+    def _cells(self) -> dict[str, Value] | None:
+        if not (tiles := self.members.get("m_Tiles")):
+            return None
+        arrays = {index: self._array(name) for index, name in _ARRAY_OF.items()}
+        cells: dict[str, Value] = {}
+        for item in tiles.node.children:
+            position, cell = item.child("first"), item.child("second")
+            if not (position and cell) or position.value in cells:
+                return None
+            data = {
+                each.key: arrays.get(each.key, {}).get(each.value) or each.meaning()
+                for each in cell.children
+                if each.key
+            }
+            cells[position.value] = Cell(tiles, position, data)
+        return cells
+
+    def _array(self, name: str) -> dict[str, str]:
+        items = self.members[name].node.children if name in self.members else ()
+        return {str(i): (item.child("m_Data") or item).meaning() for i, item in enumerate(items)}
+
+
+def grouped(kind: str, fields: Mapping[str, NodeValue]) -> dict[str, Value]:
+    """Return the fields of an object of some type, with a group in place of its members."""
+    group: Group
+    if kind in ("Transform", "RectTransform"):
+        group = Rotation("Rotation", {key: fields[key] for key in _ROTATION if key in fields})
+    elif kind == "Tilemap":
+        group = Tiles("Tiles", {key: fields[key] for key in _TILES if key in fields})
+    elif kind == "Mesh":
+        group = Group("Mesh", {key: each for key, each in fields.items() if key != "m_Name"})
+    else:
+        return dict(fields)
+    found: dict[str, Value] = {}
+    for key, value in fields.items():
+        if key in group.members:
+            found["@group"] = group
+        else:
+            found[key] = value
+    return found
