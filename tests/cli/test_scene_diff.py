@@ -68,6 +68,16 @@ def test_each_edit_is_one_row(game, changes, printed):
     )
 
 
+def test_settings_have_rows_unless_they_are_another_programs(game, changes):
+    settings = 'config_version=5\n\n[application]\n\nconfig/name="{}"\n'
+    before = {"project.godot": settings.format("A"), "a.cs.meta": meta(), "notes.meta": "one"}
+    after = {"project.godot": settings.format("B"), "a.cs.meta": meta("1" * 32), "notes.meta": ""}
+    found = changes(edited(game, before, after), "--objects")
+    assert [row[3:] for row in rows(found["project.godot"])] == [('"A"', '"B"')]
+    assert [row[4] for row in rows(found["a.cs.meta"])] == ["1" * 32]
+    assert (found["notes.meta"]["objects"], found["notes.meta"]["note"]) == (None, None)
+
+
 def test_renamed_node_is_one_row(game, changes):
     first = edited(game, {"a.tscn": level()}, {"a.tscn": level(hero="Hero")})
     moved = ("Level/Hero", "moved", None, "Level/Player", "Level/Hero")

@@ -43,7 +43,10 @@ class ScenePair(NamedTuple):
     def is_scene(self) -> bool:
         """Return whether its name or its first bytes say that it is read as objects."""
         beginnings = [each.reader.beginning(each.path, each.entry) for each in self if each.entry]
-        return bool(beginnings) and format_of(self.new.path, *beginnings) is scene.FORMAT
+        found = format_of(self.new.path, *beginnings)
+        if found is scene.SETTINGS_FORMAT:  # other programs use the same endings
+            return any(map(files.engine_for, beginnings))
+        return bool(beginnings) and found is scene.FORMAT
 
     def changes(self, find_asset: FindAsset, task: Task) -> list[ObjectChange]:
         """Compare the versions, well past what a window shows. Raises Unreadable."""
