@@ -28,6 +28,12 @@ def turn(service, root, files):
     service.call(api.EndTurn("test", id=begun.id))
 
 
+def colors_in(view, place):
+    """The pixels across the middle of a cell."""
+    image = view.viewport().grab(place).toImage()
+    return [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
+
+
 def test_each_clash_takes_its_side_and_the_rest_of_the_scene_merges(root, service, open_panel):
     write(root, {"a.tscn": scene()})
     turn(service, root, {"a.tscn": scene(350, 2, more=TRAP)})
@@ -47,6 +53,19 @@ def test_each_clash_takes_its_side_and_the_rest_of_the_scene_merges(root, servic
     ui.click(confirmation, "Restore")
     ui.until(lambda: ui.named(panel, "Undo restore") and not panel.busy)
     assert (root / "a.tscn").read_text() == scene(500, 3, jump=7)
+
+
+def test_a_clash_of_colours_shows_both(root, service, open_panel):
+    write(root, {"a.tscn": scene()})
+    turn(service, root, {"a.tscn": scene(color="0, 0, 1, 1")})
+    write(root, {"a.tscn": scene(color="0, 1, 0, 1")})
+    panel = open_panel()
+    confirmation = ui.click_flag(panel, ui.until(lambda: ui.rows(panel))[0])
+    ui.click(confirmation, "Keep my edits")
+    (table,) = ui.until(lambda: ui.named(confirmation, "Conflicts"))
+    ui.pump()
+    for column, color in ((1, "#00ff00"), (2, "#ff0000")):
+        assert QColor(color) in colors_in(table, table.visualRect(table.model().index(1, column)))
 
 
 def test_only_scenes_on_screen_are_summarized_and_nothing_moves(root, service, open_panel):
@@ -86,7 +105,5 @@ def test_the_review_shows_both_colours(root, service, open_panel):
     ui.click(panel, "Review")
     (tree,) = ui.until(lambda: ui.named(panel, "Changed objects"))
     *_, field = [each.value() for each in QTreeWidgetItemIterator(tree)]
-    place = tree.visualItemRect(field)
-    image = tree.viewport().grab(place).toImage()
-    across = [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
+    across = colors_in(tree, tree.visualItemRect(field))
     assert across.index(QColor("#ff0000")) < across.index(QColor("#00ff00"))

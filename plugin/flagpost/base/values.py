@@ -143,6 +143,7 @@ class Clash(Struct, frozen=True):
     field: str
     mine: str | None
     checkpoint: str | None
+    colors: tuple[str, str] = ("", "")  # of the two values, as "#rrggbbaa"
 
     def title(self) -> str:
         return f"{self.object}, {self.field}" if self.field else self.object

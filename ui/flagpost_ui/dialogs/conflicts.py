@@ -20,6 +20,7 @@ from flagpost_ui.widgets import forms, icons, theme
 from flagpost_ui.widgets.controls import Button, Card, paint_box
 from flagpost_ui.widgets.labels import Label, TextBlock
 from flagpost_ui.widgets.lists import Index, LongList, row_height
+from flagpost_ui.widgets.swatches import paint_swatch
 
 _LEAST_ROWS = 4
 _DETAIL_LINES = 4
@@ -126,6 +127,8 @@ class _Cell(QStyledItemDelegate):
             painter.drawEllipse(centre, _RADIO / 2, _RADIO / 2)
         is_live = is_choice and (is_picked or model.is_open(row))
         place = place.adjusted(2 * (_PAD + _RADIO), 0, -_PAD, 0)
+        if row.clash and (color := row.clash.colors[index.column() - 1]):
+            place = paint_swatch(painter, place, color, palette)
         tone: theme.Tone = "text" if is_live else "muted"
         self._write(painter, place, index.data(), tone, Qt.TextElideMode.ElideRight)
 

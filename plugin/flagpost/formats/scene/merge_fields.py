@@ -109,7 +109,8 @@ class FieldMerge:
         value = ours or theirs
         assert value
         texts = wording.both_sides(ours, sides.ours.scene, theirs, sides.theirs.scene)
-        return sides.settle(self._id, value.label, *texts)
+        colors = ours.color() if ours else "", theirs.color() if theirs else ""
+        return sides.settle(self._id, value.label, *texts, colors)
 
     def _winner_over(self, source: Source, text: str) -> Source | None:
         """Return who won the clash over an object that a text refers to, if there was one."""

@@ -34,7 +34,12 @@ class Sides:
         return any(comparison.reordered(object_id, role) for role in (Role.NODE, Role.COMPONENT))
 
     def settle(
-        self, object_id: str | None, field: str, ours: str | None, theirs: str | None
+        self,
+        object_id: str | None,
+        field: str,
+        ours: str | None,
+        theirs: str | None,
+        colors: tuple[str, str] = ("", ""),
     ) -> Source:
         """Record a clash over an object or one of its fields, and return the side that wins."""
         path = "Scene"
@@ -45,7 +50,7 @@ class Sides:
         if clash_id in self._clash_ids:  # Unity lets siblings share a name
             clash_id += f"\n{len(self.clashes)}"
         self._clash_ids.add(clash_id)
-        self.clashes.append(Clash(clash_id, path, field, ours, theirs))
+        self.clashes.append(Clash(clash_id, path, field, ours, theirs, colors))
         return Source.THEIRS if self._pick(clash_id) == "checkpoint" else Source.OURS
 
 

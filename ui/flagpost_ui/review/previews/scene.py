@@ -9,9 +9,9 @@ from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
 from flagpost_ui.review.previews.base import PreviewWidget
-from flagpost_ui.review.previews.swatches import PIECES, Piece, SwatchDelegate, swatch_room
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import row_height
+from flagpost_ui.widgets.swatches import PIECES, Piece, SwatchDelegate, swatch_room
 from flagpost_ui.widgets.text import tooltip
 
 _UNFOLDED_ROWS = 300

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from flagpost_ui.widgets import theme
@@ -46,20 +46,19 @@ class SwatchDelegate(QStyledItemDelegate):
         painter.setPen(ink.color())
         for text, color in pieces:
             if color:
-                top = place.top() + (place.height() - _HEIGHT) // 2
-                swatch = QRect(place.left(), top, _WIDTH, _HEIGHT)
-                edge = theme.color(option.palette, "faint")
-                painter.fillRect(swatch.adjusted(-1, -1, 1, 1), edge)
-                _paint_swatch(painter, swatch, color)
-                place.setLeft(place.left() + _WIDTH + _GAP)
+                place = paint_swatch(painter, place, color, option.palette)
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
             place.setLeft(place.left() + option.fontMetrics.horizontalAdvance(text))
         painter.restore()
 
 
-def _paint_swatch(painter: QPainter, place: QRect, color: str) -> None:
+def paint_swatch(painter: QPainter, room: QRect, color: str, palette: QPalette) -> QRect:
+    """Draw a swatch at the start of `room`, and return the room that is left."""
+    place = QRect(room.left(), room.top() + (room.height() - _HEIGHT) // 2, _WIDTH, _HEIGHT)
+    painter.fillRect(place.adjusted(-1, -1, 1, 1), theme.color(palette, "faint"))
     for x in range(0, place.width(), _SQUARE):
         for y in range(0, place.height(), _SQUARE):
             shade = Qt.GlobalColor.lightGray if (x + y) // _SQUARE % 2 else Qt.GlobalColor.white
             painter.fillRect(place.left() + x, place.top() + y, _SQUARE, _SQUARE, shade)
     painter.fillRect(place, QColor(f"#{color[7:9]}{color[1:7]}"))  # Qt has the alpha first
+    return room.adjusted(_WIDTH + _GAP, 0, 0, 0)
