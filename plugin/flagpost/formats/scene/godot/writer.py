@@ -8,16 +8,15 @@ from flagpost.formats.scene.godot.document import unquoted
 from flagpost.formats.scene.godot.ids import CALLS, Ids, with_references
 from flagpost.formats.scene.godot.model import FILE, LAST_COMMENTS, GodotObject, GodotScene, joined
 from flagpost.formats.scene.godot.splice import Splice
+from flagpost.formats.scene.merge_objects import Broken
 from flagpost.formats.scene.merged import MergedObject, MergedScene, Source
-from flagpost.formats.scene.objects import REFERENCE, Role, Unreadable
+from flagpost.formats.scene.objects import REFERENCE, Role
 
 _WITHOUT_GAPS = ("ext_resource", "connection", "editable")
 
 
 def write(ours: GodotScene, theirs: GodotScene, merged: MergedScene) -> str:
-    """Return our text with the merged objects spliced in. Raises Unreadable."""
-    if ours.is_godot_3 != theirs.is_godot_3:
-        raise Unreadable("one version is for Godot 3 and the other for Godot 4")
+    """Return our text with the merged objects spliced in. Raises Broken."""
     return _Writer(ours, theirs, merged).run()
 
 
@@ -43,6 +42,7 @@ class _Writer:
 
     def run(self) -> str:
         file = self._merged.by_key[Source.OURS][FILE]
+        self._check_format(file)
         self._give_ids()
         self._count_load_steps(file)
         nodes = self._place_nodes()
@@ -61,6 +61,13 @@ class _Writer:
     def _versions(self, merged: MergedObject) -> dict[Source, GodotObject]:
         sides = (Source.OURS, merged.ours), (Source.THEIRS, merged.theirs)
         return {source: self._scenes[source].sections[each.key] for source, each in sides if each}
+
+    def _check_format(self, file: MergedObject) -> None:
+        """Refuse to mix the two syntaxes in a file for Godot 3. Godot 4 reads them both."""
+        if self._ours.is_godot_3 != self._scenes[Source.THEIRS].is_godot_3:
+            source, _ = self._splices[file].attribute("format") or (None, "")
+            if self._ours.is_godot_3 or source != Source.OURS:
+                raise Broken("a file for Godot 3 would hold what only Godot 4 can read")
 
     def _give_ids(self) -> None:
         for each in itertools.chain(*(self._tagged.get(tag, []) for tag in CALLS)):
