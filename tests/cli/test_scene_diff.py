@@ -176,6 +176,21 @@ def test_refused_restore_names_each_clash(game, printed):
     assert game.tree() == before
 
 
+def test_clash_names_the_part_that_differs_and_a_components_game_object(game):
+    def files(n):
+        placed = f"transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, {n})\n"
+        return {"a.tscn": level(more=placed), "a.prefab": prefab(n), "Run.cs.meta": meta()}
+
+    message = turn(game, files(1), files(2))
+    game.write(files(3))
+    with package.open(game.root) as project:
+        clashes = project.restore(message, keep_my_edits=True, dry_run=True).clashes
+    assert {path: (c.name, c.field, c.mine) for path, (c,) in clashes.items()} == {
+        "a.tscn": ("Player", "position", "(0, 0, 3)"),
+        "a.prefab": ("Player", "speed", "3"),
+    }
+
+
 def test_python_gives_plain_changes_unless_asked_for_more(game):
     message = turn(game, {"a.tscn": level()}, {"a.tscn": level(350)})
     with package.open(game.root) as project:

@@ -144,6 +144,7 @@ class Clash(Struct, frozen=True):
     mine: str | None
     checkpoint: str | None
     colors: tuple[str, str] = ("", "")  # of the two values, as "#rrggbbaa"
+    name: str = ""  # for where the path has no room: the object's, or its node's
 
     def title(self) -> str:
         return f"{self.object}, {self.field}" if self.field else self.object

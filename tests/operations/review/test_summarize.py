@@ -38,6 +38,14 @@ def test_godot_scene_in_a_line(game, after, line):
     assert summaries(game, {"a.tscn": level()}, {"a.tscn": after}) == {"a.tscn": line}
 
 
+def test_many_changed_objects_are_only_named(game):
+    before, after = (
+        {"a.tscn": level(more="".join(node(name, fields=f"a = {n}\nb = {n}\n") for name in "ABCD"))}
+        for n in (1, 2)
+    )
+    assert summaries(game, before, after) == {"a.tscn": "Changed A, B, C; and 1 more"}
+
+
 def test_component_goes_by_its_game_object(game):
     before = {"a.prefab": prefab(), "b.prefab": prefab(with_script=False), "Run.cs.meta": meta()}
     assert summaries(game, before, {"a.prefab": prefab(350), "b.prefab": prefab()}) == {

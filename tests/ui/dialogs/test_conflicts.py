@@ -14,8 +14,8 @@ from flagpost_ui.dialogs.conflicts import ConflictChooser
 from flagpost_ui.widgets.controls import Remark
 
 SCENE, SCRIPT = Skipped("a.tscn", "same objects"), Skipped("a.gd", "same lines")
-SPEED = Clash("1", "Level/Player", "speed", "200", "350")
-TRAP = Clash("2", "Level/<b>Trap", "", "holds Spike", None)
+SPEED = Clash("1", "Level/Player", "speed", "200", "350", name="Player")
+TRAP = Clash("2", "Level/<b>Trap", "", "holds Spike", None, name="<b>Trap")
 WORDS = {
     "mine": SideWords("Here", "All here", "ours"),
     "checkpoint": SideWords("There", "All there", "theirs"),
@@ -58,11 +58,18 @@ def test_sides_are_picked_by_mouse_by_key_for_a_file_and_for_all(chooser):
 def test_a_clash_that_a_pick_brings_up_is_open_and_current(chooser):
     ui.click(chooser, "All here")
     shared = "x" * 90
-    late = Clash("3", "Level/Sign", "text", shared + "mine", shared + "theirs")
+    late = Clash("3", "Level/Sign", "text", shared + "mine", shared + "theirs", name="Sign")
     chooser.show_conflicts([SCRIPT, SCENE], {"a.tscn": [SPEED, TRAP, late]})
     assert chooser.undecided() and "1 still open" in ui.texts(chooser)
     assert conflict_rows(chooser)[-1] == ("Sign: text", "…xxxxxxxxmine", "…xxxxxxxxtheirs")
     assert f"{shared}mine\n{shared}theirs" in ui.texts(chooser)
+
+
+def test_long_values_are_cut_between_numbers_and_given_in_full_below(chooser):
+    mine, theirs = (f"(-21.925076, 0.3466103, 1.5132568, {z})" for z in ("9.25", "9.2712345"))
+    chooser.show_conflicts([SCENE], {"a.tscn": [Clash("4", "Box", "size", mine, theirs)]})
+    assert conflict_rows(chooser)[-1] == ("Box: size", "…9.25)", "…9.271)")
+    assert f"{mine}\n{theirs}" in ui.texts(chooser)
 
 
 def test_picks_that_would_break_a_file_can_be_changed_or_the_file_taken_whole(chooser):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
+from flagpost.base.decimals import rounded
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.values import Clash, Side, Skipped
 from flagpost_ui.widgets.lists import Index
@@ -143,8 +144,8 @@ class ConflictRows(QAbstractTableModel):
 
     def _cells(self, row: Row) -> list[str]:
         if clash := row.clash:
-            name = _name(clash.object.rpartition("/")[2], clash.field)
-            return [name, *_from_difference(self._values(clash))]
+            name = _name(clash.name or clash.object, clash.field)
+            return [name, *_from_difference(rounded(self._values(clash)))]
         if row.whole:
             return [printable(row.file.path), *(self._words[side].whole_file for side in SIDES)]
         return [printable(row.file.path), *(self.tr("All in this file") for _ in SIDES)]
@@ -165,4 +166,6 @@ def _from_difference(values: list[str]) -> list[str]:
     same = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
     if same <= 2 * _CONTEXT or max(map(len, values)) <= _SHORT_VALUE:
         return values
-    return ["…" + value[same - _CONTEXT :] for value in values]
+    # From the start of a word, as half a number reads as another number.
+    start = values[0].rfind(" ", same - 2 * _CONTEXT, same) + 1 or same - _CONTEXT
+    return ["…" + value[start:] for value in values]

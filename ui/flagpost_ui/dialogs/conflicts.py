@@ -185,6 +185,7 @@ class ConflictChooser(QWidget):
         card = Card(fill=0.05)
         layout = QHBoxLayout(card)
         layout.setContentsMargins(_PAD, _PAD, _PAD, _PAD)
+        layout.setSpacing(3 * _PAD)
         for block in self._details:
             block.setFont(theme.small(self.font()))
             block.setFixedHeight(_DETAIL_LINES * block.fontMetrics().lineSpacing() + 2)

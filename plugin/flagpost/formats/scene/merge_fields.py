@@ -74,7 +74,9 @@ class FieldMerge:
                 return mixed
             editors = [s for s, found in changes.items() if any(map(is_edit, found))]
             if len(editors) == 2 and any(map(is_edit, differences)):
-                source = self._settle(ours, theirs)
+                # Where only one part differs, such as a transform's position, that is shown.
+                shown = differences[0] if len(differences) == 1 else (ours, theirs)
+                source = self._settle(*shown)
             elif winner and self._follows_clash(values[other(winner)], values[winner], winner):
                 source = winner
             elif editors == [Source.THEIRS] or not changes[Source.OURS]:

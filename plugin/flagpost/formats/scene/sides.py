@@ -42,20 +42,28 @@ class Sides:
         colors: tuple[str, str] = ("", ""),
     ) -> Source:
         """Record a clash over an object or one of its fields, and return the side that wins."""
-        path = "Scene"
+        path = name = "Scene"
         if object_id is not None:
             subject, scene = self.any_version(object_id)
-            path = scene.path(subject)
+            path, name = scene.path(subject), _short_name(subject, scene, field)
         clash_id = f"{path}\n{field}"
         if clash_id in self._clash_ids:  # Unity lets siblings share a name
             clash_id += f"\n{len(self.clashes)}"
         self._clash_ids.add(clash_id)
-        self.clashes.append(Clash(clash_id, path, field, ours, theirs, colors))
+        self.clashes.append(Clash(clash_id, path, field, ours, theirs, colors, name))
         return Source.THEIRS if self._pick(clash_id) == "checkpoint" else Source.OURS
 
 
 def other(source: Source) -> Source:
     return Source.THEIRS if source == Source.OURS else Source.OURS
+
+
+def _short_name(subject: SceneObject, scene: Scene, field: str) -> str:
+    """Name a component or a resource by its node, since many nodes have one of that name."""
+    owner = subject
+    while owner.role != Role.NODE and (parent := scene.parent(owner)):
+        owner = parent
+    return owner.name if field or owner is subject else f"{owner.name}'s {subject.name}"
 
 
 def _with_shared_additions(base: Version, ours: Version, theirs: Version) -> Version:

@@ -4,12 +4,14 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from flagpost.base.decimals import rounded
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
 
 _MAX_PHRASES = 3
-_MAX_LINE = 80  # characters, past which no further phrase is added
-_MAX_NAME = 32  # of a name or a value
+_MAX_DETAILED = 2  # changed objects; with more, their fields are not named
+_MAX_LINE = 44  # characters, past which no phrase is added, so that a narrow panel shows the count
+_MAX_NAME, _MAX_VALUE = 32, 24
 _IMPORTANCE = ("added", "removed", "moved", "changed")
 
 
@@ -19,11 +21,16 @@ class _Phrase(NamedTuple):
     kind: str
     lead: str
     text: str
+    owner: ObjectChange | None = None  # the node, if it is an edit to a field
 
 
 def summarize(objects: Sequence[ObjectChange]) -> str:
     """Name the most important edits and count the rest. With no edits it is empty."""
-    phrases = sorted(_phrases(objects, None, ""), key=lambda each: _IMPORTANCE.index(each.kind))
+    phrases = sorted(_phrases(objects, None, None), key=lambda each: _IMPORTANCE.index(each.kind))
+    changed = {id(each.owner): each.owner for each in phrases if each.owner}
+    if len(changed) > _MAX_DETAILED:
+        phrases = [each for each in phrases if not each.owner]
+        phrases += [_Phrase("changed", "Changed", _name(each)) for each in changed.values()]
     shown = phrases[:_MAX_PHRASES]
     while len(shown) > 1 and len(_join(shown)) > _MAX_LINE:
         shown.pop()
@@ -37,22 +44,20 @@ def _join(phrases: list[_Phrase]) -> str:
 
 
 def _phrases(
-    objects: Sequence[ObjectChange], parent: ObjectChange | None, owner: str
+    objects: Sequence[ObjectChange], parent: ObjectChange | None, owner: ObjectChange | None
 ) -> Iterator[_Phrase]:
     """Yield each edit. What came or went with its parent is no edit of its own."""
     for each in objects:
-        name = _short(each.name or each.type)
-        is_part = each.part and bool(owner)
-        subject = owner if is_part else name
+        subject = owner if each.part and owner else each
         if each.kind in ("added", "removed"):
             if not (each.implied or (parent and parent.kind == each.kind)):
-                text = f"{owner}'s {name}" if is_part else name
+                text = _name(each) if subject is each else f"{_name(subject)}'s {_name(each)}"
                 yield _Phrase(each.kind, each.kind.capitalize(), text)
         else:
             if each.kind == "moved":
                 yield _move(each)
             for field in each.fields:
-                yield _Phrase("changed", f"{subject}:", _field(field))
+                yield _Phrase("changed", f"{_name(subject)}:", _field(field), subject)
         yield from _phrases(each.children, each, subject)
 
 
@@ -67,11 +72,16 @@ def _field(field: Field) -> str:
     name = _short(field.name)
     if field.new is None:
         return f"{name} removed"
-    if not field.new or field.old == "" or max(len(field.old or ""), len(field.new)) > _MAX_NAME:
+    old, new = map(printable, rounded([field.old or "", field.new]))
+    if not new or field.old == "" or max(len(old), len(new)) > _MAX_VALUE:
         return f"{name} changed"
     if field.old is None:
-        return f"{name} set to {printable(field.new)}"
-    return f"{name} {printable(field.old)} → {printable(field.new)}"
+        return f"{name} set to {new}"
+    return f"{name} {old} → {new}"
+
+
+def _name(change: ObjectChange) -> str:
+    return _short(change.name or change.type)
 
 
 def _short(name: str) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from flagpost import api
+from flagpost.base.decimals import rounded
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
 from flagpost_ui.review.previews.base import PreviewWidget
@@ -95,12 +96,21 @@ class ObjectsView(QTreeWidget):
         item.unfilled = None
         for field in changed.fields:
             pieces = self._values(field, changed)
-            text = "".join(piece.text for piece in pieces)
-            row = self._row(item, field.name, text, swatch_room(pieces))
+            row = self._row(item, field.name, "".join(piece.text for piece in pieces))
             if any(piece.color for piece in pieces):
-                row.setData(1, PIECES, [list(piece) for piece in pieces])
+                self._add_swatches(row, pieces)
             row.setForeground(0, theme.color(self.palette(), "muted"))
         return self._add_all(item, changed.children)
+
+    def _add_swatches(self, row: _Item, pieces: list[Piece]) -> None:
+        """Show colours with rounded numbers, so that both fit. The tooltip has them in full."""
+        texts = rounded([piece.text for piece in pieces])
+        row.setData(1, PIECES, [[t, piece.color] for t, piece in zip(texts, pieces, strict=True)])
+        self._fit(row, "".join(texts), swatch_room(pieces))
+
+    def _fit(self, row: _Item, change: str, extra: int = 0) -> None:
+        width = self.fontMetrics().horizontalAdvance(change) + self.indentation()
+        row.setSizeHint(1, QSize(width + extra, row_height(self)))
 
     def _values(self, field: Field, changed: ObjectChange) -> list[Piece]:
         if changed.kind in ("added", "removed") or (field.old is None and field.new is None):
@@ -113,10 +123,9 @@ class ObjectsView(QTreeWidget):
         )
         return [Piece(old, field.old_color), Piece(" → "), Piece(new, field.new_color)]
 
-    def _row(self, parent: QTreeWidgetItem, name: str, change: str, extra: int = 0) -> _Item:
+    def _row(self, parent: QTreeWidgetItem, name: str, change: str) -> _Item:
         item = _Item(parent, [printable(name[:300]), printable(change)])
-        width = self.fontMetrics().horizontalAdvance(item.text(1)) + self.indentation()
-        item.setSizeHint(1, QSize(width + extra, row_height(self)))
+        self._fit(item, item.text(1))
         for column in (0, 1):
             item.setToolTip(column, tooltip(item.text(column)))
         return item
