@@ -10,7 +10,8 @@ from flagpost.base.values import Field, ObjectChange
 
 _MAX_PHRASES = 3
 _MAX_DETAILED = 2  # changed objects; with more, their fields are not named
-_MAX_LINE = 44  # characters, past which no phrase is added, so that a narrow panel shows the count
+_MAX_LINE = 80  # characters
+_MAX_BEFORE_COUNT = 44  # characters, so that a narrow panel still shows how many more there are
 _MAX_NAME, _MAX_VALUE = 32, 24
 _IMPORTANCE = ("added", "removed", "moved", "changed")
 
@@ -32,7 +33,9 @@ def summarize(objects: Sequence[ObjectChange]) -> str:
         phrases = [each for each in phrases if not each.owner]
         phrases += [_Phrase("changed", "Changed", _name(each)) for each in changed.values()]
     shown = phrases[:_MAX_PHRASES]
-    while len(shown) > 1 and len(_join(shown)) > _MAX_LINE:
+    if len(shown) == len(phrases) and len(_join(shown)) <= _MAX_LINE:
+        return _join(shown)
+    while len(shown) > 1 and len(_join(shown)) > _MAX_BEFORE_COUNT:
         shown.pop()
     rest = len(phrases) - len(shown)
     return _join(shown) + (f"; and {rest:,} more" if rest else "")

@@ -18,7 +18,7 @@ _MOST_LINES = 8
 _ROOT = QModelIndex()
 _SUMMARY = Qt.ItemDataRole.AccessibleDescriptionRole
 _GAP = 20  # the margins around a row's icon and name, and a space after them
-_LEAST_SUMMARY = 40  # pixels
+_LEAST_SUMMARY = 80  # pixels
 
 
 def name_of(change: Change) -> str:
