@@ -7,7 +7,7 @@ from flagpost.base.task import Task
 from flagpost.base.values import Field, ObjectChange, ObjectKind
 from flagpost.formats.scene import wording
 from flagpost.formats.scene.objects import NAME, Noise, Role, SceneObject
-from flagpost.formats.scene.version import Comparison, Difference, Version
+from flagpost.formats.scene.version import Comparison, Difference, Version, is_reordered
 from flagpost.formats.text.matching import hunks
 
 
@@ -129,7 +129,11 @@ class _Diff:
             else:
                 shown = differences
             found = self._rows([each for each in shown if not self._is_noise(each)])
-            if not differences and not self._comparison.moved(object_id):
+            is_unexplained = not differences and not self._comparison.moved(object_id)
+            reordered = is_reordered(list(before.fields), list(after.fields))
+            if reordered and (is_unexplained or after.order_matters):
+                found.append(Field(wording.FIELD_ORDER, *wording.field_orders(before, after)))
+            elif is_unexplained:
                 found = self._raw_lines(before, after)
         return [*found, *self._order_fields(object_id)]
 

@@ -37,7 +37,14 @@ class FieldMerge:
                 return None
             if Comparison(sides.ours, sides.theirs).same_source(object_id):
                 return None
-        return self._parts(base.fields if base else {}, ours.fields, theirs.fields)
+        merged = self._parts(base.fields if base else {}, ours.fields, theirs.fields)
+        if base and base.order_matters:
+            orders = [list(each.fields) for each in (base, ours, theirs)]
+            if orders_clash(*orders):
+                texts = wording.field_orders(ours, theirs)
+                if sides.settle(object_id, wording.FIELD_ORDER, *texts) == Source.THEIRS:
+                    return {key: merged[key] for key in interleave(orders[2], orders[1], merged)}
+        return merged
 
     def _without_dangling(self) -> dict[str, MergedValue]:
         """Return the fields of an object that one side has, but for those whose target has gone."""
@@ -70,7 +77,7 @@ class FieldMerge:
             winners = (self._winner_over(s, v.text) for s, v in values.items() if v)
             winner = next(filter(None, winners), None)
             needs_both = winner or all(changes.values())
-            if needs_both and ours and theirs and (mixed := self._mixed(base, ours, theirs)):
+            if needs_both and (mixed := self._mixed(base, ours, theirs)):
                 return mixed
             editors = [s for s, found in changes.items() if any(map(is_edit, found))]
             if len(editors) == 2 and any(map(is_edit, differences)):
@@ -89,10 +96,11 @@ class FieldMerge:
                 return Taken(candidate, value)
         return None
 
-    def _mixed(self, base: Value | None, ours: Value, theirs: Value) -> Mixed | None:
+    def _mixed(self, base: Value | None, ours: Value | None, theirs: Value | None) -> Mixed | None:
         """Merge a value part by part, or return None if it can only be taken whole."""
         sides = self._sides
-        if not (ours.merges_by_part and theirs.merges_by_part):
+        ours, theirs = ours or (theirs and theirs.emptied()), theirs or (ours and ours.emptied())
+        if not (ours and theirs and ours.merges_by_part and theirs.merges_by_part):
             return None
         frames = {sides.ours.meaning(ours.frame), sides.theirs.meaning(theirs.frame)}
         base_parts, our_parts, their_parts = (

@@ -71,6 +71,10 @@ class Value:
         """Return its parts by the keys that they have in an older version, if that can be told."""
         return self.parts()
 
+    def emptied(self) -> "Value | None":
+        """Return it without its parts, if a file that leaves it out means just that."""
+        return None
+
     def items(self) -> "Sequence[Value] | None":
         """Return its items, if it is a list. They are compared one by one, and merged as one."""
         return None
@@ -104,6 +108,7 @@ class SceneObject:
     identity: Hashable = None  # if two sides both add it under one parent, they added one object
 
     is_only_a_heading = False  # if so, a side that removed it has just removed each of its fields
+    order_matters = False  # of its fields
 
     @cached_property
     def fields(self) -> Mapping[str, Value]:

@@ -8,6 +8,7 @@ from flagpost.formats.scene.version import Version
 
 MAX_VALUE = 400  # characters
 ORDER_LABELS = {Role.NODE: "order of children", Role.COMPONENT: "order of components"}
+FIELD_ORDER = "order of properties"
 _CONTEXT = 40  # characters kept before the first difference
 
 
@@ -79,6 +80,15 @@ def orders(
     if texts[0] == texts[1]:
         texts = [", ".join(f"{c.name} (#{c.key})" for c in children) for children in lists]
     return abridge(*texts)
+
+
+def field_orders(old: SceneObject, new: SceneObject) -> tuple[str | None, str | None]:
+    """Return the stretch of an object's fields that is in another order, in both orders."""
+    before = [key for key in old.fields if key in new.fields]
+    after = [key for key in new.fields if key in old.fields]
+    moved = [place for place, key in enumerate(before) if key != after[place]]
+    stretches = (keys[moved[0] : moved[-1] + 1] for keys in (before, after))
+    return abridge(*(", ".join(new.fields[key].label for key in keys) for keys in stretches))
 
 
 def abridge(old: str | None, new: str | None) -> tuple[str | None, str | None]:

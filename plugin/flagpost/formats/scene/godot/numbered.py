@@ -4,6 +4,7 @@ A number is only a place, so an edit follows its entry by a key. Without one, a 
 by entry only as long as no entry came, went or moved.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -15,6 +16,7 @@ from flagpost.formats.scene.objects import Value
 ReadEntry: TypeAlias = Callable[[str, Mapping[str, str]], Mapping[str, Value]]
 
 _TITLES = ("path", "name", "text", "title")
+_PATH = re.compile(r'NodePath\("([^"\0\n]{1,200})"\)')
 
 
 class Numbering(NamedTuple):
@@ -31,9 +33,15 @@ class Entry(Value):
     """The properties that have one number, by the rest of their names."""
 
     def __init__(self, outer: str, prefix: str, number: int, read: ReadEntry) -> None:
-        self.label = f"{outer}{prefix}{number}"
-        self.prefix, self.number, self._read = prefix, number, read
+        self.prefix, self.number, self._outer, self._read = prefix, number, outer, read
         self.properties: dict[str, str] = {}
+
+    @property
+    def label(self) -> str:  # type: ignore[override]
+        """Its name in the file. A track goes by what it animates, as it does in the editor."""
+        if self.prefix == "tracks/" and (path := _PATH.fullmatch(self.properties.get("path", ""))):
+            return f"track {path[1]}"
+        return f"{self._outer}{self.prefix}{self.number}"
 
     @cached_property
     def text(self) -> str:  # type: ignore[override]

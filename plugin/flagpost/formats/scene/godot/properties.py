@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from flagpost.formats.scene.godot import tiles
 from flagpost.formats.scene.godot.keyframes import Keyframes
+from flagpost.formats.scene.godot.menus import ITEM_SIZES, MenuItems
 from flagpost.formats.scene.godot.numbered import Entry, Group, Numbering
 from flagpost.formats.scene.godot.transforms import TRANSFORM, Transform
 from flagpost.formats.scene.godot.variant import NamedList, Place, Translate, variant, written
@@ -40,7 +41,8 @@ _NUMBERINGS = (
 )
 _NUMBERED = re.compile(r"((?:bus/0/(?=effect))?[a-z_/]++)(0|[1-9][0-9]{0,8})/(.+)")
 _LAYER_TILES = re.compile(r"layer_\d+/tile_data")
-_TRACK_KEYS = re.compile(r"tracks/\d+/keys")
+_TRACK_KEYS = re.compile(r"track(?:s/\d+| .*)/keys")
+_ATLAS_TILE = re.compile(r"(\d++):(\d++)/(?:0(?:/|$)|(\d++)/?)?")
 _GRID_DATA = re.compile(r'\{\s*"cells":')
 _MAX_PREFIX = 60  # characters of the names of the lists that a list is in
 
@@ -110,17 +112,32 @@ def _belongs(name: str, numbered: re.Match[str] | None, numbering: Numbering) ->
 
 def _value(object_type: str, tile_format: str, place: Place, raw: str) -> Value:
     name = place.label
+    cells = tiles.OwnCells if object_type else tiles.Cells
     if name == "tile_data" and tile_format == "1":
-        return tiles.Cells(place, raw, tiles.GODOT3_TILES)
+        return cells(place, raw, tiles.GODOT3_TILES)
     if name == "tile_map_data" or (_LAYER_TILES.fullmatch(name) and tile_format in ("", "2")):
-        return tiles.Cells(place, raw, tiles.TILES)
+        return cells(place, raw, tiles.TILES)
     if name == "data" and object_type in ("GridMap", "") and _GRID_DATA.match(raw):
         return tiles.GridData(place, raw)
     if (object_type, name) == ("SpriteFrames", "animations"):
         return NamedList(place, raw, "name")
+    if name == "items" and object_type in ITEM_SIZES:
+        return MenuItems(place, raw, ITEM_SIZES[object_type])
+    if (object_type, name) == ("AnimationLibrary", "_data"):
+        return variant(Place("animations"), raw)
+    if object_type == "TileSetAtlasSource":
+        return variant(Place(_tile_label(name)), raw)
     if _TRACK_KEYS.fullmatch(name):
         return Keyframes(place, raw)
     return Transform(place, raw) if TRANSFORM.match(raw) else variant(place, raw)
+
+
+def _tile_label(name: str) -> str:
+    """Return `2:1/0/z_index` as `tile (2, 1)/z_index`."""
+    if not (found := _ATLAS_TILE.match(name)):
+        return name
+    alternative = f", alternative {found[3]}" if found[3] else ""
+    return f"tile ({found[1]}, {found[2]}){alternative}/{name[found.end() :]}".removesuffix("/")
 
 
 def _numbered(merged: MergedValue, translate: Translate) -> Iterator[tuple[str, str]]:

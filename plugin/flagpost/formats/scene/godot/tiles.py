@@ -13,6 +13,7 @@ from flagpost.formats.scene.objects import Value
 
 _CELL_SIZE = 12  # bytes, in every encoding
 _LAYER_HEADER = bytes(2)  # version 0 of a TileMapLayer's data
+_ERASED = "ff" * 8  # ends a cell that Godot 4 saved before it had cleared it away
 _FLIPS = ("flipped horizontally", "flipped vertically", "transposed")
 
 
@@ -80,7 +81,7 @@ class Cells(Variant):
     def described(self) -> str:
         if self._data is None:
             return super().described()
-        count = len(self._data) // _CELL_SIZE
+        count = len(self._data) // _CELL_SIZE if self._cells is None else len(self._cells)
         return f"{count:,} cell{'' if count == 1 else 's'}"
 
     def parts(self) -> Mapping[str, Value] | None:
@@ -103,7 +104,9 @@ class Cells(Variant):
         starts = range(0, len(data), _CELL_SIZE)
         cells = [Cell(self.label, encoding, data[at : at + _CELL_SIZE]) for at in starts]
         by_position = {cell.text[: 2 * encoding.position_size]: cell for cell in cells}
-        return by_position if len(by_position) == len(cells) else None
+        if len(by_position) != len(cells):
+            return None
+        return {key: cell for key, cell in by_position.items() if not cell.text.endswith(_ERASED)}
 
     @cached_property
     def _data(self) -> bytes | None:
@@ -142,6 +145,13 @@ class Cells(Variant):
             arguments = ", ".join(map(str, _LAYER_HEADER + data))
         padding = " " if self._arguments.startswith(" ") else ""
         return f"{self._constructor}({padding}{arguments}{padding})"
+
+
+class OwnCells(Cells):
+    """The cells of a map that inherits none. Godot leaves them out when the last one is erased."""
+
+    def emptied(self) -> Value | None:
+        return OwnCells(self.place, self._encode(b""), self._encoding)
 
 
 class GridData(Dictionary):

@@ -1,8 +1,12 @@
 """The actions of a project's input map, with their keys and buttons by name."""
 
+from collections.abc import Mapping
+from functools import cached_property
+
 from flagpost.formats.scene.godot import literals
 from flagpost.formats.scene.godot.literals import Element
 from flagpost.formats.scene.godot.variant import Array, Dictionary, Place, Variant
+from flagpost.formats.scene.objects import Value
 
 _EVENTS = '"events"'
 _SPECIAL = (1 << 22, 1 << 24)  # where the keys without a character begin, in Godot 4 and 3
@@ -77,15 +81,34 @@ class _Events(Array):
 
 class _Event(Variant):
     def described(self) -> str:
-        call = literals.cut(self.text)
-        if call is None or call.kind != "Object" or not call.elements:
+        if not (name := _name(self.frame, self._settings)):
             return super().described()
-        kind, *rest = call.elements
-        settings = {each.key.strip('"'): each.value for each in rest}
-        if not (name := _name(kind.value, settings)):
-            return super().described()
-        held = [key for key, names in _MODIFIERS.items() if "true" in map(settings.get, names)]
+        held = [
+            key for key, names in _MODIFIERS.items() if "true" in map(self._settings.get, names)
+        ]
         return "+".join([*held, name])
+
+    @property
+    def frame(self) -> str:  # type: ignore[override]
+        """Its class."""
+        return self._elements[0].value if self._elements else ""
+
+    def parts(self) -> Mapping[str, Value]:
+        place = self.place.inside(_name(self.frame, self._settings) or self.frame)
+        return {name: Variant(place.inside(name), raw) for name, raw in self._settings.items()}
+
+    def parts_since(self, old: Value | None) -> Mapping[str, Value] | None:
+        """Return its settings only where its name does not tell what changed."""
+        return self.parts() if old and old.shown() == self.shown() else None
+
+    @cached_property
+    def _elements(self) -> list[Element]:
+        call = literals.cut(self.text)
+        return call.elements if call and call.kind == "Object" else []
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        return {each.key.strip('"'): each.value for each in self._elements[1:]}
 
 
 def _name(kind: str, settings: dict[str, str]) -> str:
@@ -94,7 +117,7 @@ def _name(kind: str, settings: dict[str, str]) -> str:
     on_device = " (all devices)" if device == "-1" else f" (device {device})"
     if kind == "InputEventKey":
         codes = [name for name in _KEY_CODES if settings.get(name, "0") != "0"]
-        return _key_name(settings[codes[0]]) + _KEY_CODES[codes[0]] if codes else ""
+        return _key_name(settings[codes[0]]) + _KEY_CODES[codes[0]] if codes else "(unset)"
     if kind == "InputEventMouseButton":
         clicks = " (double click)" if settings.get("double_click") == "true" else ""
         return _MOUSE_BUTTONS.get(button, f"Mouse Button {button}") + clicks

@@ -39,6 +39,11 @@ class ConfigSection(SceneObject):
 
     is_only_a_heading = True
 
+    @property
+    def order_matters(self) -> bool:  # type: ignore[override]
+        """True for the autoloads, which start in the order that they are listed in."""
+        return self.name == "autoload"
+
     @cached_property
     def opening(self) -> str:
         """The blank lines below its heading."""
