@@ -95,3 +95,42 @@ def test_unity_asset_merges_by_object_under_any_name(game):
     edit(game, "a: 2\n  b: 1", "a: 3\n  b: 3", "Boss.playable")
     (clash,) = game.restore(first, keep_my_edits=True).clashes["Boss.playable"]
     assert (clash.field, clash.mine, clash.checkpoint) == ("a", "3", "1")
+
+
+def test_objects_of_one_name_each_have_their_own_clash(game):
+    def twins(*layers):
+        objects = (
+            f"--- !u!1 &{key}\nGameObject:\n  m_Name: Coin\n  m_Layer: {layer}\n"
+            for key, layer in enumerate(layers, 1)
+        )
+        return {"a.prefab": "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n" + "".join(objects)}
+
+    game.write(twins(0, 0))
+    with turn(game) as first:
+        game.write(twins(1, 0))
+    game.write(twins(5, 0))
+    with turn(game):
+        game.write(twins(5, 1))
+    game.write(twins(5, 6))
+    one, other = game.restore(first, keep_my_edits=True).clashes["a.prefab"]
+    assert (one.mine, other.mine) == ("5", "6")
+    picks = {"a.prefab": {one.id: "checkpoint", other.id: "mine"}}
+    assert game.restore(first, keep_my_edits=True, picks=picks).done
+    assert (game.root / "a.prefab").read_text() == twins(0, 6)["a.prefab"]
+
+
+def test_field_that_i_changed_twice_is_one_clash(game):
+    def placed(scale, z):
+        matrix = f"Transform3D({scale}, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, {z})"
+        head = '[gd_scene format=3]\n\n[node name="Box" type="Node3D"]\n'
+        return {"a.tscn": f"{head}transform = {matrix}\n"}
+
+    game.write(placed(1, 1))
+    with turn(game) as first:
+        game.write(placed(1, 2))
+    game.write(placed(1, 3))
+    with turn(game):
+        game.write(placed(1, 4))
+    game.write(placed(2, 5))
+    (clash,) = game.restore(first, keep_my_edits=True).clashes["a.tscn"]
+    assert "(0, 0, 5)" in clash.mine and "(2, 1, 1)" in clash.mine

@@ -8,7 +8,7 @@ from flagpost.formats.scene.objects import Role, Value
 from flagpost.formats.scene.order import interleave, orders_clash
 from flagpost.formats.scene.removals import Removals
 from flagpost.formats.scene.sides import Sides, other
-from flagpost.formats.scene.version import Comparison, is_edit, is_reordered
+from flagpost.formats.scene.version import Comparison, Difference, is_edit, is_reordered
 
 
 class FieldMerge:
@@ -81,9 +81,7 @@ class FieldMerge:
                 return mixed
             editors = [s for s, found in changes.items() if any(map(is_edit, found))]
             if len(editors) == 2 and any(map(is_edit, differences)):
-                # Where only one part differs, such as a transform's position, that is shown.
-                shown = differences[0] if len(differences) == 1 else (ours, theirs)
-                source = self._settle(*shown)
+                source = self._settle(ours, theirs, differences)
             elif winner and self._follows_clash(values[other(winner)], values[winner], winner):
                 source = winner
             elif editors == [Source.THEIRS] or not changes[Source.OURS]:
@@ -114,13 +112,19 @@ class FieldMerge:
             return None
         return Mixed(ours, theirs, self._parts(base_parts, our_parts, their_parts))
 
-    def _settle(self, ours: Value | None, theirs: Value | None) -> Source:
+    def _settle(
+        self, ours: Value | None, theirs: Value | None, differences: list[Difference]
+    ) -> Source:
+        """Record a clash. If only one part differs, such as a transform's position, it is shown."""
         sides = self._sides
         value = ours or theirs
-        assert value
+        if len(differences) == 1:
+            ours, theirs = differences[0]
+        part = ours or theirs
+        assert value and part
         texts = wording.both_sides(ours, sides.ours.scene, theirs, sides.theirs.scene)
         colors = ours.color() if ours else "", theirs.color() if theirs else ""
-        return sides.settle(self._id, value.label, *texts, colors)
+        return sides.settle(self._id, value.label, *texts, colors, part.label)
 
     def _winner_over(self, source: Source, text: str) -> Source | None:
         """Return who won the clash over an object that a text refers to, if there was one."""

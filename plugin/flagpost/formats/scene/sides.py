@@ -1,5 +1,7 @@
 """The three versions of a merge, and the clashes between the two changed ones."""
 
+from collections import Counter
+
 from flagpost.base.values import Clash
 from flagpost.formats.format import Pick
 from flagpost.formats.scene.merged import Source
@@ -17,7 +19,7 @@ class Sides:
         self.since_base = {source: Comparison(base, each) for source, each in self.versions.items()}
         self.clashes: list[Clash] = []
         self._pick = pick
-        self._clash_ids: set[str] = set()
+        self._counts: Counter[tuple[str, str]] = Counter()
 
     def any_version(self, object_id: str) -> tuple[SceneObject, Scene]:
         """Return an object as the user has it, if they do."""
@@ -40,17 +42,22 @@ class Sides:
         ours: str | None,
         theirs: str | None,
         colors: tuple[str, str] = ("", ""),
+        part: str = "",
     ) -> Source:
-        """Record a clash over an object or one of its fields, and return the side that wins."""
-        path = name = "Scene"
+        """Record a clash over an object or one of its fields, and return the side that wins.
+
+        `part` names what the values show, if that is less than the field. A clash's id is the same
+        in each merge of a file's history, whatever else is picked.
+        """
+        path = name = key = "Scene"
         if object_id is not None:
             subject, scene = self.any_version(object_id)
             path, name = scene.path(subject), _short_name(subject, scene, field)
-        clash_id = f"{path}\n{field}"
-        if clash_id in self._clash_ids:  # Unity lets siblings share a name
-            clash_id += f"\n{len(self.clashes)}"
-        self._clash_ids.add(clash_id)
-        self.clashes.append(Clash(clash_id, path, field, ours, theirs, colors, name))
+            # Siblings may share a name in Unity, and Godot renumbers its resources.
+            key = path if subject.on_demand else subject.key
+        self._counts[key, field] += 1
+        clash_id = f"{key}\n{field}\n{self._counts[key, field]}"
+        self.clashes.append(Clash(clash_id, path, part or field, ours, theirs, colors, name))
         return Source.THEIRS if self._pick(clash_id) == "checkpoint" else Source.OURS
 
 

@@ -74,7 +74,7 @@ def _move(moved: ObjectChange) -> _Phrase:
 def _field(field: Field) -> str:
     name = _short(field.name)
     if field.new is None:
-        return f"{name} removed"
+        return f"{name} unset"
     old, new = map(printable, rounded([field.old or "", field.new]))
     if not new or field.old == "" or max(len(old), len(new)) > _MAX_VALUE:
         return f"{name} changed"
