@@ -128,6 +128,8 @@ class _Diff:
                 shown = [each for each in differences if each != names]
             else:
                 shown = differences
+            if self._has_moved(object_id):
+                shown = [each for each in shown if not (each[1] and each[1].names_parent)]
             found = self._rows([each for each in shown if not self._is_noise(each)])
             is_unexplained = not differences and not self._comparison.moved(object_id)
             reordered = is_reordered(list(before.fields), list(after.fields))
@@ -136,6 +138,13 @@ class _Diff:
             elif is_unexplained:
                 found = self._raw_lines(before, after)
         return [*found, *self._order_fields(object_id)]
+
+    def _has_moved(self, object_id: str) -> bool:
+        """Return whether an object moved, by itself or as a component of one that did."""
+        is_component = self._new.objects[object_id].role == Role.COMPONENT
+        owner = self._new.parent(object_id) if is_component else None
+        candidates = (each for each in (object_id, owner) if each and each in self._old.objects)
+        return any(map(self._comparison.moved, candidates))
 
     def _is_noise(self, difference: Difference) -> bool:
         old, new = difference

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from flagpost.formats.scene import wording
 from flagpost.formats.scene.merged import MergedValue, Mixed, Source, Taken
-from flagpost.formats.scene.objects import Role, Value
+from flagpost.formats.scene.objects import Value
 from flagpost.formats.scene.order import interleave, orders_clash
 from flagpost.formats.scene.removals import Removals
 from flagpost.formats.scene.sides import Sides, other
@@ -141,10 +141,7 @@ class FieldMerge:
 
     def _dangles(self, source: Source, value: Value) -> bool:
         """Return whether a value refers to an object that was removed by the user's pick."""
-        version, removals = self._sides.versions[source], self._removals
-        for object_id in version.references(value.text) if removals.won_by else ():
-            role = version.objects[object_id].role
-            needed = version.parent(object_id) if role == Role.LINK else object_id
-            if role != Role.RESOURCE and needed in removals.gone and needed in removals.won_by:
-                return True
-        return False
+        version = self._sides.versions[source]
+        if version.scene.empties_references or not self._removals.won_by:
+            return False
+        return any(self._removals.picked_away(x, version) for x in version.references(value.text))

@@ -71,12 +71,21 @@ class _Merge:
             )
             self._merged[object_id] = merged
             for target in self._references(merged):
+                if self._is_emptied(target):
+                    continue
                 if sides.any_version(target)[0].on_demand:
                     queue.append(target)
                 elif target in self._removals.gone:
                     raise Broken(
                         f"{self._path(object_id)} would refer to the removed {self._path(target)}"
                     )
+
+    def _is_emptied(self, target: str) -> bool:
+        """Return whether the writer will empty the references to an object."""
+        return self._sides.ours.scene.empties_references and any(
+            target in version.objects and self._removals.picked_away(target, version)
+            for version in self._sides.versions.values()
+        )
 
     def _references(self, merged: MergedObject) -> list[str]:
         if merged.fields is not None:

@@ -50,6 +50,8 @@ class Value:
     frame = ""  # what it holds apart from its parts or items, such as a dictionary's types
     order_matters = False  # of its parts
     merges_by_part = True  # false where the parts depend on each other
+    is_routine = False  # every such object has it, so it is not listed for one that came or went
+    names_parent = False  # if so, the row of a move stands for its change
 
     def __init__(self, label: str, text: str) -> None:
         self.label = label
@@ -126,6 +128,9 @@ class SceneObject:
 
 class Scene:
     """The objects of one file. Every byte of the file is in some object's source, or is noise."""
+
+    # Whether its writer empties a reference to what a pick removed. If not, the whole value goes.
+    empties_references = False
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self.objects = {each.key: each for each in objects}

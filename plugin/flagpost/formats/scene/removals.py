@@ -18,6 +18,11 @@ class Removals:
     # Those that a clash was about: the side that won it, by object. References to them follow suit.
     won_by: dict[str, Source] = field(default_factory=dict)
 
+    def picked_away(self, target: str, version: Version) -> bool:
+        """Return whether a clash ended in the removal of what a reference needs."""
+        needed = _needed_for(target, version)
+        return needed in self.gone and needed in self.won_by
+
 
 def decide(sides: Sides) -> Removals:
     """Let each removal stand, unless the other side built on it. Then the subtree is one clash."""

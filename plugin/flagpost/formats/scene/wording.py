@@ -49,6 +49,7 @@ def own_fields(subject: SceneObject) -> list[Value]:
         for key, value in subject.fields.items()
         if key != NAME
         and value.noise in (Noise.NEVER, Noise.WHEN_DROPPED)
+        and not value.is_routine
         and value.shown() != subject.type
     ]
 

@@ -8,7 +8,7 @@ from flagpost.formats.scene.unity import labels
 from flagpost.formats.scene.unity.nodes import Node
 from flagpost.formats.scene.unity.values import Group, NodeValue
 
-_ROTATION = ("m_LocalRotation", "m_LocalEulerAnglesHint")
+_QUATERNION, _ANGLES = "m_LocalRotation", "m_LocalEulerAnglesHint"
 # A cell holds an index into each of these arrays, whose items count the cells that use them.
 _ARRAY_OF = {
     "m_TileIndex": "m_TileAssetArray",
@@ -20,15 +20,32 @@ _ARRAY_OF = {
 _TILES = ("m_Tiles", "m_AnimatedTiles", *_ARRAY_OF.values(), "m_Origin", "m_Size")
 
 
+class Quaternion(NodeValue):
+    """A rotation, shown as the Inspector's angles."""
+
+    def shown(self) -> str:
+        return labels.euler_angles(self.text) or super().shown()
+
+
 class Rotation(Group):
     """A transform's quaternion, with the angles that were typed in for it."""
 
-    def shown(self) -> str:
-        quaternion = self.members.get("m_LocalRotation")
-        return (quaternion and labels.euler_angles(quaternion.text)) or super().shown()
+    merges_by_part = True
 
-    def parts(self) -> None:
-        return None
+    def __init__(self, fields: Mapping[str, NodeValue]) -> None:
+        members = {key: fields[key] for key in (_QUATERNION, _ANGLES) if key in fields}
+        if plain := members.get(_QUATERNION):
+            members[_QUATERNION] = Quaternion(plain.label, plain.node, plain.find_asset)
+        super().__init__("Rotation", members)
+
+    def shown(self) -> str:
+        return (self.members.get(_QUATERNION) or super()).shown()
+
+    def parts_since(self, old: Value | None) -> Mapping[str, Value] | None:
+        """Return the two apart only where Unity rewrote one of them. Turning changes both."""
+        before = (old and old.parts()) or {}
+        kept = (key in before and before[key].text == x.text for key, x in self.members.items())
+        return self.members if any(kept) else None
 
 
 class Cell(Value):
@@ -82,7 +99,7 @@ def grouped(kind: str, fields: Mapping[str, NodeValue]) -> dict[str, Value]:
     """Return the fields of an object of some type, with a group in place of its members."""
     group: Group
     if kind in ("Transform", "RectTransform"):
-        group = Rotation("Rotation", {key: fields[key] for key in _ROTATION if key in fields})
+        group = Rotation(fields)
     elif kind == "Tilemap":
         group = Tiles("Tiles", {key: fields[key] for key in _TILES if key in fields})
     elif kind == "Mesh":

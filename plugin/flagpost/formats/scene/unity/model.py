@@ -15,9 +15,15 @@ from flagpost.formats.scene.unity.values import NodeValue, fields_of
 
 FILE_ID, TYPE, ROOT_LINK, HEADING_KEY = "@id", "@type", "@root", "heading"
 
+_ROUTINE = {
+    *((key, "0") for key in ("m_ObjectHideFlags", "m_EditorHideFlags", "m_StaticEditorFlags")),
+    *((key, "0") for key in ("m_Layer", "m_NavMeshLayer", "m_ConstrainProportionsScale")),
+    *((key, "1") for key in ("m_Enabled", "m_IsActive")),
+    ("m_TagString", "Untagged"),
+}
 _NAME = re.compile(r"\n  m_Name: ++(.++(?:\n   .++)*+)")
 _NAME_OVERRIDE = re.compile(r"propertyPath: m_Name\r?\n {6}value: ++(.++(?:\n {7}.++)*+)")
-_CLASS = re.compile(r"\n  m_EditorClassIdentifier: .*?(\w++)\r?\n")
+_CLASS = re.compile(r"\n  m_EditorClassIdentifier: .*?\b(\w++)\r?\n")
 _SCRIPT = re.compile(rf"\n  m_Script: {labels.ASSET.pattern}")
 _PREFAB = re.compile(rf"\n  m_(?:Source|Parent)Prefab: {labels.ASSET.pattern}")
 _PART = re.compile(rf"\n  m_(?:CorrespondingSource|PrefabParent)Object: {labels.ASSET.pattern}")
@@ -106,6 +112,8 @@ class UnityObject(SceneObject):
         """Return the entries of a mapping. Those that repeat the tree hold only what they add."""
         entries = fields_of(node, "", self._find_asset)
         for key, value in entries.items():
+            value.is_routine = key == "serializedVersion" or (key, value.text) in _ROUTINE
+            value.names_parent = key in self.parent_ids
             if key in self.in_the_tree:
                 value.text, value.noise = value.node.comment, Noise.WITH_THE_TREE
             elif key == "m_RootOrder":

@@ -24,8 +24,20 @@ class Override(NodeValue):
         return None
 
 
+class RotationOverrides(Group):
+    """The numbers of one part's rotation, which mean nothing one by one."""
+
+    def shown(self) -> str:
+        numbers = {_path(each.node): each.shown() for each in self.members.values()}
+        axes = ", ".join(f"{axis}: {numbers.get(f'm_LocalRotation.{axis}')}" for axis in "xyzw")
+        return labels.euler_angles(f"{{{axes}}}") or super().shown()
+
+    def parts(self) -> None:
+        return None
+
+
 class Overrides(NodeValue):
-    """All the overrides of one instance. Those of one array are a group."""
+    """All the overrides of one instance. Those of one array or rotation are a group."""
 
     def __init__(self, node: Node, find_asset: FindAsset, instance_name: str) -> None:
         super().__init__("Overrides", node, find_asset)
@@ -45,6 +57,7 @@ class Overrides(NodeValue):
         owners = self._owners()
         found: dict[str, Value] = {}
         arrays: dict[tuple[str, str], dict[str, NodeValue]] = {}
+        rotations: dict[str, dict[str, NodeValue]] = {}
         for key, item in numbered((f"{_part(i)}\n{_path(i)}", i) for i in items).items():
             part, path = _part(item), _path(item)
             value = Override(labels.property_path(path) + owners[part], item, self.find_asset)
@@ -53,8 +66,12 @@ class Overrides(NodeValue):
             array, is_in_array, _ = path.partition(".Array.")
             if is_in_array:
                 arrays.setdefault((part, array), {})[key] = value
+            elif path.startswith(("m_LocalRotation.", "m_LocalEulerAnglesHint.")):
+                rotations.setdefault(part, {})[key] = value
             else:
                 found[key] = value
+        for part, members in rotations.items():
+            found[f"{part}\n@rotation"] = RotationOverrides(f"Rotation{owners[part]}", members)
         for (part, array), members in arrays.items():
             group = Group(labels.property_path(array) + owners[part], members)
             # Once its size is overridden, an index may mean another element on each side.
@@ -92,7 +109,7 @@ class Modification(NodeValue):
         return ", ".join(
             each.shown() if isinstance(each, Overrides) else f"{each.label} = {each.shown()}"
             for each in parts
-            if each.noise == Noise.NEVER
+            if each.noise == Noise.NEVER and not each.is_routine
         )
 
     def read_parts(self) -> Mapping[str, Value]:

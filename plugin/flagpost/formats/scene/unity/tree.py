@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
 from flagpost.formats.scene.objects import REFERENCE, Role, Scene, SceneObject
-from flagpost.formats.scene.unity import document, listing
+from flagpost.formats.scene.unity import document, listing, root_order
 from flagpost.formats.scene.unity.document import LOCAL_ID, NO_OBJECT
 from flagpost.formats.scene.unity.listing import FATHER, INSTANCE_FATHER, OWNER
 from flagpost.formats.scene.unity.model import HEADING_KEY, Heading, UnityObject
 
 _INSTANCE = re.compile(rf"\n  m_Prefab(?:Instance|Internal): {LOCAL_ID.pattern}")
-_ROOT_ORDER = re.compile(r" m_RootOrder(?::|\r?\n ++value:) (-?\d{1,9})\b")
 _ADDED = re.compile(rf" addedObject: {LOCAL_ID.pattern}")
 
 
 class UnityScene(Scene):
     """The objects of a scene, a prefab, another asset or a .meta file."""
+
+    empties_references = True
 
     def __init__(self, text: str, find_asset: FindAsset, task: Task) -> None:
         self.heading, documents = document.split(text, task)
@@ -103,8 +104,8 @@ class UnityScene(Scene):
         if not has_list_of_roots:  # before Unity 2022, each root holds its own place
             places = []
             for each in roots:
-                if found := _ROOT_ORDER.search((each.transform or each).document.text):
-                    places.append((int(found[1]), each.key))
+                if (place := root_order.place((each.transform or each).document.text)) is not None:
+                    places.append((place, each.key))
             for rank, (_, key) in enumerate(sorted(places)):
                 self.by_id[key].rank = rank
 

@@ -77,7 +77,8 @@ class Group(Value):
     merges_by_part = False
 
     def __init__(self, label: str, members: Mapping[str, NodeValue]) -> None:
-        super().__init__(label, ", ".join(f"{m.label}: {m.text}" for m in members.values()))
+        texts = (f"{members[key].label}: {members[key].text}" for key in sorted(members))
+        super().__init__(label, ", ".join(texts))
         self.members = members
 
     def shown(self) -> str:

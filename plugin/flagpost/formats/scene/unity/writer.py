@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flagpost.formats.scene.merged import MergedObject, MergedScene, Source, Taken
 from flagpost.formats.scene.objects import Role
-from flagpost.formats.scene.unity import document, listing, splice
+from flagpost.formats.scene.unity import document, listing, root_order, splice
 from flagpost.formats.scene.unity.document import NO_OBJECT, local_reference
 from flagpost.formats.scene.unity.model import FILE_ID, HEADING_KEY, UnityObject
 from flagpost.formats.scene.unity.tree import UnityScene
@@ -48,7 +48,32 @@ class _Writer:
         self._by_id = {file_id: each for each, file_id in self._ids.items()}
 
     def run(self) -> str:
-        return self._heading() + "".join(map(self._document, self._objects))
+        texts = {each: self._document(each) for each in self._objects}
+        for siblings in (self._merged.top, *(each.children for each in self._objects)):
+            if len(siblings) > 1:
+                self._mend_places(siblings, texts)
+        return self._heading() + "".join(texts.values())
+
+    def _mend_places(self, siblings: list[MergedObject], texts: dict[MergedObject, str]) -> None:
+        """Number siblings anew, where places from both sides together give another order."""
+        holders = {
+            each: self._transform(each) or each
+            for each in siblings
+            if _versions(each) and _any(each).role == Role.NODE and _any(each).rank is not None
+        }
+        shared = [each for each in holders if each.ours and each.theirs]
+        if root_order.ascend([texts[holders[each]] for each in shared]):
+            return
+        for source in Source:
+            versions = sorted((_versions(x)[source] for x in shared), key=lambda x: x.rank or 0)
+            stayed = [x for x in versions if self._target(source, x.parent) is siblings[0].parent]
+            if not root_order.ascend([(x.transform or x).document.text for x in stayed]):
+                return  # Unity often leaves them out of date, and then they tell nothing
+        for index, holder in enumerate(holders.values()):
+            texts[holder] = root_order.with_place(texts[holder], index)
+
+    def _target(self, source: Source, key: str | None) -> MergedObject | None:
+        return self._targets[source].get(key or "")
 
     def _heading(self) -> str:
         for each in self._merged.objects:
@@ -61,7 +86,7 @@ class _Writer:
         """Yield the parts of instances that a move needs, where the other side had dropped them."""
         for merged in self._objects:
             versions, source = _versions(merged), merged.placed_by
-            parents = {self._targets[s].get(each.parent or "") for s, each in versions.items()}
+            parents = {self._target(s, each.parent) for s, each in versions.items()}
             if len(parents) == 1:
                 continue
             placed = versions[source]
@@ -69,9 +94,7 @@ class _Writer:
                 link = self._scenes[source].by_id.get(key or "")
                 if link and link.role == Role.LINK and link.key not in self._targets[source]:
                     sides = (link, None) if source == Source.OURS else (None, link)
-                    revived = MergedObject(
-                        *sides, parent=self._targets[source].get(link.parent or "")
-                    )
+                    revived = MergedObject(*sides, parent=self._target(source, link.parent))
                     self._targets[source][link.key] = revived
                     yield revived
 
@@ -88,8 +111,11 @@ class _Writer:
         return {each: file_id for file_id, each in owners.items()}
 
     def _id(self, source: Source, key: str) -> str:
-        target = self._targets[source].get(key)
-        return self._ids[target] if target else key
+        """Return the file ID for a side's reference. One to a removed object becomes empty."""
+        target = self._target(source, key)
+        if target:
+            return self._ids[target]
+        return NO_OBJECT if key in self._scenes[source].by_id else key
 
     def _translate(self, source: Source, text: str) -> str:
         return document.replace_references(text, lambda k: local_reference(self._id(source, k)))
@@ -129,7 +155,7 @@ class _Writer:
 
     def _transform(self, game_object: MergedObject) -> MergedObject | None:
         for source, version in _versions(game_object).items():
-            if version.transform and (found := self._targets[source].get(version.transform.key)):
+            if version.transform and (found := self._target(source, version.transform.key)):
                 return found
         return None
 
@@ -140,7 +166,7 @@ class _Writer:
             return text
         source, version = _taken(merged, written.name)
         model = version.listing or written
-        unlisted = {self._targets[source].get(key) for key in model.unlisted}
+        unlisted = {self._target(source, key) for key in model.unlisted}
         entries = [
             entry
             for child in self._listed_by(merged)
@@ -172,6 +198,6 @@ class _Writer:
         if model.name == "m_Roots":
             return "", self._ids[child]
         for source, each in _versions(child).items():
-            if link := self._targets[source].get(each.root_link or ""):
+            if link := self._target(source, each.root_link):
                 return "", self._ids[link]
         return None
