@@ -27,17 +27,19 @@ class Contents:
         """Return a text that is the same for equal sub-resources."""
         return self._meanings[resource.key]
 
+    def properties(self, node: GodotObject) -> frozenset[int]:
+        """Return a number for each property of a node."""
+        found = ((name, self._resolved(text)) for name, text in node.properties.items())
+        return frozenset(map(self._number, found))
+
     def features(self, node: GodotObject) -> frozenset[int]:
         """Return a number for each property, group, connection and child of a node."""
         if node not in self._features:
-            found: list[Hashable] = [
-                (name, self._resolved(text)) for name, text in node.properties.items()
-            ]
-            found += node.listed("groups")
+            found: list[Hashable] = [*node.listed("groups")]
             found += [(each.name,) for each in self.scene.below(node, Role.COMPONENT)]
             for child in self.scene.below(node):
                 found += [(child.name, child.type, None), (child.name, self.features(child))]
-            self._features[node] = frozenset(map(self._number, found))
+            self._features[node] = self.properties(node).union(map(self._number, found))
         return self._features[node]
 
     def _resolved(self, text: str) -> str:

@@ -31,12 +31,21 @@ class NodePairing:
         for pair in pairs.only(*self._nodes, _unique_id):
             pairs.add(*pair)
         self._follow_names()
+        orphans = [[node for node in nodes if node.parent is None] for nodes in self._nodes]
+        pairs.add_in_order(orphans[0], orphans[1], lambda node: node.path)
+        self._follow_names()
         # Making an instance local keeps the paths below it, but gives them other parents.
         for old, new in pairs.only(*self._nodes, lambda node: node.key):
             if old.is_override != new.is_override:
                 pairs.add(old, new)
         self._follow_names()
-        guesses = (self._moved, self._renamed, self._edited_too, self._equal_anywhere)
+        guesses = (
+            self._moved,
+            self._renamed,
+            self._edited_too,
+            self._renamed_above_edits,
+            self._equal_anywhere,
+        )
         for _ in range(_MAX_ROUNDS):
             known = len(pairs.found)
             for guess in guesses:
@@ -99,13 +108,21 @@ class NodePairing:
                 found += [(old, new)] if self._likeness(old, new) >= 2 / 3 else []
         return found
 
+    def _renamed_above_edits(self) -> list[Pair]:
+        """Find renamed nodes by their own many properties, whatever became of their children."""
+
+        def sign(node: GodotObject) -> Hashable:
+            parent, own = self._parent(node), self._version[node].properties(node)
+            return (parent, node.type, own) if parent and self._is_telling(node, own) else None
+
+        return self._pairs.only(*self._nodes, sign)
+
     def _equal_anywhere(self) -> list[Pair]:
         """Find nodes with much content that is all the same, and that no other node has."""
 
         def sign(node: GodotObject) -> Hashable:
             features = self._features(node)
-            is_telling = len(features) >= _RICH and any(map(self._is_distinctive, features))
-            return (node.type, features) if is_telling and not node.is_override else None
+            return (node.type, features) if self._is_telling(node, features) else None
 
         return self._pairs.only(*self._nodes, sign)
 
@@ -113,6 +130,10 @@ class NodePairing:
         """Return the share of the richer node's features that the other has too."""
         before, after = self._features(old), self._features(new)
         return len(before & after) / max(len(before), len(after), 1)
+
+    def _is_telling(self, node: GodotObject, features: frozenset[int]) -> bool:
+        is_rich = len(features) >= _RICH and not node.is_override
+        return is_rich and any(map(self._is_distinctive, features))
 
     def _is_distinctive(self, feature: int) -> bool:
         return all(counts[feature] == 1 for counts in self._feature_counts)

@@ -79,6 +79,8 @@ class _Reader:
         elif each.tag == "node":
             return self._node(each, attributes)
         elif each.tag == "resource":
+            if ROOT in self.objects:
+                raise Unreadable(f"line {each.section.line} begins a second main resource")
             file = self.objects[FILE].heading
             each.key, each.identity, each.type = ROOT, ROOT, file.value("type")
             each.name = file.value("script_class") or each.type
