@@ -81,11 +81,10 @@ class _Events(Array):
 
 class _Event(Variant):
     def described(self) -> str:
-        if not (name := _name(self.frame, self._settings)):
+        settings = self._settings
+        if not (name := _name(self.frame, settings)):
             return super().described()
-        held = [
-            key for key, names in _MODIFIERS.items() if "true" in map(self._settings.get, names)
-        ]
+        held = [key for key, names in _MODIFIERS.items() if "true" in map(settings.get, names)]
         return "+".join([*held, name])
 
     @property
