@@ -64,3 +64,17 @@ def test_edit_never_lands_on_the_item_that_took_its_number():
     edited = base + "item_1/disabled = true\n"
     assert len(clashes(base, edited, menu("New", "Open", "Quit"))) == 1
     assert len(clashes(base, edited, menu("Quit", "Open"))) == 1
+
+
+def test_menu_grows_beside_an_edit_to_an_item_that_stays_in_place():
+    def greyed(text):
+        return text.replace('"Open"\n', '"Open"\nitem_0/disabled = true\n')
+
+    base, longer = menu("Open", "Quit"), menu("Open", "Save", "Quit")
+    assert (
+        merged(base, greyed(base), longer) == merged(base, longer, greyed(base)) == greyed(longer)
+    )
+
+
+def test_items_that_both_add_clash_as_their_ids_might():
+    assert len(clashes(menu("Open"), menu("Open", "Save"), menu("Open", "Quit"))) == 1

@@ -103,8 +103,8 @@ class FieldMerge:
         frames = {sides.ours.meaning(ours.frame), sides.theirs.meaning(theirs.frame)}
         base_parts, our_parts, their_parts = (
             base.parts() if base else {},
-            ours.parts_since(base),
-            theirs.parts_since(base),
+            ours.parts_beside(base, theirs),
+            theirs.parts_beside(base, ours),
         )
         if len(frames) > 1 or base_parts is None or our_parts is None or their_parts is None:
             return None

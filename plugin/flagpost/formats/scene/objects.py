@@ -73,6 +73,10 @@ class Value:
         """Return its parts by the keys that they have in an older version, if that can be told."""
         return self.parts()
 
+    def parts_beside(self, old: "Value | None", other: "Value") -> "Mapping[str, Value] | None":
+        """Return its parts for a merge with another version that came from the same old one."""
+        return self.parts_since(old)
+
     def emptied(self) -> "Value | None":
         """Return it without its parts, if a file that leaves it out means just that."""
         return None

@@ -1,12 +1,14 @@
 """Lists that Godot writes as numbered properties, such as `tracks/2/path` and `item_0/text`.
 
 A number is only a place, so an edit follows its entry by a key. Without one, a list is merged entry
-by entry only as long as no entry came, went or moved.
+by entry only as long as no entry came, went or moved or, in a menu, no edited one did.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from flagpost.formats.scene.godot import literals
@@ -24,9 +26,10 @@ class Numbering(NamedTuple):
 
     prefix: str  # a pattern for what stands before the number
     owners: tuple[str, ...] = ()  # the types that have it; with none, any may
-    count: str = ""  # the property that has its length
+    counter: str = ""  # the property that has its length
     key: tuple[str, ...] = ()  # the properties that tell an entry from the others
     first: int = 0
+    is_menu: bool = False  # if so, no entry refers to another by its number
 
 
 class Entry(Value):
@@ -81,7 +84,7 @@ class Group(Value):
 
     @property
     def label(self) -> str:  # type: ignore[override]
-        prefix = next((each.prefix for each in self.entries.values()), self.numbering.count)
+        prefix = next((each.prefix for each in self.entries.values()), self.numbering.counter)
         return self._outer + prefix.rstrip("/_")
 
     @cached_property
@@ -102,13 +105,13 @@ class Group(Value):
 
     def after_count(self) -> Sequence[str]:
         """Return the names of the properties that are written after its count."""
-        return self._names[self._names.index(self.numbering.count) + 1 :]
+        return self._names[self._names.index(self.numbering.counter) + 1 :]
 
     def shown(self) -> str:
         if not self.entries:
             return literals.tidy(self.count or "")
         titles = ", ".join(each.title or f"({each.shown()})" for each in self.entries.values())
-        return f"{titles} ({self.numbering.count} = {self.frame})" if self.frame else titles
+        return f"{titles} ({self.numbering.counter} = {self.frame})" if self.frame else titles
 
     def items(self) -> Sequence[Value] | None:
         return list(self.entries.values()) if self.has_no_gap else None
@@ -121,6 +124,23 @@ class Group(Value):
         if self._by_key is not None and before is not None:
             return self._followed(self._by_key, before)
         return self.parts() if isinstance(old, Group) and self._kept_places(old) else None
+
+    def parts_beside(self, old: Value | None, other: Value) -> Mapping[str, Value] | None:
+        """Return a rearranged menu's items too, if the other side edited only ones that stayed."""
+        if not (self.numbering.is_menu and isinstance(old, Group) and isinstance(other, Group)):
+            return self.parts_since(old)
+        if self.has_no_gap and other.has_no_gap and other._kept_places(old):
+            edited = {n for n, each in other.entries.items() if each.text != old.entries[n].text}
+            before, now = old._places(), self._places()
+            if edited <= {place for title, place in before.items() if now.get(title) == place}:
+                return self.parts()
+        return self.parts_since(old)
+
+    def _places(self) -> dict[str, int]:
+        """Return the number of each entry that has a title of its own."""
+        counts = Counter(each.title for each in self.entries.values())
+        titles = ((each.title, number) for number, each in self.entries.items())
+        return {title: number for title, number in titles if title and counts[title] == 1}
 
     @cached_property
     def _by_key(self) -> dict[str, Entry] | None:
@@ -154,7 +174,7 @@ class Group(Value):
         if (self.frame, list(self.entries)) != (old.frame, list(old.entries)):
             return False
         pairs = [(old.entries[number], each) for number, each in self.entries.items()]
-        for aspect in (lambda entry: entry.title), (lambda entry: entry.text):
+        for aspect in attrgetter("title"), attrgetter("text"):
             changes = [(aspect(a), aspect(b)) for a, b in pairs if aspect(a) != aspect(b)]
             if {before for before, _ in changes} & {after for _, after in changes if after}:
                 return False

@@ -29,15 +29,15 @@ _NUMBERINGS = (
     Numbering("custom_data_layer_", ("TileSet",)),
     Numbering("terrain_set_", ("TileSet",)),
     Numbering("terrain_", ("TileSet",)),
-    Numbering("(?:popup/)?item_", count="item_count"),
-    Numbering("tab_", ("TabBar",), count="tab_count"),
-    Numbering("option_", ("FileDialog",), count="option_count"),
-    Numbering("bind/", ("Skin",), count="bind_count"),
-    Numbering("input_", ("AnimationNodeTransition",), count="input_count"),
-    Numbering("stream_", ("AudioStreamRandomizer",), count="streams_count"),
-    Numbering("stream_", ("AudioStreamSynchronized",), count="stream_count"),
-    Numbering("clip_", ("AudioStreamInteractive",), count="clip_count"),
-    Numbering("settings/", count="setting_count"),
+    Numbering("(?:popup/)?item_", counter="item_count", is_menu=True),
+    Numbering("tab_", ("TabBar",), counter="tab_count", is_menu=True),
+    Numbering("option_", ("FileDialog",), counter="option_count"),
+    Numbering("bind/", ("Skin",), counter="bind_count"),
+    Numbering("input_", ("AnimationNodeTransition",), counter="input_count"),
+    Numbering("stream_", ("AudioStreamRandomizer",), counter="streams_count"),
+    Numbering("stream_", ("AudioStreamSynchronized",), counter="stream_count"),
+    Numbering("clip_", ("AudioStreamInteractive",), counter="clip_count"),
+    Numbering("settings/", counter="setting_count"),
 )
 _NUMBERED = re.compile(r"((?:bus/0/(?=effect))?[a-z_/]++)(0|[1-9][0-9]{0,8})/(.+)")
 _LAYER_TILES = re.compile(r"layer_\d+/tile_data")
@@ -64,8 +64,7 @@ def properties_of(fields: Mapping[str, MergedValue], translate: Translate) -> di
         if isinstance(value, Group):
             found.update(_numbered(merged, translate))
             if value.count is not None:
-                source = merged.source if isinstance(merged, Taken) else Source.OURS
-                counted.append((value, translate(source, value.count)))
+                counted.append((value, _count(merged, value, translate)))
         else:
             found[key] = written(merged, translate)
     for group, count in counted:
@@ -106,7 +105,7 @@ def _numberings(object_type: str) -> tuple[Numbering, ...]:
 
 def _belongs(name: str, numbered: re.Match[str] | None, numbering: Numbering) -> bool:
     if numbered is None:
-        return name == numbering.count != ""
+        return name == numbering.counter != ""
     return int(numbered[2]) >= numbering.first and bool(re.fullmatch(numbering.prefix, numbered[1]))
 
 
@@ -159,10 +158,16 @@ def _numbered(merged: MergedValue, translate: Translate) -> Iterator[tuple[str, 
         yield from ((f"{entry.prefix}{number}/{name}", raw) for name, raw in properties.items())
 
 
+def _count(merged: MergedValue, group: Group, translate: Translate) -> str:
+    if isinstance(merged, Taken):
+        return translate(merged.source, group.count or "")
+    return translate(Source.OURS, group.frame) or str(len(merged.parts))
+
+
 def _with_count(properties: dict[str, str], group: Group, count: str) -> dict[str, str]:
     """Put a list's count where it stood, which need not be next to its entries."""
     later = set(group.after_count())
     items = list(properties.items())
     place = next((index for index, (name, _) in enumerate(items) if name in later), len(items))
-    items.insert(place, (group.numbering.count, count))
+    items.insert(place, (group.numbering.counter, count))
     return dict(items)

@@ -65,6 +65,7 @@ class Transform(Variant):
             basis = [float(each) for each in texts]
         except ValueError:  # such as inf_neg, which has no rotation
             return None
+        axes: list[list[float]]
         if len(basis) == 4:
             axes = [[*basis[:2], 0], [*basis[2:], 0], [0, 0, 1]]
         else:
