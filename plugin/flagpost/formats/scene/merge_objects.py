@@ -128,7 +128,8 @@ class _Merge:
             return Source.OURS
         if not sides.since_base[Source.OURS].moved(object_id):
             return Source.THEIRS
-        return sides.settle(object_id, "parent", *map(self._path, parents))
+        our_parent, their_parent = map(self._path, parents)
+        return sides.settle(object_id, "parent", our_parent, their_parent)
 
     def _arrange(self) -> list[MergedObject]:
         """Order each object's children, and return the objects at the top."""
