@@ -91,6 +91,8 @@ def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> Me
     if problems:
         raise merge_objects.Broken(min(problems))
     saved_as = style.merge(base_file.style, our_file.style, their_file.style)
+    if saved_as.crlf != our_file.style.crlf:  # our odd lines already end as all will
+        written = written.replace("\r\n", "\n")
     return MergeResult(saved_as.encode(written), sides.clashes)
 
 

@@ -11,14 +11,14 @@ class Style(NamedTuple):
     """How a file was saved. With its plain text, that gives back every byte."""
 
     bom: bool
-    crlf: bool  # every line ends so; a file that mixes line ends keeps them in its text
+    crlf: bool  # most lines end so; in the plain text, a CR marks each line that ends otherwise
     ends_last_line: bool
 
     def encode(self, text: str) -> bytes:
         if not self.ends_last_line:
             text = text.removesuffix("\n")
         if self.crlf:
-            text = text.replace("\n", "\r\n")
+            text = _swap_line_ends(text)
         return (_BOM + text if self.bom else text).encode(errors="surrogateescape")
 
     def shown(self) -> dict[str, str]:
@@ -32,12 +32,17 @@ class Style(NamedTuple):
 def decode(data: bytes) -> tuple[str, Style]:
     """Return a file's plain text, which ends in a line feed, and its style."""
     text = data.decode(errors="surrogateescape")
-    crlf = 0 < text.count("\r\n") == text.count("\n")
+    crlf = 2 * text.count("\r\n") > text.count("\n") and "\r\r\n" not in text
     style = Style(text.startswith(_BOM), crlf, text.endswith("\n"))
     text = text.removeprefix(_BOM)
     if crlf:
-        text = text.replace("\r\n", "\n")
+        text = _swap_line_ends(text)
     return text if style.ends_last_line else text + "\n", style
+
+
+def _swap_line_ends(text: str) -> str:
+    """Turn each CRLF into LF, and each LF into CRLF. A file that has a NUL is never parsed."""
+    return text.replace("\r\n", "\0").replace("\n", "\r\n").replace("\0", "\n")
 
 
 def changed_fields(old: Style, new: Style) -> list[Field]:
