@@ -36,12 +36,16 @@ def _of_resources(scene: GodotScene) -> Iterator[str]:
 def _of_nodes(scene: GodotScene) -> Iterator[str]:
     nodes = scene.tagged("node")
     paths = Counter(node.path for node in nodes)
+    editable = {None, ROOT, *(each.parent for each in scene.tagged("editable"))}
     for node in nodes:
         if paths[node.path] > 1:
             yield f"two nodes in one place would be named {_name(node)}"
         is_inside = node.is_override or node.name != _name(node)
         if node.key != ROOT and not (node.parent and _holds(scene, node.parent, is_inside)):
             yield f"{_name(node)} would be left without its parent"
+        elif is_inside and node.parent not in editable:
+            # Godot loads such a node, but leaves it out when it next saves the scene.
+            yield f"{_name(node)} would be in an instance without Editable Children"
 
 
 def _of_ends(scene: GodotScene) -> Iterator[str]:
@@ -67,13 +71,22 @@ def _holds(scene: GodotScene, key: str | None, is_inside: bool) -> bool:
 
 
 def _of_node_paths(scene: GodotScene) -> Iterator[str]:
+    """Yield paths that leave this file too. They count only if neither side had them so."""
+    unique = {
+        f"%{_name(node)}": node.path
+        for node in scene.tagged("node")
+        if "unique_name_in_owner" in node.source
+        and node.properties.get("unique_name_in_owner") == "true"
+    }
     for each in scene.tagged("node", "sub_resource"):
         if "NodePath" in each.source and (start := _start_of_paths(scene, each)) is not None:
             for name, text in each.properties.items():
                 for path in _NODE_PATH.findall(text):
+                    what = "an animation track" if each.tag != "node" else unquoted(name)
                     if _is_missing(scene, start, path):
-                        what = "an animation track" if each.tag != "node" else unquoted(name)
                         yield f"{what} would lead to the missing node {path}"
+                    if not _is_created_here(scene, start, path, unique):
+                        yield f"{what} would no longer find {path} in this scene"
 
 
 def _start_of_paths(scene: GodotScene, each: GodotObject) -> str | None:
@@ -106,6 +119,20 @@ def _is_missing(scene: GodotScene, start: str, path: str) -> bool:
         if f"node {at}" not in scene.sections:
             return not (parent is None or parent.is_instance or parent.is_override)
     return False
+
+
+def _is_created_here(scene: GodotScene, start: str, path: str, unique: dict[str, str]) -> bool:
+    """Return whether a path leads to a node that this file creates."""
+    at = "."
+    for name in joined(start, path).split("/"):
+        if name == ".." and at != ".":
+            at = at.rpartition("/")[0] or "."
+        elif name == "..":
+            return False
+        else:
+            at = unique.get(name) or joined(at, name)
+    node = scene.sections.get(f"node {at}")
+    return node is not None and not node.is_override and not path.startswith("/")
 
 
 def _name(each: GodotObject) -> str:
