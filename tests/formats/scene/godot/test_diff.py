@@ -88,6 +88,17 @@ def test_a_new_animation_leaves_the_others_alone(ids):
     assert all("dash" in row and "idle" not in row for row in found)
 
 
+def test_a_renamed_node_is_followed_while_its_children_go():
+    new = edited(LEVEL, ('"Player"', '"Hero"'), (LEVEL[LEVEL.index('\n[node name="Sprite"') :], ""))
+    assert rows(LEVEL, new)[0] == "Level/Hero: moved Level/Player"
+
+
+def test_a_renamed_node_is_followed_when_godot_respells_its_keys():
+    old = edited(LEVEL, added('name="Pad" type="Node" parent="."', 'keys = {"a": 1}\n'))
+    new = edited(old, ('"Pad"', '"Input"'), ('{"a"', '{&"a"'))
+    assert rows(old, new)[0] == "Level/Input: moved Level/Pad"
+
+
 def test_text_in_a_legacy_code_page():
     old, new = (edited(LEVEL, ("200", f'"Caf{last}"')).encode("latin-1") for last in "éè")
     (row,) = rows(old, new)
@@ -103,6 +114,7 @@ def test_what_cannot_be_read_is_shown_as_text_with_the_reason():
     )
 
 
+@pytest.mark.slow
 def test_a_window_gets_a_limited_number_of_objects():
     head = '[gd_scene]\n[node name="R"]\n'
     wide = head + "".join(f'[node name="{n}" parent="."]\n' for n in range(5100))

@@ -70,6 +70,17 @@ def test_a_node_that_comes_back_uses_the_file_where_it_is_now():
     assert merged(base, edited(base, move), theirs) == edited(theirs, move)
 
 
+def test_overrides_and_editable_children_follow_their_instance():
+    base = (
+        '[gd_scene format=3]\n\n[ext_resource type="PackedScene" path="res://a.tscn" id="1"]\n\n'
+        '[node name="Level" type="Node"]\n\n'
+        '[node name="Bat" parent="." instance=ExtResource("1")]\nspeed = 2\n'
+    )
+    theirs = base + '\n[node name="Wing" parent="Bat/Body" index="0"]\nvisible = false\n'
+    theirs += '\n[editable path="Bat"]\n'
+    assert merged(base, edited(base, ("Bat", "Owl")), theirs) == edited(theirs, ("Bat", "Owl"))
+
+
 def test_a_resource_stays_for_its_last_user():
     twin = added('name="Twin" type="Sprite2D" parent="."', 'texture = ExtResource("1_a")\n')
     ours = edited(LEVEL, twin)

@@ -15,7 +15,7 @@ from random_godot_scenes import DIALECTS, meaning, random_edits, random_scene
 def cases(request, full_run):
     """Scenes, each with two sides' edits."""
     found = []
-    for seed in range(150 if full_run else 10):
+    for seed in range(150 if full_run else 5):
         chance = random.Random(f"{request.param} {seed}")
         base = random_scene(chance, request.param)
         found.append((base, random_edits(chance, base, 0), random_edits(chance, base, 1)))

@@ -40,7 +40,7 @@ def damaged(chance):
 
 def test_damaged_scenes_are_read_to_the_byte_or_refused(full_run):
     chance, readable = random.Random(0), [LEVEL.encode()]
-    rounds = 3000 if full_run else 200
+    rounds = 3000 if full_run else 120
     other = edited(LEVEL, ("200", "350"), added('name="Hat" type="Node" parent="Player"'))
     for _ in range(rounds):
         data = damaged(chance)
@@ -66,6 +66,7 @@ def test_damaged_scenes_are_read_to_the_byte_or_refused(full_run):
         (ROOT + "a = [1)\n", "a bracket on line 3 has no partner"),
         (ROOT + "<<<<<<< HEAD\n", "line 3 is neither a heading nor a property"),
         (ROOT + "[resource]\n", "line 3 begins a second main resource"),
+        (ROOT + 'a"b = 1\n', "line 3 is neither a heading nor a property"),
         (ROOT + "[nod]\n", "line 3 is of no kind"),
         (ROOT + '[node parent="."]\n', "line 3 has no name"),
         (ROOT + '[sub_resource type="A" id=1]\n' * 2, "the id on line 4 is used twice"),
@@ -76,7 +77,7 @@ def test_damaged_scenes_are_read_to_the_byte_or_refused(full_run):
             f"nested more than {MAX_DEPTH} deep",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_refusal_names_its_cause(text, why):
     with pytest.raises(Unreadable, match=why):

@@ -46,7 +46,7 @@ class Contents:
         def meaning(match: re.Match[str]) -> str:
             return reference(self._meanings.get(match[1], ""))
 
-        return REFERENCE.sub(meaning, text)
+        return REFERENCE.sub(meaning, text).replace('&"', '"')  # Godot 4.4 respells keys so
 
     def _number(self, content: Hashable) -> int:
         return self._numbers.setdefault(content, len(self._numbers))

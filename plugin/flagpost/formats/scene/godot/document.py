@@ -14,7 +14,7 @@ _IN_LINE = re.compile(rf'(?:[^"()\[\]{{}};\n]++|{STRING}|{_FLAT_CALL}|;[^\n]*+)*
 _IN_WORD = re.compile(rf'(?:[^"()\[\]{{}};\s]++|{_FLAT_CALL})*+')
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
-_NAME = rf'{STRING}|[^\s="\[;](?:[ \t]*+[^\s=])*+'
+_NAME = rf'{STRING}|[^\s="\[;](?:[ \t]*+[^\s=";])*+'
 _GAP = re.compile(r"(?:[ \t\r]*+\n)*+")
 _LEAD = re.compile(r"(?:[ \t\r]*+(?:;[^\n]*+)?\n)*+")
 _EQUALS = r"[ \t]*+=[ \t]*+(?=[^\s;])"

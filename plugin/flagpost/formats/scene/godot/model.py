@@ -33,7 +33,7 @@ _ADDED_BY_GODOT = (
 )
 _NOISE = dict.fromkeys(_ADDED_BY_GODOT, Noise.WHEN_NEW) | {"index": Noise.WITH_THE_TREE}
 _ITSELF = (("from", '"."'), ("path", '"."'))  # these say no more than the parent does
-_STRING = re.compile(STRING)
+_STRING = re.compile(rf"({STRING})|;[^\n]*+")
 
 
 class Word(Value):
@@ -96,7 +96,7 @@ class GodotObject(SceneObject):
 
     def listed(self, attribute: str) -> list[str]:
         """Return the strings in an attribute, with their quotes."""
-        return _STRING.findall(self.attributes.get(attribute, ""))
+        return [each for each in _STRING.findall(self.attributes.get(attribute, "")) if each]
 
     def read_fields(self) -> Mapping[str, Value]:
         fields = dict(self._heading_fields())

@@ -14,7 +14,9 @@ from flagpost.formats.scene.godot.model import FILE, ROOT, GodotObject, GodotSce
 from flagpost.formats.scene.objects import MAX_DEPTH, REFERENCE, Role, Unreadable, reference
 
 _BEGINNING = re.compile(r"(?:\s++|;[^\n]*+)*+\[gd_(?:scene|resource)[\s\]]")
-_SUB_RESOURCE = re.compile(rf"({STRING})(?::\s*+\0(SubResource [^\0]*+)\0)?|{REFERENCE.pattern}")
+_SUB_RESOURCE = re.compile(
+    rf"({STRING})(?::\s*+\0(SubResource [^\0]*+)\0)?|{REFERENCE.pattern}|;[^\n]*+"
+)
 
 
 def recognises(text: str) -> bool:
