@@ -96,3 +96,23 @@ def test_my_edit_inside_an_instance_is_not_left_for_godot_to_drop():
     merged = undo(LEVEL, LEVEL + editable, mine)
     assert merged.data == ConflictReason.WOULD_BREAK
     assert "Editable Children" in merged.detail
+
+
+CAMERA = '\n[node name="Camera" type="Camera2D" parent="."]\n'
+CONNECTION = '\n[connection signal="hit" from="Player" to="." method="lose"{}]\n'
+BARE = LEVEL.replace(CAMERA + "offset = Vector2(2, 2)\n", "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fields"),
+    [
+        (CAMERA + "limit = 4\n", CAMERA + "enabled = false\n", {"limit", "enabled"}),
+        (CONNECTION.format(" flags=4"), CONNECTION.format(""), {"flags"}),
+    ],
+    ids=["node", "connection"],
+)
+def test_what_the_turn_deleted_and_i_made_again_is_not_blended_unasked(old, new, fields):
+    merged = undo(BARE + old, BARE, BARE + new)
+    assert {clash.field for clash in merged.clashes} == fields
+    assert merged.data == (BARE + new).encode()
+    assert undo(BARE + old, BARE, BARE + new, "checkpoint").data == (BARE + old).encode()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from flagpost.formats.scene import wording
 from flagpost.formats.scene.merged import MergedValue, Mixed, Source, Taken
-from flagpost.formats.scene.objects import Value
+from flagpost.formats.scene.objects import Noise, Value
 from flagpost.formats.scene.order import interleave, orders_clash
 from flagpost.formats.scene.removals import Removals
 from flagpost.formats.scene.sides import Sides, other
@@ -37,6 +37,8 @@ class FieldMerge:
                 return None
             if Comparison(sides.ours, sides.theirs).same_source(object_id):
                 return None
+        if not base and ours.omits_defaults:
+            return self._added_by_both(ours.fields, theirs.fields)
         merged = self._parts(base.fields if base else {}, ours.fields, theirs.fields)
         if base and base.order_matters:
             orders = [list(each.fields) for each in (base, ours, theirs)]
@@ -44,6 +46,20 @@ class FieldMerge:
                 texts = wording.field_orders(ours, theirs)
                 if sides.settle(object_id, wording.FIELD_ORDER, *texts) == Source.THEIRS:
                     return {key: merged[key] for key in interleave(orders[2], orders[1], merged)}
+        return merged
+
+    def _added_by_both(
+        self, ours: Mapping[str, Value], theirs: Mapping[str, Value]
+    ) -> dict[str, MergedValue]:
+        """Merge an object that each side made anew. A field that only one sets is a clash."""
+        merged = self._parts({}, ours, theirs)
+        for key in list(merged):
+            mine, other_one = difference = ours.get(key), theirs.get(key)
+            value = mine or other_one
+            if value and value.noise == Noise.NEVER and not (mine and other_one):
+                winner = self._settle(mine, other_one, [difference])
+                if (mine if winner == Source.OURS else other_one) is None:
+                    del merged[key]
         return merged
 
     def _without_dangling(self) -> dict[str, MergedValue]:

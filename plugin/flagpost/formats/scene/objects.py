@@ -115,6 +115,7 @@ class SceneObject:
 
     is_only_a_heading = False  # if so, a side that removed it has just removed each of its fields
     order_matters = False  # of its fields
+    omits_defaults = False  # if so, leaving a field out is a choice of its value too
 
     @cached_property
     def fields(self) -> Mapping[str, Value]:

@@ -63,6 +63,7 @@ class _Reader:
             attributes=attributes,
         )
         in_source = self._describe(each, attributes)
+        each.omits_defaults = each.tag not in ("ext_resource", "editable") and not each.is_override
         changes = {name: attributes.get(name) for name in heading.attributes} | in_source
         each.source = (
             section.comments + heading.with_values(changes).text() + with_references(section.body)
