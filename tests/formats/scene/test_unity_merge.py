@@ -89,3 +89,9 @@ def test_a_meta_file_merges_and_keeps_how_it_was_saved():
         return "\r\n".join(lines)
 
     assert merged(meta(1, 1), meta(2, 1), meta(1, 2)) == meta(2, 2)
+
+
+def test_an_object_that_only_they_touched_is_wrapped_as_they_have_it():
+    base, ours = level(A={"scripts": {A + 2: 1}}), level(A={"scripts": {A + 2: 1}, "x": 2})
+    theirs, both = (str(each).replace(",\n    type", ", type") for each in (base, ours))
+    assert merged(base, ours, theirs) == both != str(ours)

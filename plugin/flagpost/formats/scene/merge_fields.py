@@ -19,6 +19,7 @@ class FieldMerge:
         self._objects = {
             source: each.objects.get(object_id) for source, each in sides.versions.items()
         }
+        self._spelling = Source.OURS  # whose text is kept where both mean the same
 
     def run(self) -> dict[str, MergedValue] | None:
         """Return the merged fields, or None if the object stays as it is."""
@@ -37,6 +38,8 @@ class FieldMerge:
                 return None
             if Comparison(sides.ours, sides.theirs).same_source(object_id):
                 return None
+            if base and sides.since_base[Source.OURS].same_source(object_id):
+                self._spelling = Source.THEIRS
         if not base and ours.omits_defaults:
             return self._added_by_both(ours.fields, theirs.fields)
         merged = self._parts(base.fields if base else {}, ours.fields, theirs.fields)
@@ -87,8 +90,9 @@ class FieldMerge:
         self, base: Value | None, ours: Value | None, theirs: Value | None
     ) -> MergedValue | None:
         values = {Source.OURS: ours, Source.THEIRS: theirs}
-        source = Source.OURS
+        source = self._spelling
         if differences := Comparison(self._sides.ours, self._sides.theirs).of_value(ours, theirs):
+            source = Source.OURS
             changes = {s: self._sides.since_base[s].of_value(base, v) for s, v in values.items()}
             winners = (self._winner_over(s, v.text) for s, v in values.items() if v)
             winner = next(filter(None, winners), None)

@@ -23,7 +23,7 @@ def document(
     root = versions[kind.source].root
     head = root.lines[: root.children[0].start if root.children else root.end]
     column = next((v.root.children[0].column for v in versions.values() if v.root.children), 0)
-    originals = [each.fields for each in versions.values()]
+    originals = [versions[s].fields for s in sorted(versions, key=lambda s: s != kind.source)]
     return "".join(head) + _children(fields, originals, column, translate)
 
 
