@@ -176,6 +176,13 @@ def test_refused_restore_names_each_clash(game, printed):
     assert game.tree() == before
 
 
+def test_a_plan_does_not_call_a_scene_merged_while_an_object_clashes(game, printed):
+    message = turn(game, {"a.tscn": level()}, {"a.tscn": level(350, more=node("Trap"))})
+    game.write({"a.tscn": level(350, more=node("Trap") + "damage = 5\n")})
+    plan = printed("restore", message, "--keep-my-edits", "--dry-run").out
+    assert "damage = 5; the checkpoint's (removed)\n" in plan and "Merged" not in plan
+
+
 def test_clash_names_the_part_that_differs_and_a_components_game_object(game):
     def files(n):
         placed = f"transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, {n})\n"

@@ -45,6 +45,7 @@ def test_each_clash_takes_its_side_and_the_rest_of_the_scene_merges(root, servic
         ("Player: speed", "500", "200"),
         ("Player: lives", "9", "3"),
     ]
+    assert ui.plan_lines(confirmation) == ["Change (1)", "a.tscn"]  # and not yet as merged
     ui.until(ui.named(confirmation, "Conflicts")[0].hasFocus)
     ui.press(Qt.Key.Key_Left)
     ui.until(lambda: "Working out" not in ui.texts(confirmation))
@@ -107,3 +108,16 @@ def test_the_review_shows_both_colours(root, service, open_panel):
     *_, field = [each.value() for each in QTreeWidgetItemIterator(tree)]
     across = colors_in(tree, tree.visualItemRect(field))
     assert across.index(QColor("#ff0000")) < across.index(QColor("#00ff00"))
+
+
+def test_the_review_tells_a_rename_from_a_move(root, service, open_panel):
+    write(root, {"a.tscn": scene(more=TRAP)})
+    below_hero = TRAP.replace('"."', '"Hero"')
+    turn(service, root, {"a.tscn": scene(more=below_hero).replace("Player", "Hero")})
+    panel = open_panel()
+    ui.click(panel, "Review")
+    (tree,) = ui.until(lambda: ui.named(panel, "Changed objects"))
+    assert [each.value().text(1) for each in QTreeWidgetItemIterator(tree)][1:] == [
+        "renamed from Level/Player · Node2D",
+        "moved from Level/Trap · Node",
+    ]

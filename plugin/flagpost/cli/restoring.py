@@ -84,7 +84,8 @@ def _plan_lines(result: Restored, request: Restore | UndoRestore, limit: int | N
     unsaved = _marked(result, result.unsaved)
     lines += wording.section("Unsaved, and saved into the safety snapshot", unsaved, limit)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone), limit)
-    lines += wording.section("Merged with your edits", result.merged, limit)
+    merged = [path for path in result.merged if path not in result.clashes]
+    lines += wording.section("Merged with your edits", merged, limit)
     lines += wording.section("Conflicts", scene_rows.conflict_lines(result), limit)
     if not result.changes and not result.unsaved:
         lines.append("No file will change.")

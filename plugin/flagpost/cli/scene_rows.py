@@ -75,8 +75,11 @@ def conflict_lines(result: Restored) -> list[str]:
     for conflict in result.conflicts:
         lines.append(f"{conflict.path}: {conflict.reason}")
         for clash in result.clashes.get(conflict.path, ()):
-            values = f"yours {_value(clash.mine)}; the checkpoint's {_value(clash.checkpoint)}"
-            lines.append(f"  {clash.title()}: {values}")
+            mine, checkpoint = (
+                "(removed)" if value is None and not clash.field else _value(value)
+                for value in (clash.mine, clash.checkpoint)
+            )
+            lines.append(f"  {clash.title()}: yours {mine}; the checkpoint's {checkpoint}")
     return lines
 
 

@@ -168,13 +168,14 @@ class PlanView(GroupList):
         def changes(kind: ChangeKind) -> Sequence[Entry]:
             return _with_marks(of_kind(plan.changes, kind), marks)
 
+        merged = [path for path in plan.merged if path not in plan.clashes]
         unsaved = self.tr("Unsaved, kept in the safety snapshot")
         self.show_groups(
             [
                 Group(self.tr("Go to the trash"), "trash", "danger", changes("deleted")),
                 Group(self.tr("Change"), "modified", "warning", changes("modified")),
                 Group(self.tr("Come back"), "added", "good", changes("added")),
-                Group(self.tr("Merged with your edits"), "done", "good", plan.merged),
+                Group(self.tr("Merged with your edits"), "done", "good", merged),
                 Group(unsaved, "unsaved", "accent", _with_marks(plan.unsaved, marks)),
                 Group(self.tr("Left alone"), "left-alone", "muted", plan.left_alone),
             ]

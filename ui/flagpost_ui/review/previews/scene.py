@@ -72,10 +72,12 @@ class ObjectsView(QTreeWidget):
         return [self._add(parent, each) for each in sorted(objects, key=lambda each: each.implied)]
 
     def _add(self, parent: QTreeWidgetItem, changed: ObjectChange) -> _Item:
+        kept_name = f"/{changed.moved_from}".endswith(f"/{changed.name}")
+        moved = self.tr("moved from {0}") if kept_name else self.tr("renamed from {0}")
         what = {
             "added": self.tr("added"),
             "removed": self.tr("removed"),
-            "moved": self.tr("moved or renamed, from {0}").format(changed.moved_from),
+            "moved": moved.format(changed.moved_from),
         }.get(changed.kind, "")
         kind = changed.type if changed.type != changed.name else ""
         item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
