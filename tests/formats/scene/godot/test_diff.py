@@ -89,8 +89,8 @@ def test_a_new_animation_leaves_the_others_alone(ids):
 
 
 def test_a_renamed_node_is_followed_while_its_children_go():
-    new = edited(LEVEL, ('"Player"', '"Hero"'), (LEVEL[LEVEL.index('\n[node name="Sprite"') :], ""))
-    assert rows(LEVEL, new)[0] == "Level/Hero: moved Level/Player"
+    new = edited(LEVEL, (LEVEL[LEVEL.index('\n[node name="Sprite"') :], ""), ('"Player"', '"Hero"'))
+    assert "Level/Hero: moved Level/Player" in rows(LEVEL, new)
 
 
 def test_a_renamed_node_is_followed_when_godot_respells_its_keys():

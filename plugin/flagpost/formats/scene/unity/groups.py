@@ -39,7 +39,8 @@ class Rotation(Group):
         super().__init__("Rotation", members)
 
     def shown(self) -> str:
-        return (self.members.get(_QUATERNION) or super()).shown()
+        quaternion = self.members.get(_QUATERNION)
+        return quaternion.shown() if quaternion else super().shown()
 
     def parts_since(self, old: Value | None) -> Mapping[str, Value] | None:
         """Return the two apart only where Unity rewrote one of them. Turning changes both."""

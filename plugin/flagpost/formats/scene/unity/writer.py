@@ -93,8 +93,8 @@ class _Writer:
             for key in (*(placed.transform or placed).parent_ids.values(), placed.root_link):
                 link = self._scenes[source].by_id.get(key or "")
                 if link and link.role == Role.LINK and link.key not in self._targets[source]:
-                    sides = (link, None) if source == Source.OURS else (None, link)
-                    revived = MergedObject(*sides, parent=self._target(source, link.parent))
+                    ours, theirs = (link, None) if source == Source.OURS else (None, link)
+                    revived = MergedObject(ours, theirs, parent=self._target(source, link.parent))
                     self._targets[source][link.key] = revived
                     yield revived
 
