@@ -86,8 +86,9 @@ class _Diff:
         children = self._below(object_id)
         if kind == "unchanged" and not children:
             return None
+        is_unused = subject.role == Role.RESOURCE and object_id not in version.used
         return ObjectChange(
-            name=subject.name,
+            name=f"Unused {subject.name}" if is_unused else subject.name,
             type=subject.type,
             kind=kind,
             moved_from=moved_from,

@@ -93,6 +93,11 @@ def test_a_renamed_node_is_followed_while_its_children_go():
     assert "Level/Hero: moved Level/Player" in rows(LEVEL, new)
 
 
+def test_a_resource_left_behind_by_its_node_is_called_unused():
+    new = edited(LEVEL, (LEVEL[LEVEL.index('\n[node name="Shape"') :], ""))
+    assert "Unused CircleShape2D: added" in rows(LEVEL, new)
+
+
 def test_a_renamed_node_is_followed_when_godot_respells_its_keys():
     old = edited(LEVEL, added('name="Pad" type="Node" parent="."', 'keys = {"a": 1}\n'))
     new = edited(old, ('"Pad"', '"Input"'), ('{"a"', '{&"a"'))
