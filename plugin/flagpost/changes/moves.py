@@ -8,12 +8,12 @@ from flagpost.base.paths import (
     ProjectPath,
     ancestors,
     asset_path,
-    join,
     printable,
     split,
 )
+from flagpost.changes.likeness import Likeness, Reader
+from flagpost.changes.move_finder import MoveFinder
 from flagpost.errors import FlagpostError
-from flagpost.store.trees import Entry
 from flagpost.workspace.plan import Step
 
 
@@ -22,71 +22,27 @@ def is_within(path: ProjectPath, folders: Collection[ProjectPath]) -> bool:
     return any(each in folders for each in (path, *ancestors(path), ROOT))
 
 
-def find_moves(steps: list[Step]) -> dict[ProjectPath, ProjectPath]:
+def find_moves(steps: list[Step], reader: Reader | None = None) -> dict[ProjectPath, ProjectPath]:
     """Return the old path of each moved file, by its new path.
 
     A file has moved if it has the same bytes, a sidecar with the same bytes, or a moved folder.
+    With a `reader`, a GUID or uid comes first and similar text last, and names may be reused:
+    a new path may have held another file before, and an old path may hold another now.
     """
-    removed, added = _removed_and_added(steps)
-    found: dict[ProjectPath, ProjectPath] = {}
-    taken: set[ProjectPath] = set()
-
-    def pair(new: ProjectPath, old: ProjectPath) -> None:
-        if new in added and old in removed and new not in found and old not in taken:
-            found[new] = old
-            taken.add(old)
-
-    # Among files with the same bytes, one that kept its name is the likelier.
-    for same_name in (True, False):
-        waiting: dict[tuple[bytes, str], list[ProjectPath]] = {}
-        for path, content in reversed(removed.items()):
-            if content and path not in taken:
-                name = split(path)[1] if same_name else ""
-                waiting.setdefault((content, name), []).append(path)
-        for path, content in added.items():
-            name = split(path)[1] if same_name else ""
-            if path not in found and (candidates := waiting.get((content, name))):
-                pair(path, candidates.pop())
-
-    # An asset and its sidecars move together.
-    for new, old in list(found.items()):
-        new, old = asset_path(new) or new, asset_path(old) or old
-        for ending in ("", *SIDECARS):
-            pair(new + ending, old + ending)
-
-    # Where files kept their names, their folder moved, and its other files with it.
-    folders: dict[ProjectPath, ProjectPath] = {}
-    for new, old in found.items():
-        while split(new)[1] == split(old)[1]:
-            new, old = split(new)[0], split(old)[0]
-            folders.setdefault(new, old)
-    for path in added:
-        for folder in (*ancestors(path), ROOT):
-            if folder in folders:
-                pair(path, join(folders[folder], path.removeprefix(folder).lstrip("/")))
-    return found
-
-
-def _removed_and_added(
-    steps: list[Step],
-) -> tuple[dict[ProjectPath, bytes], dict[ProjectPath, bytes]]:
-    """Return the files and empty folders that go, and those that come, with their content's key.
-
-    The key is empty where the content proves nothing.
-    """
-    removed, added = {}, {}
-    has_steps_inside = {split(step.path)[0] for step in steps}
-    for step in steps:
-        bare_folder = not (step.path in has_steps_inside or (step.before and step.after))
-        if step.before and not step.places and (step.displaces or bare_folder):
-            removed[step.path] = _content_key(step.before)
-        if step.after and not step.displaces and (step.places or bare_folder):
-            added[step.path] = _content_key(step.after)
-    return removed, added
-
-
-def _content_key(entry: Entry) -> bytes:
-    return entry.target or (entry.digest if entry.size else b"")
+    finder = MoveFinder(steps)
+    likeness = Likeness(reader) if reader else None
+    if likeness:
+        finder.admit_reused_names(likeness)
+        finder.pair_by_id(likeness)
+        finder.pair_sidecars()
+    finder.pair_by_bytes()
+    finder.pair_sidecars()
+    finder.pair_by_folder()
+    if likeness:
+        finder.pair_by_text(likeness)
+        finder.pair_sidecars()
+        finder.pair_by_folder()
+    return finder.found
 
 
 def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set[ProjectPath]:
