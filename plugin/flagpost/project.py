@@ -161,6 +161,10 @@ class Project:
         span, chosen = api.Span(old, new, bool(turn)), self._project_paths(paths or ())
         return self._service.call(api.DetailedDiff(span, chosen, bool(objects))).changes
 
+    def versions(self, path: str) -> list[api.FileVersion]:
+        """Return each change to a file, oldest first, through its moves."""
+        return self._service.call(api.Versions(project_path(self.root, path))).versions
+
     def restore(
         self,
         id: str,

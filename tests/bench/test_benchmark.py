@@ -26,3 +26,11 @@ def test_benchmark_runs_at_a_tiny_size(tmp_path):
 def test_scene_benchmark_runs_at_a_tiny_size():
     command = [sys.executable, Path(__file__).with_name("scenes.py"), "--sizes", "0.05", "0.1"]
     assert subprocess.check_output(command, text=True).count(" s | ") == 12
+
+
+@linux_only
+@pytest.mark.slow
+def test_versions_benchmark_runs_at_a_tiny_size():
+    sizes = ["--files", "120", "--checkpoints", "8", "--width", "10"]
+    command = [sys.executable, Path(__file__).with_name("versions.py"), *sizes]
+    assert "every turn changes | 9 |" in subprocess.check_output(command, text=True)

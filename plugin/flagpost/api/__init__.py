@@ -14,6 +14,7 @@ from flagpost.api.request import *
 from flagpost.api.restore import *
 from flagpost.api.review import *
 from flagpost.api.turns import *
+from flagpost.api.versions import *
 
 # Earlier names, which programs may have imported.
 Item = ReviewItem

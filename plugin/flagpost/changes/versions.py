@@ -57,6 +57,13 @@ def versions(
     return history.back_from_newest(history.newest_name(path))[::-1]
 
 
+def moves_between(
+    store: Store, earlier: Snapshot, later: Snapshot
+) -> dict[ProjectPath, ProjectPath]:
+    """Return the old path of each file that moved between two snapshots, by its new path."""
+    return find_moves(list(diff(store.view(earlier.manifest), store.view(later.manifest))))
+
+
 class _History:
     """Follows a file along a chain of snapshots, which it names by their index."""
 
@@ -139,11 +146,9 @@ class _History:
         return sum(len(view.children(view.entry(folder))) for folder in (ROOT, *ancestors(path)))
 
     def _moves(self, earlier: int, later: int) -> dict[ProjectPath, ProjectPath]:
-        """Return the old path of each file that moved between two snapshots, by its new path."""
         if (earlier, later) not in self._moves_by_step:
             try:
-                old, new = (self._store.view(self._chain[i].manifest) for i in (earlier, later))
-                moves = find_moves(list(diff(old, new)))
+                moves = moves_between(self._store, self._chain[earlier], self._chain[later])
             except Damaged:  # another folder's damage must not hide this file's versions
                 moves = {}
             self._moves_by_step[earlier, later] = moves

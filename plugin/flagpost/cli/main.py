@@ -27,6 +27,7 @@ COMMANDS = (
     "stop",
     "log",
     "diff",
+    "versions",
     "restore",
     "undo-restore",
     "conversations",

@@ -8,5 +8,13 @@ from flagpost.operations.history import cleanup, conversations, export, log, sna
 from flagpost.operations.machine import configure, projects, sweep
 from flagpost.operations.project import coverage, dock, prepare, recover, setup, status
 from flagpost.operations.restore import go_back, pick_side, undo
-from flagpost.operations.review import change_list, compare, diff, drift, extract, summarize
+from flagpost.operations.review import (
+    change_list,
+    compare,
+    diff,
+    drift,
+    extract,
+    summarize,
+    versions,
+)
 from flagpost.operations.turns import assistants, checkpoint, outside_turn, send

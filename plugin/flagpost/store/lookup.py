@@ -36,7 +36,7 @@ class Lookup:
     def _read_child(self, tree: bytes, name: str) -> Entry | None:
         try:
             return _decoder_of(name)(self._store.packs.get(tree))
-        except (msgspec.DecodeError, UnicodeError):  # a name is not Unicode, so all are bytes
+        except (msgspec.DecodeError, ValueError):  # names as bytes, or one that no field may have
             return self._store.tree(tree).get(name)
 
 

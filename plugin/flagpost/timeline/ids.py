@@ -10,6 +10,7 @@ from flagpost.timeline.messages import Row
 from flagpost.timeline.snapshots import Snapshot
 
 _HAS_PREFIX = "id >= ?1 and id < ?1 || '~'"
+_SHORTEST_BACKWARDS = 8  # as IDs are printed; a shorter one could also begin a message's
 
 
 def new_id() -> str:
@@ -67,11 +68,25 @@ class Point(NamedTuple):
         raise FlagpostError(f"No checkpoint was taken for {self.id[:8]}.")
 
 
+def of_snapshot(snapshot: Snapshot) -> str:
+    """Return the ID that names a snapshot on its own.
+
+    A checkpoint shares its message's ID, and the message may be archived. So it is spelled
+    backwards here, which names the files and leaves the message out of it.
+    """
+    return snapshot.id[::-1] if snapshot.kind == "checkpoint" else snapshot.id
+
+
 def point(catalog: Catalog, typed: str) -> Point:
-    """Return the user's message, or the snapshot of History, whose ID begins as typed."""
+    """Return the user's message, or the snapshot, whose ID begins as typed."""
+    ending = typed.strip().lower()[::-1]
+    if len(ending) >= _SHORTEST_BACKWARDS and ending.isascii():
+        clause = "where kind = 'checkpoint' and substr(id, -length(?1)) = ?1"
+        if len(alone := snapshots.select(catalog, clause, ending)) == 1:
+            return Point(of_snapshot(alone[0]), None, alone[0])
     sql = (
         f"select id from messages where {_HAS_PREFIX} and kind in {messages.USER_KINDS_SQL}"
-        f" union select id from snapshots where {_HAS_PREFIX} and {snapshots.IN_HISTORY}"
+        f" union select id from snapshots where {_HAS_PREFIX}"
     )
     found = _find_by_prefix(catalog, sql, typed, "message or snapshot", "log")
     message = messages.get(catalog, found)
