@@ -31,11 +31,11 @@ class Contents:
 def replay(start, *changes, sides=None):
     """Replay (author, paths) pairs. None removes a path, and an author of None leaves no record."""
     paths, edits = start, {}
-    for by, changed in changes:
+    for interval, (by, changed) in enumerate(changes):
         before = view(paths)
         paths = {path: each for path, each in (paths | changed).items() if each is not None}
         for step in diff(before, view(paths)) if by else ():
-            edit = Edit(by, without_content(step.before), without_content(step.after))
+            edit = Edit(by, without_content(step.before), without_content(step.after), interval)
             edits.setdefault(step.path, []).append(edit)
     return replay_edits(view(paths), view(start), edits, Choices(sides or {}), Contents())
 

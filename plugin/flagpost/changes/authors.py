@@ -25,6 +25,7 @@ class Edit(NamedTuple):
     by: Origin
     before: Entry | None
     after: Entry | None
+    interval: int = 0  # orders the edits of different paths; it is the earlier snapshot's position
 
 
 def without_content(entry: Entry | None) -> Entry | None:
@@ -59,7 +60,8 @@ def edits_between(
                 by = "engine"
             if turn and by == "turn" and not step.before:
                 added_in[path] = turn
-            edit = Edit(by, without_content(step.before), without_content(step.after))
+            before, after = without_content(step.before), without_content(step.after)
+            edit = Edit(by, before, after, earlier.position)
             so_far = found.get(path, [])
             history_by_version[path, edit.before] = so_far
             if origin == "restore" and (path, edit.after) in history_by_version:

@@ -20,9 +20,11 @@ class FileConflict(NamedTuple):
     reason: ConflictReason
     detail: str = ""
     clashes: Sequence[Clash] = ()
+    sides: str = "a turn and you"
 
     def why(self) -> str:
-        return f"{self.reason.value}, because {self.detail}" if self.detail else self.reason.value
+        reason = self.reason.value.format(sides=self.sides)
+        return f"{reason}, because {self.detail}" if self.detail else reason
 
 
 class Choices(NamedTuple):

@@ -31,20 +31,22 @@ class Reference(NamedTuple):
 
 
 class ConflictReason(Enum):
-    """Why a turn's change and the user's cannot both stay, in the words that the user reads."""
+    """Why two changes cannot both stay, in the words that the user reads. `sides` made them."""
 
     UNKNOWN_AUTHOR = "it is not known who changed it"
     FILE_AND_FOLDER = "a file and a folder both need this name"
-    ADDED_OR_DELETED = "a turn and you both changed it, and one added or deleted it"
-    NOT_A_FILE = "a turn and you both changed it, and it is not a plain file"
-    TOO_LARGE = "a turn and you both changed it, and it is too large to merge"
-    NOT_TEXT = "a turn and you both changed it, and it is not text"
-    ENCODING = "a turn and you both changed it, and one changed its encoding"
-    SAME_LINES = "a turn and you changed the same lines"
-    SAME_FIELDS = "a turn and you changed the same objects"
-    UNREADABLE = "a turn and you both changed it, and it cannot be read as a scene"
-    WOULD_BREAK = "a turn and you both changed it, and a merge would break it"
+    ADDED_OR_DELETED = "{sides} both changed it, and one added or deleted it"
+    NOT_A_FILE = "{sides} both changed it, and it is not a plain file"
+    TOO_LARGE = "{sides} both changed it, and it is too large to merge"
+    NOT_TEXT = "{sides} both changed it, and it is not text"
+    ENCODING = "{sides} both changed it, and one changed its encoding"
+    SAME_LINES = "{sides} changed the same lines"
+    SAME_FIELDS = "{sides} changed the same objects"
+    UNREADABLE = "{sides} both changed it, and it cannot be read as a scene"
+    WOULD_BREAK = "{sides} both changed it, and a merge would break it"
     STILL_USED = "a turn added it, and it is still needed"
+    USED_HERE = "a turn moved it here, and it is still needed here"
+    NAME_TAKEN = "the file that had this name would come back, and another has it now"
 
 
 class MergeOptions(NamedTuple):

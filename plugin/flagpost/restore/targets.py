@@ -5,18 +5,21 @@ import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from flagpost.base.paths import ProjectPath, name_list
+from flagpost.base.paths import ROOT, ProjectPath, name_list
 from flagpost.changes import authors
 from flagpost.changes.edit_replay import replay_edits
 from flagpost.changes.file_merge import Choices
+from flagpost.changes.lineages import follow
 from flagpost.changes.moves import is_within, with_related_paths
+from flagpost.changes.overlay import overlay
+from flagpost.changes.tree_merge import MergedTree, merge_trees
 from flagpost.restore import other_programs, uncovered
 from flagpost.restore.merge_contents import MergeContents
 from flagpost.restore.proposal import Present, Proposal
 from flagpost.store.trees import Entry, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace.plan import Plan, Step, plan
+from flagpost.workspace.plan import Plan, Step, covers, plan
 
 
 @dataclass(frozen=True)
@@ -77,14 +80,53 @@ class KeepMyEdits:
         by_turn = functools.partial(uncovered.was_uncovered_by_turn, present, self.source)
         wanted = uncovered.bring_back(Plan(wanted.steps, whole.left_alone), present, then, by_turn)
         wanted = uncovered.name_lost_work(wanted, present, self.source, then)
-        return dataclasses.replace(
-            other_programs.spare_others_work(wanted, present, then),
-            merged=replayed.merged,
-            conflicts=replayed.conflicts,
-            mixes_versions=True,
-            undecided=not all(map(self.choices.settle, replayed.conflicts)),
-            damaged=replayed.damaged,
+        return _merge_proposal(wanted, replayed, self, present)
+
+
+@dataclass(frozen=True)
+class UndoTurn:
+    """One turn is undone, or its changes to some paths, and all later work stays."""
+
+    source: Snapshot  # the turn's checkpoint
+    result: Snapshot
+    paths: Sequence[ProjectPath]  # by their names then or now; none means all
+    choices: Choices
+
+    def propose(self, present: Present) -> Proposal:
+        project, now, store = present.project, present.view, present.project.store
+        then, base = _view_of(present, self.source), _view_of(present, self.result)
+        turn = plan(base, then)
+        changed = [step.path for step in turn.steps]
+        regenerated = project.sidecars(self.source, self.result).regenerated(changed)
+        edits = authors.edits_between(store, project.root, self.source, self.result, present.task)
+        contents = MergeContents(present, self.source)
+        since = snapshots.between(store.catalog, self.result, now)
+        views = (_view_of(present, each) if isinstance(each, Snapshot) else each for each in since)
+        merge = merge_trees(
+            base,
+            now,
+            overlay(then, {path: base.entry(path) for path in regenerated}),
+            self.choices,
+            contents,
+            only=set(self.paths),
+            moved=follow(changed, views, contents),
+            doubtful={path for path in edits if authors.author(edits, path) == "unknown"},
         )
+        wanted = plan(now, merge.view)
+        left_alone = [*turn.left_alone, *plan(now, then, changed).left_alone]
+        uncovered_paths = {
+            each.path: each
+            for each in left_alone
+            if not all(covers(view, each.path) for view in (then, base, now))
+        }
+        named = {each.path: each for each in wanted.left_alone if each.path in changed}
+        asked = set(self.paths or [ROOT])
+        named |= {path: each for path, each in uncovered_paths.items() if is_within(path, asked)}
+        wanted = Plan(wanted.steps, [named[path] for path in sorted(named)])
+        by_turn = {each.path for each in turn.left_alone}
+        wanted = uncovered.bring_back(wanted, present, then, by_turn.__contains__)
+        conflicts = [each._replace(sides="this turn and later work") for each in merge.conflicts]
+        return _merge_proposal(wanted, merge._replace(conflicts=conflicts), self, present)
 
 
 @dataclass(frozen=True)
@@ -129,6 +171,19 @@ class BeforeRestore:
             if (since.displaces or since.places) and since.before != since.after:
                 edited.add(step.path)
         return edited
+
+
+def _merge_proposal(
+    wanted: Plan, merge: MergedTree, target: KeepMyEdits | UndoTurn, present: Present
+) -> Proposal:
+    return dataclasses.replace(
+        other_programs.spare_others_work(wanted, present, _view_of(present, target.source)),
+        merged=merge.merged,
+        conflicts=merge.conflicts,
+        mixes_versions=True,
+        undecided=not all(map(target.choices.settle, merge.conflicts)),
+        damaged=merge.damaged,
+    )
 
 
 def _view_of(present: Present, snapshot: Snapshot) -> View:
