@@ -188,9 +188,25 @@ class Project:
             read_all=dry_run,
         )
         restored = self._service.call(request)
-        if restored.conflicts and not dry_run:
-            names = ", ".join(_name_conflict(restored, each.path) for each in restored.conflicts)
-            raise MergeConflict(f"Your edits conflict with a turn's, so nothing changed: {names}.")
+        if not dry_run:
+            _refuse_conflicts(restored, "Your edits conflict with a turn's")
+        return restored
+
+    def undo_turn(
+        self,
+        id: str,
+        *,
+        paths: Sequence[str] = (),
+        dry_run: bool = False,
+        skip_damaged: bool = False,
+    ) -> api.Restored:
+        """Undo one message's turn, without asking. Later turns and your own edits stay."""
+        request = api.UndoTurn(
+            id, self._project_paths(paths), dry_run, skip_damaged=skip_damaged, read_all=dry_run
+        )
+        restored = self._service.call(request)
+        if not dry_run:
+            _refuse_conflicts(restored, "Later changes conflict with undoing that turn")
         return restored
 
     def undo_restore(
@@ -239,6 +255,12 @@ class Project:
     def _project_paths(self, typed: Sequence[str]) -> list[ProjectPath]:
         paths = [typed] if isinstance(typed, str) else typed
         return [project_path(self.root, path) for path in paths]
+
+
+def _refuse_conflicts(restored: api.Restored, cause: str) -> None:
+    if restored.conflicts:
+        names = ", ".join(_name_conflict(restored, each.path) for each in restored.conflicts)
+        raise MergeConflict(f"{cause}, so nothing changed: {names}.")
 
 
 def _name_conflict(restored: api.Restored, path: ProjectPath) -> str:

@@ -16,7 +16,7 @@ pytestmark = [
 ]
 
 MORE_OPERATIONS = (
-    *("first_checkpoint", "undo", "store_move"),
+    *("first_checkpoint", "undo", "undo_turn", "store_move"),
     *("across_disks", "bringing_back", "skipping_damaged"),
 )
 MORE_RECOVERIES = (

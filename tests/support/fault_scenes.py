@@ -286,6 +286,24 @@ def undo(game):
     return scene
 
 
+def undo_turn(game):
+    """One file is merged, and has been moved since. What it displaces is in no checkpoint yet."""
+    lines = [f"line {number}\n" for number in range(12)]
+    game.write({"player.gd": "".join(lines), "levels/cave.tscn": "cave"})
+    turn = game.call(api.BeginTurn("bad", "test", pid=os.getpid())).id
+    shutil.rmtree(game.root / "levels")
+    game.write({"player.gd": "".join(["the turn's\n", *lines]), "ghost.gd": "boo"})
+    game.call(api.EndTurn("test", id=turn))
+    (game.root / "player.gd").rename(game.root / "hero.gd")
+    game.checkpoint("moved")
+    game.write({"hero.gd": game.read("hero.gd") + "mine\n"})
+    scene = Scene(game, api.UndoTurn(turn))
+    assert scene.new[0].keys() == {"hero.gd", "levels", "levels/cave.tscn"}
+    assert scene.new[0]["hero.gd"][2].decode() == "".join([*lines, "mine\n"])
+    assert scene.new[1][:2] == [("prompt", "bad", True), ("note", "moved", False)]
+    return scene
+
+
 def bringing_back(game):
     """A source folder has become a venv, and a database has a log that the checkpoint lacks."""
     game.write({"tools/pack.py": "only copy", "save.db": "old"})

@@ -30,7 +30,7 @@ class Restored(Result, frozen=True, kw_only=True):
     ask: bool  # whether a window should confirm first
     text: str = ""  # returns to the composer
     safety: str | None = None
-    conflicts: list[Skipped] = []  # with `keep_my_edits`: each needs a side before it is done
+    conflicts: list[Skipped] = []  # of a merge: each needs a side before it is done
     merged: list[ProjectPath] = []
     damaged: list[ProjectPath] = []  # those of `left_alone` whose stored copy is damaged
     edited: list[ProjectPath] = []  # files whose edits by the user go, unsaved ones included
@@ -66,6 +66,24 @@ class Restore(Request[Restored], frozen=True):
     skip_damaged: bool = False
     read_all: bool = False
     picks: dict[ProjectPath, dict[str, Side]] = {}
+
+
+class UndoTurn(Request[Restored], frozen=True):
+    """Undo one message's turn, and archive that message. Later turns and the user's edits stay.
+
+    `paths` undoes it only in those files or folders, by their names then or now, and archives
+    nothing. In a conflict, "mine" is the project as it is now, and "checkpoint" is as it was before
+    the turn. The other options are as for Restore.
+    """
+
+    id: str
+    paths: list[ProjectPath] = []
+    dry_run: bool = False
+    consent: Consent | None = None
+    sides: dict[ProjectPath, Side] = {}
+    picks: dict[ProjectPath, dict[str, Side]] = {}
+    skip_damaged: bool = False
+    read_all: bool = False
 
 
 class UndoRestore(Request[Restored], frozen=True):

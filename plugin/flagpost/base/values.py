@@ -169,6 +169,9 @@ class Marker(Struct, frozen=True):
     messages: int
     undo: UndoState
     safety: str | None
+    one_turn: bool = (
+        False  # it undid that message's turn alone: in some files, if `mode` is "files"
+    )
 
 
 class EarlierVersion(Struct, frozen=True):

@@ -29,6 +29,7 @@ COMMANDS = (
     "diff",
     "versions",
     "restore",
+    "undo-turn",
     "undo-restore",
     "conversations",
     "fork",

@@ -1,10 +1,11 @@
-"""What `restore` and `undo-restore` share: the plan, the question and the report."""
+"""What `restore`, `undo-turn` and `undo-restore` share: the plan, the question and the report."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from flagpost.api import Restore, Restored, UndoRestore
+from flagpost.api import Restore, Restored, UndoRestore, UndoTurn
 from flagpost.cli import scene_rows, wording
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
@@ -13,18 +14,24 @@ from flagpost.errors import MergeConflict
 # Paths listed under each heading, so that the question stays on screen. A dry run lists them all.
 _MAX_LISTED = 15
 
+_Request: TypeAlias = Restore | UndoTurn | UndoRestore
+_QUESTIONS = {Restore: "Restore?", UndoTurn: "Undo the turn?", UndoRestore: "Undo the restore?"}
+_OUTCOMES = {Restore: "Restored", UndoTurn: "Turn undone", UndoRestore: "Restore undone"}
 
-def run_restore(console: Console, root: Path, request: Restore | UndoRestore, *, yes: bool) -> None:
-    """Restore or undo a restore, asking first unless `yes`, and print what happened."""
-    undo = isinstance(request, UndoRestore)
-    if isinstance(request, Restore) and request.keep_my_edits and not request.dry_run:
+
+def run_restore(console: Console, root: Path, request: _Request, *, yes: bool) -> None:
+    """Run a restore of any kind, asking first unless `yes`, and print what happened."""
+    merges = (
+        request.keep_my_edits if isinstance(request, Restore) else isinstance(request, UndoTurn)
+    )
+    if merges and not request.dry_run:
         # Before any editor saves.
         _refuse_conflicts(console, call(root, replace(request, dry_run=True)))
     result = call(root, request) if yes or request.dry_run else _ask_first(console, root, request)
     if not request.dry_run:
         _refuse_conflicts(console, result)
     if result.done:
-        console.say(*_report_lines(result, undo=undo))
+        console.say(*_report_lines(result, request))
     else:
         console.say(*_plan_lines(result, request, limit=None), "This was a dry run.")
         if result.damaged and not request.skip_damaged:
@@ -59,13 +66,12 @@ def _refuse_conflicts(console: Console, result: Restored) -> None:
         )
 
 
-def _ask_first(console: Console, root: Path, request: Restore | UndoRestore) -> Restored:
+def _ask_first(console: Console, root: Path, request: _Request) -> Restored:
     """Show the plan, and run it once confirmed. Ask again if it has changed meanwhile."""
-    undo = isinstance(request, UndoRestore)
     result = call(root, replace(request, dry_run=True))
     while True:
         plan = _plan_lines(result, request, limit=_MAX_LISTED)
-        console.confirm(plan, "Undo the restore?" if undo else "Restore?")
+        console.confirm(plan, _QUESTIONS[type(request)])
         shown, result = result, call(root, replace(request, consent=result.consent()))
         if result.done or result.conflicts:
             return result
@@ -78,14 +84,15 @@ def _why_again(shown: Restored, result: Restored) -> str:
     return "The project changed while you were deciding."
 
 
-def _plan_lines(result: Restored, request: Restore | UndoRestore, limit: int | None) -> list[str]:
+def _plan_lines(result: Restored, request: _Request, limit: int | None) -> list[str]:
     undo = isinstance(request, UndoRestore)
     lines = _path_sections(result, ("Will come back", "Will change", "Will go to the trash"), limit)
     unsaved = _marked(result, result.unsaved)
     lines += wording.section("Unsaved, and saved into the safety snapshot", unsaved, limit)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone), limit)
     merged = [path for path in result.merged if path not in result.clashes]
-    lines += wording.section("Merged with your edits", merged, limit)
+    kept = "later changes" if isinstance(request, UndoTurn) else "your edits"
+    lines += wording.section(f"Merged with {kept}", merged, limit)
     lines += wording.section("Conflicts", scene_rows.conflict_lines(result), limit)
     if not result.changes and not result.unsaved:
         lines.append("No file will change.")
@@ -99,7 +106,8 @@ def _plan_lines(result: Restored, request: Restore | UndoRestore, limit: int | N
     return lines + [f"Warning: {warning}" for warning in result.warnings]
 
 
-def _report_lines(result: Restored, *, undo: bool) -> list[str]:
+def _report_lines(result: Restored, request: _Request) -> list[str]:
+    undo = isinstance(request, UndoRestore)
     lines = _path_sections(result, ("Came back", "Changed", "Went to the trash"), _MAX_LISTED)
     lines += wording.section("Left alone", wording.skipped_lines(result.left_alone))
     lines += [f"Warning: {warning}" for warning in result.warnings]
@@ -107,7 +115,7 @@ def _report_lines(result: Restored, *, undo: bool) -> list[str]:
     if result.messages:
         messages = wording.count(result.messages, "message")
         summary += f", {messages} {'brought back' if undo else 'archived'}"
-    lines.append(f"{'Restore undone' if undo else 'Restored'}: {summary}.")
+    lines.append(f"{_OUTCOMES[type(request)]}: {summary}.")
     if result.edited or result.maybe_edited:
         lines.append(f"It took {_edited_files(result)}.")
     if result.safety:

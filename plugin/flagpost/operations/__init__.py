@@ -7,7 +7,7 @@ Importing a module registers its operations, so each one is listed here.
 from flagpost.operations.history import cleanup, conversations, export, log, snapshots, verify
 from flagpost.operations.machine import configure, projects, sweep
 from flagpost.operations.project import coverage, dock, prepare, recover, setup, status
-from flagpost.operations.restore import go_back, pick_side, undo
+from flagpost.operations.restore import go_back, pick_side, undo, undo_turn
 from flagpost.operations.review import (
     change_list,
     compare,

@@ -17,7 +17,9 @@ from flagpost.restore.proposal import Present, Proposal
 from flagpost.runtime import engines, settings_changes
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.trees import Layer
+from flagpost.timeline import messages, undone_turns
 from flagpost.timeline.snapshots import Snapshot
+from flagpost.workspace.plan import Plan
 
 
 def describe_without_files(job: Job, project: OpenProject) -> api.Restored:
@@ -45,10 +47,14 @@ def describe(
     project, plan = present.project, proposal.plan
     layers: Sequence[Layer] = ()
     warnings: list[str] = []
-    if plan.steps:
+    if plan.steps and job.target:
         layers = present.view.manifest.rules + project.store.manifest(source.manifest).rules
-        warnings += other_conversations.warnings(project.catalog, job.conversation, source, plan)
+        warnings += other_conversations.warnings(
+            project.catalog, job.conversation, job.target, plan
+        )
         warnings += _project_warnings(project, source)
+        if isinstance(job.target, targets.WholeProject | targets.ChosenPaths):
+            warnings += _returning_turns(project, source, plan)
         warnings += uncovered.lost_groups(plan, project.root)
         warnings += preflight.refusals(project, plan.steps) if dry_run else []
     warnings += settings_changes.of_restore(project, plan, proposal.merged)
@@ -88,6 +94,15 @@ def _project_warnings(project: OpenProject, source: Snapshot) -> list[str]:
             "Check that this is the same project."
         )
     return warnings
+
+
+def _returning_turns(project: OpenProject, source: Snapshot, plan: Plan) -> list[str]:
+    """Warn of each turn that was undone alone, and whose changes the snapshot still holds."""
+    return [
+        f"This brings back changes of the turn “{messages.summary(turn.text)}”, "
+        "which you undid later."
+        for turn in undone_turns.brought_back(project.catalog, source.position, plan)
+    ]
 
 
 def is_covered_by(consent: api.Consent, outcome: api.Restored) -> bool:

@@ -6,7 +6,16 @@ from typing import Protocol
 from flagpost.base.values import Mode
 from flagpost.changes.own_edits import OwnEdits
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, briefing, edit_mentions, ids, messages
+from flagpost.timeline import (
+    archive,
+    briefing,
+    edit_mentions,
+    ids,
+    messages,
+    sessions,
+    snapshots,
+    undone_turns,
+)
 from flagpost.timeline.messages import Row
 from flagpost.workspace.plan import Plan, encode_steps
 
@@ -63,7 +72,52 @@ class RestoreRecord:
             sentences.append(f"The user restored earlier files: {changes}.")
         elif self.mode == "conversation":
             sentences.append("The conversation was rewound, but the files were kept as they were.")
+        if self.message and not self.keeps_edits:
+            sentences += _returning_turns(catalog, self.message, plan)
         return sentences
+
+
+@dataclass(frozen=True)
+class TurnRecord:
+    """Adds a marker for a turn that is undone alone, and briefs the assistant."""
+
+    message: Row
+    archives: bool  # false if the turn is undone only in some files
+
+    def write(
+        self, catalog: Catalog, plan: Plan, edits: OwnEdits, safety: str | None, now: float
+    ) -> str:
+        marker, turn = ids.new_id(), self.message
+        messages.add(catalog, marker, turn.conversation, "restore", turn.text, now)
+        messages.set_changes(catalog, marker, plan.changes())
+        steps = encode_steps(plan.steps)
+        undone_turns.record(catalog, marker, turn, safety, steps, archives=self.archives)
+        edit_mentions.note_restore(catalog, marker, *edits)
+        part = "" if self.archives else "part of "
+        text = (
+            f"The user undid {part}{_name_turn(catalog, turn)}; do not redo it unless asked. "
+            "All other turns stand."
+        )
+        if plan.steps:
+            text += f" Undoing it changed: {briefing.change_list(plan.changes())}."
+        briefing.add(catalog, turn.conversation, text)
+        return marker
+
+
+def _name_turn(catalog: Catalog, turn: Row) -> str:
+    """Name a turn for the assistant by its place, since no archived text is sent."""
+    prompts = [row.id for row in sessions.prompts(catalog, turn.conversation)]
+    if turn.id not in prompts:
+        return "the changes of an earlier command"
+    return f"your turn for prompt {prompts.index(turn.id) + 1} of the {len(prompts)} so far"
+
+
+def _returning_turns(catalog: Catalog, message: Row, plan: Plan) -> list[str]:
+    """Return a sentence if going back to a message brings back what an undone turn changed."""
+    source = snapshots.get(catalog, message.checkpoint)
+    if source and undone_turns.brought_back(catalog, source.position, plan):
+        return ["A restore brought back the changes of a turn that the user had undone."]
+    return []
 
 
 @dataclass(frozen=True)

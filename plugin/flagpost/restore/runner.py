@@ -169,8 +169,8 @@ def _record(
     now = writer.project.clock()
     marker = job.record.write(writer.catalog, plan, edits, safety, now)
     if job.target:
-        other_conversations.notify(writer.catalog, job.conversation, job.target.source, plan, now)
-        writer.set_baseline(job.conversation, job.target.source.id)
+        other_conversations.notify(writer.catalog, job.conversation, job.target, plan, now)
+        writer.set_baseline(job.conversation, job.target.source.id if plan.steps else safety)
     return marker
 
 

@@ -105,4 +105,6 @@ def marker(catalog: Catalog, row: Row) -> Marker | None:
     if state == "undoable":
         newest = newest_undoable(catalog, row.conversation)
         undo = "available" if newest and newest.id == row.id else "waiting"
+    if mode == "turn":
+        return Marker("both" if count else "files", count, undo, safety, one_turn=True)
     return Marker(mode, count, undo, safety)

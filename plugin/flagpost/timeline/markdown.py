@@ -28,7 +28,8 @@ def _escape(text: str) -> str:
 
 def _blocks(message: Message, changes: list[Change]) -> Iterator[str]:
     when = datetime.fromtimestamp(message.created).strftime("%Y-%m-%d %H:%M")
-    heading = f"## {_HEADINGS[message.kind]}, {when}"
+    one_turn = message.marker and message.marker.one_turn
+    heading = f"## {'Undid the turn' if one_turn else _HEADINGS[message.kind]}, {when}"
     yield f"{heading} (archived)" if message.archived else heading
     if message.text:
         yield _fence(message.text)

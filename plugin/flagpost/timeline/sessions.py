@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flagpost.base import codec
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import digest_of
-from flagpost.timeline import messages
+from flagpost.timeline import messages, undone_turns
 from flagpost.timeline.messages import Row
 
 # In characters: of a whole recap, and of each prompt and reply in it.
@@ -26,8 +26,14 @@ class Session(NamedTuple):
 
 
 def prompts(catalog: Catalog, conversation: str) -> list[Row]:
-    """Return a conversation's prompts that are not archived, in order."""
-    clause = "where conversation = ? and kind = 'prompt' and archived_by is null order by position"
+    """Return the prompts that a conversation's assistant should have seen, in order.
+
+    A turn that was undone alone is one of them: the session goes on, and is told of the undoing.
+    """
+    clause = (
+        "where conversation = ? and kind = 'prompt'"
+        f" and (archived_by is null or id in ({undone_turns.IN_PLACE_SQL})) order by position"
+    )
     return messages.select(catalog, clause, conversation)
 
 
@@ -60,9 +66,15 @@ def recap(seen: Sequence[Row]) -> str:
     turns: list[str] = []
     length = 0
     for row in reversed(seen):
-        reply = "\n".join(part.text for part in row.parts() if part.kind == "text")
-        turns.append(f"User: {row.text[:_MAX_TEXT]}\nYou: {codec.storable(reply[-_MAX_TEXT:])}")
+        turns.append(_retell(row))
         length += len(turns[-1])
         if length > _MAX_RECAP:
             break
     return "\n\n".join(["[From Flagpost: this conversation so far]", *reversed(turns)])
+
+
+def _retell(row: Row) -> str:
+    if row.archived_by:
+        return "(A turn that the user has undone.)"
+    reply = "\n".join(part.text for part in row.parts() if part.kind == "text")
+    return f"User: {row.text[:_MAX_TEXT]}\nYou: {codec.storable(reply[-_MAX_TEXT:])}"

@@ -1,6 +1,7 @@
 """The confirmation before a restore or an undo."""
 
 from functools import partial
+from typing import TypeAlias
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
@@ -14,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from flagpost.api import Restore, Restored, Span, UndoRestore
+from flagpost.api import Restore, Restored, Span, UndoRestore, UndoTurn
 from flagpost.base.values import Mode
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.dialogs.conflicts import ConflictChooser
-from flagpost_ui.dialogs.keep_edits import KeepEdits, side_words
+from flagpost_ui.dialogs.keep_edits import KeepEdits, side_words, turn_side_words
 from flagpost_ui.dialogs.plan import PlanView
 from flagpost_ui.dialogs.thumbnails import Thumbnails
 from flagpost_ui.widgets import forms
@@ -33,6 +34,8 @@ _WIDTH = 500
 _LEAST_ROWS, _MOST_ROWS = 3, 12
 # With conflicts it has two columns, since a low screen still has width to spare.
 _WIDE, _PLAN_WIDTH, _CHOOSER_HEIGHT = 920, 310, 420
+
+RestoreRequest: TypeAlias = Restore | UndoTurn | UndoRestore
 
 
 class ConfirmDialog(QDialog):
@@ -47,7 +50,7 @@ class ConfirmDialog(QDialog):
     def __init__(
         self,
         bridge: Bridge,
-        request: Restore | UndoRestore,
+        request: RestoreRequest,
         plan: Restored,
         quote: str,
         parent: QWidget,
@@ -59,8 +62,14 @@ class ConfirmDialog(QDialog):
         self._bridge, self._request, self._again = bridge, request, again
         self._latest = Latest(self)
         restore = request if isinstance(request, Restore) else None
-        self._mode = mode = restore.mode if restore else None
+        turn = request if isinstance(request, UndoTurn) else None
+        back = restore or turn  # None for Undo restore
+        self._one_turn = turn is not None
+        mode: Mode | None = restore.mode if restore else None
         verb = self.tr("&Restore") if mode else self.tr("&Undo restore")
+        if turn:
+            mode, verb = "files" if turn.paths else "both", self.tr("&Undo turn")
+        self._mode = mode
         self.setWindowTitle(forms.accessible_name(verb))
         self._layout = forms.column(self, _WIDTH)
         self._summary = layout = QVBoxLayout()
@@ -71,21 +80,23 @@ class ConfirmDialog(QDialog):
         self._warning_card = QWidget()
         self._files = PlanView(self.tr("Files"))
         self._keep = KeepEdits()
-        self._thumbnails = Thumbnails(bridge, restore.id if restore else "")
+        self._thumbnails = Thumbnails(bridge, back.id if back else "")
         self._edits = Label(tone="accent", wrap=True)
         listed = (self._files, self._thumbnails)
         for widget in (self._effect, self._warning_card, *listed, self._edits):
             layout.addWidget(widget, 1 if widget is self._files else 0)
-        self._chooser = ConflictChooser(side_words())
+        self._chooser = ConflictChooser(turn_side_words() if turn else side_words())
         self._add_columns()
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
         self._keep.setVisible(touches_files and not (restore and restore.paths))
         if restore:
             self._keep.box.setChecked(restore.keep_my_edits)
-            self._chooser.set_choices(restore.sides, restore.picks)
+        if back:
+            self._chooser.set_choices(back.sides, back.picks)
         self._chooser.changed.connect(self._plan_again)
         self._keep.changed.connect(self._plan_again)
-        self._add_footer(verb, restore.id if restore and touches_files else None)
+        reviewed = Span(back.id, turn=self._one_turn) if back and (turn or touches_files) else None
+        self._add_footer(verb, reviewed)
         self._show(plan)
 
     def _add_columns(self) -> None:
@@ -119,7 +130,7 @@ class ConfirmDialog(QDialog):
         self._effect.setText(" ".join(self._describe_effects(plan, self._mode)))
         grown = self.tr("The project has changed meanwhile. Check the list again.")
         self._warn(([grown] if self._again and not plan.damaged else []) + plan.warnings)
-        self._files.show_plan(plan)
+        self._files.show_plan(plan, one_turn=self._one_turn)
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(
             plan.changes if self._mode else [], narrow=bool(plan.conflicts)
@@ -166,11 +177,12 @@ class ConfirmDialog(QDialog):
         card.setVisible(bool(warnings))
 
     def _plan_again(self) -> None:
-        keep = self._keep.box.isChecked()
-        sides, picks = (self._chooser.sides(), self._chooser.picks()) if keep else ({}, {})
-        self._request = replace(
-            self._request, keep_my_edits=keep, sides=sides, picks=picks, dry_run=True
-        )
+        merges = True
+        if isinstance(self._request, Restore):
+            merges = self._keep.box.isChecked()
+            self._request = replace(self._request, keep_my_edits=merges)
+        sides, picks = (self._chooser.sides(), self._chooser.picks()) if merges else ({}, {})
+        self._request = replace(self._request, sides=sides, picks=picks, dry_run=True)
         forms.enable_unless(self._go, self.tr("The list is being worked out"))
         begin = partial(self._bridge.call, self._request)
         self._latest.start(begin, self._show, self._on_plan_failed)
@@ -187,6 +199,8 @@ class ConfirmDialog(QDialog):
         self.confirmed.emit(agreed, stop_asking)
 
     def _question(self, restore: Restore | None) -> str:
+        if self._one_turn:
+            return self.tr("Undo only this turn?")
         if restore and restore.paths:
             return self.tr("Revert these files to how they were here?")
         if restore and restore.conversation is not None:
@@ -208,7 +222,7 @@ class ConfirmDialog(QDialog):
 
     def _describe_effects(self, plan: Restored, mode: Mode | None) -> list[str]:
         count = plan.messages
-        sentences = []
+        sentences = [self.tr("Later turns and your own edits stay.")] if self._one_turn else []
         if mode == "files":
             sentences.append(self.tr("The conversation stays as it is."))
         elif mode:
@@ -249,7 +263,7 @@ class ConfirmDialog(QDialog):
             layout.addWidget(Remark("warning", warning, "text"))
         return card
 
-    def _add_footer(self, verb: str, reviewed: str | None) -> None:
+    def _add_footer(self, verb: str, reviewed: Span | None) -> None:
         self._footer = footer = QHBoxLayout()
         self._layout.addLayout(footer)
         silence = forms.CheckBox(self.tr("&Don't ask again"))
@@ -260,10 +274,10 @@ class ConfirmDialog(QDialog):
             "to be open. Preferences turns this back on."
         )
         silence.setToolTip(tooltip(rule))
-        silence.setVisible(self._mode is not None)
+        silence.setVisible(self._mode is not None and not self._one_turn)
         footer.addStretch(1)
         if reviewed:
-            review = partial(self.review_requested.emit, Span(reviewed))
+            review = partial(self.review_requested.emit, reviewed)
             footer.addWidget(forms.push_button(self.tr("Re&view…"), review))
         self._go = forms.push_button(verb, self.accept)
         cancel = forms.push_button(self.tr("Cancel"), self.reject)

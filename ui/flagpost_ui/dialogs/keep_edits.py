@@ -1,4 +1,4 @@
-"""The confirmation's "Keep my edits"."""
+"""The confirmation's "Keep my edits", and the names of a conflict's sides."""
 
 from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -21,6 +21,22 @@ def side_words() -> dict[Side, SideWords]:
             QCoreApplication.translate("KeepEdits", "The checkpoint's"),
             QCoreApplication.translate("KeepEdits", "All the &checkpoint's"),
             QCoreApplication.translate("KeepEdits", "The file as it was"),
+        ),
+    }
+
+
+def turn_side_words() -> dict[Side, SideWords]:
+    """Return what the two sides are called when one turn is undone. Later turns are on the first."""
+    return {
+        "mine": SideWords(
+            QCoreApplication.translate("KeepEdits", "As it is now"),
+            QCoreApplication.translate("KeepEdits", "All as &now"),
+            QCoreApplication.translate("KeepEdits", "The file as it is now"),
+        ),
+        "checkpoint": SideWords(
+            QCoreApplication.translate("KeepEdits", "Before the turn"),
+            QCoreApplication.translate("KeepEdits", "All as &before"),
+            QCoreApplication.translate("KeepEdits", "The file as it was before the turn"),
         ),
     }
 

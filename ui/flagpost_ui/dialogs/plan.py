@@ -161,7 +161,7 @@ class PlanView(GroupList):
     def sizeHint(self) -> QSize:
         return self.minimumSize()  # so that a scroll area around it scrolls only if it must
 
-    def show_plan(self, plan: Restored) -> None:
+    def show_plan(self, plan: Restored, *, one_turn: bool = False) -> None:
         marks = dict.fromkeys(plan.maybe_edited, self.tr("may hold your edits"))
         marks |= dict.fromkeys(plan.edited, self.tr("your edits"))
 
@@ -170,12 +170,14 @@ class PlanView(GroupList):
 
         merged = [path for path in plan.merged if path not in plan.clashes]
         unsaved = self.tr("Unsaved, kept in the safety snapshot")
+        with_later = self.tr("Merged with later changes")
+        merged_title = with_later if one_turn else self.tr("Merged with your edits")
         self.show_groups(
             [
                 Group(self.tr("Go to the trash"), "trash", "danger", changes("deleted")),
                 Group(self.tr("Change"), "modified", "warning", changes("modified")),
                 Group(self.tr("Come back"), "added", "good", changes("added")),
-                Group(self.tr("Merged with your edits"), "done", "good", merged),
+                Group(merged_title, "done", "good", merged),
                 Group(unsaved, "unsaved", "accent", _with_marks(plan.unsaved, marks)),
                 Group(self.tr("Left alone"), "left-alone", "muted", plan.left_alone),
             ]

@@ -197,6 +197,7 @@ class Panel(QWidget):
         row_actions.rewind.connect(self._rewind)
         row_actions.restore.connect(restoring.restore)
         row_actions.restore_keeping_edits.connect(restoring.restore_keeping_edits)
+        row_actions.undo_turn.connect(restoring.undo_turn)
         row_actions.stop_and_restore.connect(restoring.stop_and_restore)
         row_actions.undo.connect(restoring.undo)
         self._dialogs.rewound.connect(restoring.start)

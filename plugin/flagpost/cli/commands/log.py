@@ -82,7 +82,8 @@ def _describe_restore(message: Message, marker: Marker) -> str:
         details.append(f"{wording.count(marker.messages, 'message')} archived")
     if marker.undo in ("available", "undone"):
         details.append("since undone" if marker.undo == "undone" else "can be undone")
-    return f"Back to: {_shorten(message.text)}  ({', '.join(details)})"
+    what = "Undid the turn" if marker.one_turn else "Back to"
+    return f"{what}: {_shorten(message.text)}  ({', '.join(details)})"
 
 
 def _object(message: Message) -> dict[str, object]:

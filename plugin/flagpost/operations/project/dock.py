@@ -124,10 +124,12 @@ def _headline(state: api.ProjectStatus, project: OpenProject, folder: Path) -> _
 
 def _row(row: Row, flag: Flag | None, wait: str, project: OpenProject) -> api.DockRow:
     text = " ".join(row.text[: _EXCERPT + 1].split())
-    text = printable(text[:_EXCERPT]) + ("…" if len(row.text) > _EXCERPT else "")
+    text = excerpt = printable(text[:_EXCERPT]) + ("…" if len(row.text) > _EXCERPT else "")
     if row.kind == "restore":
         text = f"Restored to before “{text}”" if text else "Restored to a checkpoint"
         marker = archive.marker(project.catalog, row)
+        if marker and marker.one_turn:
+            text = f"Undid {'the' if marker.messages else 'part of the'} turn “{excerpt}”"
         if marker and marker.undo == "undone":
             text = f"Undone: {text}"
     details = [_format_time(row.created, project.clock())]

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from flagpost.api import Restore, Restored, SetPreferences, Stop, UndoRestore
+from flagpost.api import Restore, Restored, SetPreferences, Stop, UndoRestore, UndoTurn
 from flagpost.base.values import Message, Mode
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
-from flagpost_ui.dialogs.confirm import ConfirmDialog
+from flagpost_ui.dialogs.confirm import ConfirmDialog, RestoreRequest
 
 
 class Restoring(QObject):
@@ -29,7 +29,7 @@ class Restoring(QObject):
         self._always_ask = False
         self._bridge, self._activities, self._panel = bridge, activities, panel
 
-    def start(self, request: Restore | UndoRestore, quote: str, ask: bool = False) -> None:
+    def start(self, request: RestoreRequest, quote: str, ask: bool = False) -> None:
         """Begin a restore or an undo with its dry run.
 
         `quote` is the text of the message that the restore goes, or went, back to.
@@ -53,18 +53,21 @@ class Restoring(QObject):
     def restore_keeping_edits(self, message: Message) -> None:
         self.start(Restore(message.id, keep_my_edits=True), message.text)
 
+    def undo_turn(self, message: Message) -> None:
+        self.start(UndoTurn(message.id), message.text, ask=True)
+
     def stop_and_restore(self, message: Message) -> None:
         self._bridge.call(Stop(), lambda _: self.restore(message, "both"), self.failed.emit)
 
     def undo(self, marker: Message) -> None:
         self.start(UndoRestore(marker.conversation), marker.text)
 
-    def _run(self, request: Restore | UndoRestore, quote: str) -> None:
+    def _run(self, request: RestoreRequest, quote: str) -> None:
         title = self.tr("Looking for changes") if request.dry_run else self.tr("Restoring")
         self._activities.run(title, request, partial(self._on_plan, request, quote), self._on_error)
         self._set_running(True)
 
-    def _on_plan(self, request: Restore | UndoRestore, quote: str, plan: Restored) -> None:
+    def _on_plan(self, request: RestoreRequest, quote: str, plan: Restored) -> None:
         """Take the next step after a plan: finish, ask the user, or run it."""
         agreed = replace(request, dry_run=False, consent=plan.consent())
         if plan.done:
@@ -85,7 +88,7 @@ class Restoring(QObject):
         else:
             self._run(agreed, quote)
 
-    def _on_confirmed(self, request: Restore | UndoRestore, quote: str, stop_asking: bool) -> None:
+    def _on_confirmed(self, request: RestoreRequest, quote: str, stop_asking: bool) -> None:
         if stop_asking:
             change = SetPreferences({"restore.confirm": False})
             self._bridge.call(change, lambda _: None, self.failed.emit)

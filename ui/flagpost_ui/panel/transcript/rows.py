@@ -1,7 +1,7 @@
 """One widget for each kind of row in a conversation."""
 
 from PySide6.QtCore import QDate, QDateTime, QLocale, QPoint, Qt, SignalInstance
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
@@ -170,6 +170,8 @@ class MessageRow(Row):
             if self.flag.state == Flag.AVAILABLE:  # for those whom the confirmation no longer asks
                 keeping = self.tr("Restore, keeping my edits…")
                 self._add_unless_busy(menu, keeping, self._row_actions.restore_keeping_edits)
+            if self.message.counts.total:
+                self._add_undo_turn(menu)
             self._add_unless_busy(menu, self.tr("Rewind…"), self._row_actions.rewind)
             menu.addSeparator()
             self._add_unless_busy(menu, self.tr("Fork from here"), self._row_actions.fork)
@@ -195,11 +197,21 @@ class MessageRow(Row):
             ChangesOf(self.message.id), self, lambda all_: copy_paths(all_.changes)
         )
 
-    def _add_unless_busy(self, menu: QMenu, title: str, signal: SignalInstance) -> None:
+    def _add_unless_busy(self, menu: QMenu, title: str, signal: SignalInstance) -> QAction:
         action = menu.addAction(title, lambda: signal.emit(self.message))
         if self._busy:
             action.setEnabled(False)
             action.setToolTip(self.tr("Wait for the running turn or restore to end"))
+        return action
+
+    def _add_undo_turn(self, menu: QMenu) -> None:
+        title = self.tr("Undo only this turn…")
+        action = self._add_unless_busy(menu, title, self._row_actions.undo_turn)
+        if self.flag.state in (Flag.EXPIRED, Flag.NONE):
+            action.setEnabled(False)
+            action.setToolTip(self.flag.toolTip())
+        elif action.isEnabled():
+            action.setToolTip(self.tr("Later turns and your own edits stay"))
 
     def _add_pin(self, menu: QMenu) -> None:
         title = self.tr("Unpin checkpoint") if self.message.pinned else self.tr("Pin checkpoint")
@@ -240,7 +252,8 @@ class MarkerRow(Row):
         header.addWidget(self._title, 1)
         header.addWidget(self._undo)
         quote = " ".join(message.text[:200].split()) or self.tr("Checkpoint")
-        target = Label(self.tr("to before “{message}”").format(message=quote), "muted")
+        phrase = self.tr("“{message}”") if marker.one_turn else self.tr("to before “{message}”")
+        target = Label(phrase.format(message=quote), "muted")
         target.setFont(theme.small(self.font()))
         line = QHBoxLayout()
         line.setContentsMargins(26, 0, 6, 2)
@@ -295,6 +308,8 @@ class MarkerRow(Row):
             "files": self.tr("Files restored"),
             "conversation": self.tr("Conversation restored"),
         }
+        if self._marker.one_turn:
+            titles |= {"both": self.tr("Turn undone"), "files": self.tr("Turn partly undone")}
         reasons = {
             "available": self.tr("Bring back the messages and files as they were before it"),
             "waiting": self.tr("Undo the newer restore first"),
