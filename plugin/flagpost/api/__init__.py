@@ -5,6 +5,7 @@ An ID may be a unique prefix.
 """
 
 # ruff: noqa: F403, F405
+from flagpost.api.blame import *
 from flagpost.api.conversations import *
 from flagpost.api.events import *
 from flagpost.api.history import *
