@@ -113,6 +113,7 @@ class ObjectChange(Struct, frozen=True, kw_only=True):
     name: str
     type: str
     kind: ObjectKind
+    id: str = ""  # the same in both versions
     moved_from: str = ""  # its old path, if it was moved or renamed
     fields: list[Field] = []
     children: "list[ObjectChange]" = []

@@ -49,7 +49,7 @@ def last_change(
 def removal(
     tracker: Tracker[Place], place: Place, start: int, origins: Sequence[Origin]
 ) -> Culprit | None:
-    """Return the version that last removed a part of version `start`, or None if it is still there."""
+    """Return the version that last removed a part of version `start`, or None if none did."""
     last_seen = start
     for version in range(start + 1, len(origins)):
         could_have_it = version == last_seen + 1 or origins[version] == "restore"

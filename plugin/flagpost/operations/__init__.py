@@ -9,6 +9,7 @@ from flagpost.operations.machine import configure, projects, sweep
 from flagpost.operations.project import coverage, dock, prepare, recover, setup, status
 from flagpost.operations.restore import go_back, pick_side, undo, undo_turn
 from flagpost.operations.review import (
+    blame,
     change_list,
     compare,
     diff,

@@ -231,6 +231,7 @@ class Panel(QWidget):
         switching = self._switching
         forked = self.tr("This is a fork, and the original is kept. No file has changed.")
         self._dialogs.picked.connect(switching.switch)
+        self._dialogs.message_picked.connect(self._go_to)
         self._dialogs.conversations_changed.connect(self._refresher.ask_all)
         self._row_actions.fork.connect(switching.fork)
         switching.switched.connect(self._on_switched)
@@ -307,6 +308,17 @@ class Panel(QWidget):
         self._view.remark.hide()
         self._view.errors.hide()
         self._view.composer.setFocus()
+
+    def _go_to(self, message: api.MessageLink) -> None:
+        if message.conversation != self._feed.conversation and not self._switching.allowed:
+            wait = self.tr(
+                "That message is in another conversation. Wait for this one's work to end."
+            )
+            self._view.remark.say(wait)
+            return
+        self._view.search.end()
+        self._switching.switch(message.conversation)
+        self._view.transcript.show_match(message.position, "")
 
     def _offer_to_follow(self, conversation: Conversation) -> None:
         text = self.tr("{0} has a new prompt in another conversation.")

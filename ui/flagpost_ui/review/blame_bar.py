@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost.errors import FlagpostError
-from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.widgets import forms, theme
 from flagpost_ui.widgets.labels import Label
@@ -22,10 +22,10 @@ class BlameBar(QWidget):
 
     message_requested = Signal(object)  # a MessageLink
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, activities: Activities) -> None:
         super().__init__()
         self.may_leave = False  # whether the window can give way to the conversation
-        self._bridge = bridge
+        self._activities = activities
         self._latest = Latest(self)
         self._request: api.Blame | None = None
         self._message: api.MessageLink | None = None
@@ -56,7 +56,10 @@ class BlameBar(QWidget):
 
     def _ask(self) -> None:
         if self._request:
-            self._latest.start(partial(self._bridge.call, self._request), self._show, self._fail)
+            begin = partial(
+                self._activities.run, self.tr("Looking through versions"), self._request
+            )
+            self._latest.start(begin, self._show, self._fail)
 
     def _show(self, blamed: api.Blamed) -> None:
         self._message = message = blamed.message

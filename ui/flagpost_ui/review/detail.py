@@ -17,6 +17,7 @@ from flagpost.base.paths import printable, split
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.latest import Latest
+from flagpost_ui.review.blame_bar import BlameBar
 from flagpost_ui.review.previews.base import Comparison, Side, path_on
 from flagpost_ui.review.previews.registry import PREVIEWS
 from flagpost_ui.widgets import forms
@@ -57,6 +58,9 @@ class Detail(QWidget):
             side: forms.push_button(title, partial(self._extract, side))
             for side, title in titles.items()
         }
+        self.blame = BlameBar(activities)
+        for preview in self._previews.values():
+            preview.spot_changed.connect(self._look_up)
         self._pages = QStackedWidget()
         self._blank = Card(fill=0.03, edge=0.15)
         self._reason = forms.Outcome()
@@ -80,6 +84,7 @@ class Detail(QWidget):
         layout.addLayout(tools)
         layout.addWidget(self._notes)
         layout.addWidget(self._pages, 1)
+        layout.addWidget(self.blame)
         self.show_nothing("")
 
     def show_nothing(self, reason: str) -> None:
@@ -94,6 +99,8 @@ class Detail(QWidget):
         self._notes.say("")
         self._reason.say(reason)
         self._pages.setCurrentWidget(self._blank)
+        self.blame.look_up(None)
+        self.blame.hide()
 
     def show_item(self, span: api.Span, item: api.ReviewItem) -> None:
         self.show_nothing("")
@@ -145,9 +152,14 @@ class Detail(QWidget):
             self._pages.setCurrentWidget(preview)
             preview.show_comparison(compared, loaded)
             self._notes.say(notes)
+            self.blame.setVisible(preview.offers_blame)
         else:
             self._reason.say(notes or preview.explain_empty(compared))
             self._notes.say("")
+
+    def _look_up(self, spot: api.Spot | None) -> None:
+        item = self._item()
+        self.blame.look_up(spot and api.Blame(self._span, item.path, spot, item.moved_from))
 
     def _extract(self, side: Side) -> None:
         request = api.Extract(self._span, side, path_on(side, self._item()))

@@ -35,6 +35,7 @@ class ReviewDialog(QDialog):
     """Shows what changed between two points in time, and offers to revert files."""
 
     revert_requested = Signal(object, str)  # a Restore with paths, and what it goes back to
+    message_requested = Signal(object)  # a MessageLink
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
@@ -56,6 +57,8 @@ class ReviewDialog(QDialog):
         self._filter.textEdited.connect(lambda: pause.start())
         self._files = FileList()
         self._detail = Detail(self._activities)
+        self._detail.blame.message_requested.connect(lambda: self.accept())
+        self._detail.blame.message_requested.connect(self.message_requested)
         self._files.selectionModel().currentRowChanged.connect(lambda: self._show_current())
         self._files.selectionModel().selectionChanged.connect(lambda: self._show_revert())
         self._summary = Label(tone="muted", wrap=True)
@@ -67,6 +70,7 @@ class ReviewDialog(QDialog):
         """Show a span, beginning with the file whose path is shown as `front`."""
         self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
+        self._detail.blame.may_leave = may_revert
         self._bridge.ask("moments", api.Points(), self._show_points, self._fail)
         self._load()
         self.open()

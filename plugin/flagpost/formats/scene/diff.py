@@ -91,6 +91,7 @@ class _Diff:
             name=f"Unused {subject.name}" if is_unused else subject.name,
             type=subject.type,
             kind=kind,
+            id=object_id,
             moved_from=moved_from,
             fields=fields,
             children=children,

@@ -15,7 +15,7 @@ _ROLES = {label: role for role, label in wording.ORDER_LABELS.items()}
 
 
 class Place(NamedTuple):
-    """What is followed of the object with this key. Only its existence is followed forwards."""
+    """What is followed of the object with this key. A field is only followed backwards."""
 
     key: str
     aspect: Literal["existence", "position", "field", "removed field"]

@@ -2,7 +2,7 @@
 
 from flagpost import api
 from flagpost.base.task import Task
-from flagpost.changes.blame import Culprit, Place, Tracker, last_change, removal
+from flagpost.changes.blame import Culprit, last_change, removal
 from flagpost.errors import FlagpostError
 from flagpost.formats.scene import files, tracking
 from flagpost.formats.scene.objects import Unreadable
@@ -29,7 +29,7 @@ def blame(request: api.Blame, project: OpenProject, task: Task) -> api.Blamed:
     is_removed = spot.side == "old" and in_order(old, new)[0] is old
     history = FileHistory(pair.new if is_removed or spot.side == "new" else pair.old, task)
     try:
-        search = _search_scene if not spot.line else _search_text
+        search = _search_text if spot.line else _search_scene
         culprit = search(history, pair, spot, is_removed, task)
     except TooFar:
         return api.Blamed("too_far")
@@ -49,7 +49,9 @@ def _search_text(
         return None
     if not 0 < spot.line <= len(tracker.lines(start)):
         raise FlagpostError(_NOT_THERE)
-    return _search(history, tracker, spot.line - 1, start, is_removed)
+    if is_removed:
+        return removal(tracker, spot.line - 1, start, history.origins)
+    return last_change(tracker, spot.line - 1, history.origins[: start + 1], history.sources())
 
 
 def _search_scene(
@@ -64,24 +66,20 @@ def _search_scene(
         raise FlagpostError(_NOT_THERE)
     if spot.field is not None and not tracking.has_field(subject, spot.field):
         return None
-    if spot.field is None or (is_removed and not after):
-        place = tracking.Place(subject.key, "position" if before and after else "existence")
-    elif is_removed and after:
-        place = tracking.Place(after.key, "removed field", spot.field)
-        version, is_removed = pair.new, False
-    else:
-        place = tracking.Place(subject.key, "field", spot.field)
-    if (start := history.index_of(version)) is None:
+    if (start := history.index_of(pair.new if is_removed and after else version)) is None:
         return None
     tracker = tracking.ObjectTracker(history.content, find_asset, task)
-    return _search(history, tracker, place, start, is_removed)
-
-
-def _search(
-    history: FileHistory, tracker: Tracker[Place], place: Place, start: int, is_removed: bool
-) -> Culprit | None:
-    if is_removed:
-        return removal(tracker, place, start, history.origins)
+    if is_removed and not after:
+        gone, moved = (tracking.Place(subject.key, aspect) for aspect in ("existence", "position"))
+        # One that was renamed and much changed is shown as removed, though no step removed it.
+        origins = history.origins
+        return removal(tracker, gone, start, origins) or removal(tracker, moved, start, origins)
+    if spot.field is None:
+        place = tracking.Place(subject.key, "position")
+    elif is_removed and after:
+        place = tracking.Place(after.key, "removed field", spot.field)
+    else:
+        place = tracking.Place(subject.key, "field", spot.field)
     return last_change(tracker, place, history.origins[: start + 1], history.sources())
 
 

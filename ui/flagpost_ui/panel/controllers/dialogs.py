@@ -28,6 +28,7 @@ class DialogOpener(QObject):
 
     picked = Signal(str)  # a conversation
     conversations_changed = Signal()
+    message_picked = Signal(object)  # a MessageLink
     rewound = Signal(object, str)  # a Restore, and its message's text
     snapshot_picked = Signal(str, str)  # its ID and its label
 
@@ -57,6 +58,7 @@ class DialogOpener(QObject):
         from flagpost_ui.review.window import ReviewDialog  # Pillow and Pygments are slow to import
 
         dialog = ReviewDialog(self._bridge, self._panel)
+        dialog.message_requested.connect(self.message_picked)
         dialog.revert_requested.connect(self.rewound)
         return dialog
 
@@ -74,6 +76,7 @@ class DialogOpener(QObject):
         dialog.restore_requested.connect(lambda: dialog.close())
         dialog.restore_requested.connect(self.snapshot_picked)
         dialog.review_requested.connect(self.show_review)
+        self.message_picked.connect(lambda: dialog.close())
         return dialog
 
     @cached_property

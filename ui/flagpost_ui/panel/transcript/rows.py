@@ -36,9 +36,9 @@ class Row(QWidget):
     def show_busy(self, busy: bool) -> None:
         """Show whether a turn or a restore is running."""
 
-    def mark(self, words: str) -> None:
-        """Show it as the match for these words. With none, it is plain again."""
-        self.marked = bool(words)
+    def mark(self, marked: bool, words: str) -> None:
+        """Set whether it stands out, and which of its words do."""
+        self.marked = marked
         for block in self.findChildren(TextBlock):
             block.highlight(words.split())
         for prose in self.findChildren(MarkdownView):

@@ -111,6 +111,8 @@ class Transcript(QScrollArea):
     def show_newest(self) -> None:
         self._following = True
         self._seeking = False
+        if not self._words:  # a search keeps its mark until it is closed
+            self.show_match(None, "")
         self._feed.load("newest" if self._feed.later else "refresh")
 
     def turn_page(self, pages: int) -> None:
@@ -216,8 +218,9 @@ class Transcript(QScrollArea):
     def _mark(self) -> None:
         for each in self._rows:
             for row in each.rows if isinstance(each, ArchiveGroup) else [each]:
-                if row.marked or row.message.position == self._match:
-                    row.mark(self._words if row.message.position == self._match else "")
+                is_match = row.message.position == self._match
+                if row.marked or is_match:
+                    row.mark(is_match, self._words if is_match else "")
 
     def _show_growth(self) -> None:
         running = {m.id: m for m in self._feed.running}

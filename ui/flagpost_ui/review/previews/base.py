@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost import api
@@ -29,6 +29,9 @@ def path_on(side: Side, item: api.ReviewItem) -> str:
 class PreviewWidget(QWidget):
     """Shows one kind of comparison. Subclass it, and add a row to `registry.PREVIEWS`."""
 
+    spot_changed = Signal(object)  # the current line or field as a Spot, or None
+
+    offers_blame = False  # whether it emits that
     offers_text = False  # whether "As text" is shown
     offers_copies = False  # whether "Open before" and "Open after" are shown
 

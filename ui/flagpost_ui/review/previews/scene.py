@@ -28,6 +28,7 @@ class _Item(QTreeWidgetItem):
     """A row. `unfilled` is its object until the rows under it have been made."""
 
     unfilled: ObjectChange | None = None
+    spot: api.Spot | None = None
 
 
 class ObjectsView(QTreeWidget):
@@ -87,6 +88,8 @@ class ObjectsView(QTreeWidget):
         if changed.kind in _ICONS:
             icon, tone = _ICONS[changed.kind]
             item.setIcon(0, icons.for_row(icon, "faint" if changed.implied else tone, self))
+        if changed.id and changed.kind in ("added", "removed", "moved"):
+            item.spot = api.Spot("old" if changed.kind == "removed" else "new", object=changed.id)
         if changed.fields or changed.children:
             item.unfilled = changed
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
@@ -99,6 +102,10 @@ class ObjectsView(QTreeWidget):
         for field in changed.fields:
             pieces = self._values(field, changed)
             row = self._row(item, field.name, "".join(piece.text for piece in pieces))
+            if changed.id and (field.old, field.new) != (None, None):
+                row.spot = api.Spot(
+                    "old" if field.new is None else "new", 0, changed.id, field.name
+                )
             if any(piece.color for piece in pieces):
                 self._add_swatches(row, pieces)
             row.setForeground(0, theme.color(self.palette(), "muted"))
@@ -136,11 +143,14 @@ class ObjectsView(QTreeWidget):
 class SceneView(PreviewWidget):
     """Shows a scene's comparison as a tree of the objects that changed."""
 
-    offers_text = True
+    offers_text = offers_blame = True
 
     def __init__(self) -> None:
         super().__init__()
         self._objects = ObjectsView()
+        self._objects.currentItemChanged.connect(
+            lambda item: self.spot_changed.emit(item.spot if item else None)
+        )
         self.setFocusProxy(self._objects)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

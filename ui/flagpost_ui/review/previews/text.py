@@ -221,6 +221,8 @@ class _Table(LongList):
 class LinesView(PreviewWidget):
     """Shows a text's comparison as a diff."""
 
+    offers_blame = True
+
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[Line] = []
@@ -231,6 +233,8 @@ class LinesView(PreviewWidget):
         self._table = _Table(self._rows)
         self._painter = _Painter(self._rows, self._table.sideways)
         self._table.setItemDelegate(self._painter)
+        self._table.selectionModel().currentChanged.connect(self._emit_spot)
+        self._rows.modelReset.connect(lambda: self.spot_changed.emit(None))
         self.setFocusProxy(self._table)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -252,6 +256,13 @@ class LinesView(PreviewWidget):
         self._painter.digits = len(str(max((max(x.old, x.new) for x in lines[-50:]), default=0)))
         self._table.sideways.setValue(0)
         self._fill_rows()
+
+    def _emit_spot(self, index: Index) -> None:
+        line = self._rows.rows[index.row()][index.column()] if index.isValid() else None
+        if line is None or line.kind == "gap":
+            self.spot_changed.emit(None)
+        else:
+            self.spot_changed.emit(api.Spot("new" if line.new else "old", line.new or line.old))
 
     def _fill_rows(self) -> None:
         lines = self._lines
