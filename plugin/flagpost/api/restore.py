@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from flagpost.api.request import Done, Request, Result
+from flagpost.api.review import Parts
 from flagpost.api.turns import Sent
 from flagpost.base.paths import ProjectPath
 from flagpost.base.values import Change, Clash, Mode, Side, Skipped
@@ -49,7 +50,8 @@ class Restore(Request[Restored], frozen=True):
     `conversation` is where the marker goes when `id` is a snapshot of History.
     `paths` reverts just those files or folders, with their sidecars and the other half of a move,
     and archives nothing. `keep_my_edits` undoes only the turns; `sides` settles its conflicts for
-    whole files, and `picks` for each clash in a scene, by its id.
+    whole files, and `picks` for each clash in a scene, by its id. `parts` reverts just those hunks
+    and objects of a span that begins at `id`; its conflicts with later work are settled likewise.
 
     Damaged files are left alone with `skip_damaged`, or with consent to the warning that names
     them. A dry run looks for damage only as far as is quick, unless it is to `read_all`.
@@ -66,6 +68,7 @@ class Restore(Request[Restored], frozen=True):
     skip_damaged: bool = False
     read_all: bool = False
     picks: dict[ProjectPath, dict[str, Side]] = {}
+    parts: Parts | None = None
 
 
 class UndoTurn(Request[Restored], frozen=True):

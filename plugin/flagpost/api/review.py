@@ -137,6 +137,7 @@ class Compared(Result, frozen=True):
     new_size: int | None
     lines: list[Line] = []
     objects: list[ObjectChange] = []
+    hunks: list[str] = []  # the id of each run of changed lines
 
 
 class Compare(Request[Compared], frozen=True):
@@ -146,6 +147,22 @@ class Compare(Request[Compared], frozen=True):
     path: ProjectPath
     moved_from: ProjectPath | None = None
     as_text: bool = False
+
+
+class FileParts(Struct, frozen=True):
+    """Some changes of one file, by the ids that Compare gave to its hunks or to its edits."""
+
+    path: ProjectPath
+    moved_from: ProjectPath | None
+    ids: list[str]
+    as_text: bool  # they are hunks
+
+
+class Parts(Struct, frozen=True):
+    """The hunks, objects and fields that were picked in the review of a span."""
+
+    span: Span
+    files: list[FileParts]
 
 
 class Extracted(Result, frozen=True):

@@ -105,6 +105,7 @@ class Field(Struct, frozen=True):
     new: str | None
     old_color: str = ""  # "#rrggbbaa", where the value is a colour
     new_color: str = ""
+    edit: str = ""  # the id that reverts it, if any; rows that can only go together share one
 
 
 class ObjectChange(Struct, frozen=True, kw_only=True):
@@ -119,6 +120,7 @@ class ObjectChange(Struct, frozen=True, kw_only=True):
     children: "list[ObjectChange]" = []
     implied: bool = False  # it came or went with its owner, or with a field that refers to it
     part: bool = False  # it is a component or a resource of its parent
+    edit: str = ""  # the id that reverts the object itself, if any
 
 
 class ObjectRow(Struct, frozen=True, omit_defaults=True):

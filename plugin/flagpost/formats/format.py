@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     notes: Sequence[str] = ()
     lines: Sequence[Line] = ()
     objects: Sequence[ObjectChange] = ()
+    hunks: Sequence[str] = ()  # the id of each run of changed lines
 
 
 class Reference(NamedTuple):
@@ -47,6 +48,14 @@ class ConflictReason(Enum):
     STILL_USED = "a turn added it, and it is still needed"
     USED_HERE = "a turn moved it here, and it is still needed here"
     NAME_TAKEN = "the file that had this name would come back, and another has it now"
+
+
+class CannotRevert(Exception):
+    """The picked changes of a file cannot be reverted. The message completes "because…"."""
+
+    @classmethod
+    def outdated(cls) -> "CannotRevert":
+        return cls("it has changed since they were picked; review it again")
 
 
 class MergeOptions(NamedTuple):

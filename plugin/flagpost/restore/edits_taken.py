@@ -6,6 +6,7 @@ from flagpost.changes.moves import is_within
 from flagpost.changes.own_edits import OwnEdits
 from flagpost.errors import Damaged
 from flagpost.restore import targets
+from flagpost.restore.chosen_parts import ChosenParts
 from flagpost.restore.proposal import Present, Proposal, Target
 from flagpost.workspace.plan import covers
 
@@ -17,9 +18,8 @@ def find(target: Target | None, proposal: Proposal, present: Present) -> OwnEdit
     project, source = present.project, target.source
     paths = {step.path for step in proposal.plan.steps if step.displaces or step.places}
     unsaved = {path for path in present.unsaved if covers(present.view, path)}
-    if isinstance(
-        target, targets.KeepMyEdits | targets.UndoTurn
-    ):  # it takes only what the user gave up
+    if isinstance(target, targets.KeepMyEdits | targets.UndoTurn | ChosenParts):
+        # A merge takes only what the user gave up.
         given_up = target.choices.given_up()
         paths = {path for path in paths if is_within(path, given_up)}
         unsaved &= paths

@@ -39,6 +39,7 @@ class RestoreRecord:
     mode: Mode
     keeps_edits: bool
     terminal_advice: str | None  # set if an agent in a terminal still remembers archived turns
+    in_part: bool = False  # only picked hunks and objects go back
 
     def write(
         self, catalog: Catalog, plan: Plan, edits: OwnEdits, safety: str | None, now: float
@@ -63,6 +64,9 @@ class RestoreRecord:
 
         One that Flagpost drives forgets the archived turns, so a plain restore needs no telling.
         """
+        if self.in_part and plan.steps:
+            changes = briefing.change_list(plan.changes())
+            return [f"The user reverted some of the changes within these files: {changes}."]
         sentences = []
         if self.terminal_advice and self.message:
             count = archive.count_from(catalog, self.message)

@@ -10,6 +10,7 @@ from flagpost.base.task import Task
 from flagpost.errors import FlagpostError
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store import files
+from flagpost.store.catalog import Catalog
 from flagpost.store.trees import Entry, View
 from flagpost.timeline import ids, snapshots
 from flagpost.timeline.snapshots import Snapshot
@@ -50,16 +51,22 @@ def readers_for(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeR
         view = project.store.view(snapshot.manifest) if snapshot else project.current_view(task)
         return TreeReader(project, snapshot, view)
 
-    old = None if span.old is None else ids.point(project.catalog, span.old)
-    new = None if span.new is None else ids.point(project.catalog, span.new)
+    first, last = ends_of(span, project.catalog)
+    return reader(first), reader(last)
+
+
+def ends_of(span: api.Span, catalog: Catalog) -> tuple[Snapshot | None, Snapshot | None]:
+    """Return the snapshots at a span's two ends, where None is now."""
+    old = None if span.old is None else ids.point(catalog, span.old)
+    new = None if span.new is None else ids.point(catalog, span.new)
     first = old.required_snapshot() if old else None
     last = new.required_snapshot() if new else None
     if span.turn:
         row = old.message if old else None
-        last = snapshots.get(project.catalog, row.result) if row else None
+        last = snapshots.get(catalog, row.result) if row else None
         if not (last or (row and row.outcome == "running")):
             raise FlagpostError("There is no snapshot of what that turn left.")
-    return reader(first), reader(last)
+    return first, last
 
 
 def in_order(one: TreeReader, other: TreeReader) -> list[TreeReader]:

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QObject, Qt, QUrl, Slot
+from PySide6.QtCore import QObject, QPoint, Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QTreeWidgetItemIterator
@@ -18,6 +18,8 @@ from projects import tree, write
 SCENE = (
     '[gd_scene]\n\n[node name="Level" type="Node"]\n\n[node name="Player" parent="."]\nspeed = {}\n'
 )
+TWO_FIELDS = '[gd_scene format=3]\n\n[node name="Level" type="Node"]\nspeed = {0}\njump = {0}\n'
+SCRIPT = "speed = {}\n\n\njump = {}\n"
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">
 <rect width="{}" height="1"/></svg>"""
 
@@ -239,3 +241,43 @@ def test_as_text_keeps_the_focus(root, service, open_panel):
     ui.press(Qt.Key.Key_Space)
     shown(review, "Changed lines")
     assert box.hasFocus()
+
+
+def click_button_on(view, row):
+    middle = view.visualRect(view.model().index(row, 0)).center().y()
+    place = QPoint(view.viewport().width() - 20, middle)
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def test_picks_by_mouse_and_keyboard_make_one_restore_with_a_conflict(root, service, open_panel):
+    write(root, {"a.gd": SCRIPT.format(1, 1), "a.tscn": TWO_FIELDS.format(1)})
+    turn(
+        service, lambda: write(root, {"a.gd": SCRIPT.format(2, 2), "a.tscn": TWO_FIELDS.format(2)})
+    )
+    write(root, {"a.tscn": TWO_FIELDS.format(3)})
+    panel = open_panel()
+    review = open_review(panel)
+    lines = shown(review, "Changed lines")
+    assert not ui.named(review, "Revert picked")
+    click_button_on(lines, 0)
+    ui.click(review, "Clear picks")
+    assert ui.named(review, "Revert selected")
+    click_button_on(lines, 3)
+
+    pick(review, "a.tscn")
+    objects = shown(review, "Changed objects")
+    objects.setFocus()
+    ui.until(objects.hasFocus)
+    ui.press(Qt.Key.Key_Home, Qt.Key.Key_Down, Qt.Key.Key_Space)
+    assert "Picked in a.gd" in ui.texts(review)
+    ui.click(review, "Revert picked")
+
+    ui.until(lambda: "Revert the picked changes" in ui.texts(panel))
+    confirmation = ui.dialog(panel)
+    assert not ui.named(confirmation, "Keep my edits")
+    assert rows_of(shown(confirmation, "Conflicts"))[1:] == [("Level: speed", "3", "1")]
+    ui.click(confirmation, "All reverted")
+    ui.click(confirmation, "Restore")
+    ui.until(lambda: ui.named(panel, "Undo restore") and not panel.busy)
+    assert (root / "a.gd").read_text() == SCRIPT.format(2, 1)
+    assert (root / "a.tscn").read_text() == TWO_FIELDS.format(3).replace("speed = 3", "speed = 1")

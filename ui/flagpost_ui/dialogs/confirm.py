@@ -21,7 +21,7 @@ from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.dialogs.conflicts import ConflictChooser
-from flagpost_ui.dialogs.keep_edits import KeepEdits, side_words, turn_side_words
+from flagpost_ui.dialogs.keep_edits import KeepEdits, part_side_words, side_words, turn_side_words
 from flagpost_ui.dialogs.plan import PlanView
 from flagpost_ui.dialogs.thumbnails import Thumbnails
 from flagpost_ui.widgets import forms
@@ -65,6 +65,7 @@ class ConfirmDialog(QDialog):
         turn = request if isinstance(request, UndoTurn) else None
         back = restore or turn  # None for Undo restore
         self._one_turn = turn is not None
+        self._parts = parts = restore.parts if restore else None
         mode: Mode | None = restore.mode if restore else None
         verb = self.tr("&Restore") if mode else self.tr("&Undo restore")
         if turn:
@@ -85,10 +86,11 @@ class ConfirmDialog(QDialog):
         listed = (self._files, self._thumbnails)
         for widget in (self._effect, self._warning_card, *listed, self._edits):
             layout.addWidget(widget, 1 if widget is self._files else 0)
-        self._chooser = ConflictChooser(turn_side_words() if turn else side_words())
+        words = part_side_words() if parts else side_words()
+        self._chooser = ConflictChooser(turn_side_words() if turn else words)
         self._add_columns()
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
-        self._keep.setVisible(touches_files and not (restore and restore.paths))
+        self._keep.setVisible(touches_files and not (restore and restore.paths) and not parts)
         if restore:
             self._keep.box.setChecked(restore.keep_my_edits)
         if back:
@@ -96,7 +98,7 @@ class ConfirmDialog(QDialog):
         self._chooser.changed.connect(self._plan_again)
         self._keep.changed.connect(self._plan_again)
         reviewed = Span(back.id, turn=self._one_turn) if back and (turn or touches_files) else None
-        self._add_footer(verb, reviewed)
+        self._add_footer(verb, parts.span if parts else reviewed)
         self._show(plan)
 
     def _add_columns(self) -> None:
@@ -130,7 +132,7 @@ class ConfirmDialog(QDialog):
         self._effect.setText(" ".join(self._describe_effects(plan, self._mode)))
         grown = self.tr("The project has changed meanwhile. Check the list again.")
         self._warn(([grown] if self._again and not plan.damaged else []) + plan.warnings)
-        self._files.show_plan(plan, one_turn=self._one_turn)
+        self._files.show_plan(plan, keeps_later=self._one_turn or bool(self._parts))
         self._files.setVisible(bool(plan.changes or plan.unsaved or plan.left_alone))
         self._thumbnails.show_changes(
             plan.changes if self._mode else [], narrow=bool(plan.conflicts)
@@ -178,7 +180,7 @@ class ConfirmDialog(QDialog):
 
     def _plan_again(self) -> None:
         merges = True
-        if isinstance(self._request, Restore):
+        if isinstance(self._request, Restore) and not self._parts:
             merges = self._keep.box.isChecked()
             self._request = replace(self._request, keep_my_edits=merges)
         sides, picks = (self._chooser.sides(), self._chooser.picks()) if merges else ({}, {})
@@ -201,6 +203,8 @@ class ConfirmDialog(QDialog):
     def _question(self, restore: Restore | None) -> str:
         if self._one_turn:
             return self.tr("Undo only this turn?")
+        if self._parts:
+            return self.tr("Revert the picked changes to how they were here?")
         if restore and restore.paths:
             return self.tr("Revert these files to how they were here?")
         if restore and restore.conversation is not None:
@@ -223,6 +227,8 @@ class ConfirmDialog(QDialog):
     def _describe_effects(self, plan: Restored, mode: Mode | None) -> list[str]:
         count = plan.messages
         sentences = [self.tr("Later turns and your own edits stay.")] if self._one_turn else []
+        if self._parts:
+            sentences.append(self.tr("All other changes stay."))
         if mode == "files":
             sentences.append(self.tr("The conversation stays as it is."))
         elif mode:

@@ -41,6 +41,18 @@ def turn_side_words() -> dict[Side, SideWords]:
     }
 
 
+def part_side_words() -> dict[Side, SideWords]:
+    """Return what the two sides are called when picked hunks and objects are reverted."""
+    return {
+        "mine": turn_side_words()["mine"],
+        "checkpoint": SideWords(
+            QCoreApplication.translate("KeepEdits", "Reverted"),
+            QCoreApplication.translate("KeepEdits", "All revert&ed"),
+            QCoreApplication.translate("KeepEdits", "The reviewed file, less the picks"),
+        ),
+    }
+
+
 class KeepEdits(QWidget):
     """The check box, with what it means."""
 

@@ -161,7 +161,7 @@ class PlanView(GroupList):
     def sizeHint(self) -> QSize:
         return self.minimumSize()  # so that a scroll area around it scrolls only if it must
 
-    def show_plan(self, plan: Restored, *, one_turn: bool = False) -> None:
+    def show_plan(self, plan: Restored, *, keeps_later: bool = False) -> None:
         marks = dict.fromkeys(plan.maybe_edited, self.tr("may hold your edits"))
         marks |= dict.fromkeys(plan.edited, self.tr("your edits"))
 
@@ -171,7 +171,7 @@ class PlanView(GroupList):
         merged = [path for path in plan.merged if path not in plan.clashes]
         unsaved = self.tr("Unsaved, kept in the safety snapshot")
         with_later = self.tr("Merged with later changes")
-        merged_title = with_later if one_turn else self.tr("Merged with your edits")
+        merged_title = with_later if keeps_later else self.tr("Merged with your edits")
         self.show_groups(
             [
                 Group(self.tr("Go to the trash"), "trash", "danger", changes("deleted")),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QComboBox,
@@ -18,7 +18,9 @@ from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.review.blame_bar import BlameBar
+from flagpost_ui.review.picks import Picks
 from flagpost_ui.review.previews.base import Comparison, Side, path_on
+from flagpost_ui.review.previews.picking import Picker
 from flagpost_ui.review.previews.registry import PREVIEWS
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import Card
@@ -37,8 +39,11 @@ def _load(
 class Detail(QWidget):
     """The review's right side: one file's name, sizes and notes, above its preview."""
 
+    picks_changed = Signal()
+
     def __init__(self, activities: Activities) -> None:
         super().__init__()
+        self.picks: Picks | None = None  # None where nothing can be reverted
         self._activities = activities
         self._latest = Latest(self)
         self._span = api.Span(None)
@@ -51,6 +56,9 @@ class Detail(QWidget):
         self._file_picker.activated.connect(lambda: self._ask())
         self._previews = {kind: preview() for kind, preview in PREVIEWS.items()}
         self._options = [each for preview in self._previews.values() for each in preview.options]
+        for kind, preview in self._previews.items():
+            if picker := preview.picker:
+                picker.changed.connect(partial(self._on_picked, picker, kind == "text"))
         self._as_text = forms.CheckBox(self.tr("As te&xt"))
         self._as_text.clicked.connect(lambda: self._ask())
         titles: dict[Side, str] = {"old": self.tr("Open &before"), "new": self.tr("Open &after")}
@@ -151,6 +159,8 @@ class Detail(QWidget):
         if has_content:
             self._pages.setCurrentWidget(preview)
             preview.show_comparison(compared, loaded)
+            if preview.picker:
+                self._offer_picking(preview.picker, compared)
             self._notes.say(notes)
             self.blame.setVisible(preview.offers_blame)
         else:
@@ -160,6 +170,26 @@ class Detail(QWidget):
     def _look_up(self, spot: api.Spot | None) -> None:
         item = self._item()
         self.blame.look_up(spot and api.Blame(self._span, item.path, spot, item.moved_from))
+
+    def _offer_picking(self, picker: Picker, compared: api.Compared) -> None:
+        """Let parts be picked, unless the file came or went whole."""
+        if self.picks and compared.old_size is not None and compared.new_size is not None:
+            picked = self.picks.of(self._item().path, as_text=compared.kind == "text")
+            picker.begin(picked, offered=True)
+        else:
+            picker.begin(set(), offered=False)
+
+    def _on_picked(self, picker: Picker, as_text: bool) -> None:
+        if self.picks:
+            self.picks.put(self._item(), picker.picked, as_text=as_text)
+            self.picks_changed.emit()
+
+    def drop_picks(self) -> None:
+        self.picks = Picks()
+        for preview in self._previews.values():
+            if preview.picker:
+                preview.picker.clear()
+        self.picks_changed.emit()
 
     def _extract(self, side: Side) -> None:
         request = api.Extract(self._span, side, path_on(side, self._item()))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QDateTime, QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import (
@@ -15,13 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
-from flagpost.base.paths import printable
+from flagpost.base.paths import name_list, printable
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.review.detail import Detail
 from flagpost_ui.review.files import FileList
+from flagpost_ui.review.picks import Picks
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import ENTER_KEYS
 from flagpost_ui.widgets.labels import Label
@@ -32,9 +34,9 @@ _FILTER_MILLISECONDS = 120
 
 
 class ReviewDialog(QDialog):
-    """Shows what changed between two points in time, and offers to revert files."""
+    """Shows what changed between two points in time, and offers to revert files or parts."""
 
-    revert_requested = Signal(object, str)  # a Restore with paths, and what it goes back to
+    revert_requested = Signal(object, str)  # a Restore of paths or parts, and where it goes
     message_requested = Signal(object)  # a MessageLink
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
@@ -64,6 +66,11 @@ class ReviewDialog(QDialog):
         self._summary = Label(tone="muted", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._revert = forms.push_button(self.tr("&Revert selected…"), self._request_revert)
+        self._revert_picked = forms.push_button(self.tr("&Revert picked…"), self._try_picks)
+        self._drop_picks = forms.push_button(self.tr("&Clear picks"), self._detail.drop_picks)
+        self._picked = forms.Outcome()
+        self._trial = Latest(self)
+        self._detail.picks_changed.connect(self._show_revert)
         self._lay_out()
 
     def open_on(self, span: api.Span, *, may_revert: bool = True, front: str = "") -> None:
@@ -117,7 +124,9 @@ class ReviewDialog(QDialog):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([300, 760])
         footer.addWidget(self._summary, 1)
-        footer.addWidget(self._revert)
+        footer.addWidget(self._picked, 1)
+        for button in (self._drop_picks, self._revert_picked, self._revert):
+            footer.addWidget(button)
         close = forms.push_button(self.tr("Close"), self.reject)
         footer.addWidget(close)
         layout = forms.column(self, 720)
@@ -153,6 +162,7 @@ class ReviewDialog(QDialog):
     def _clear(self, reason: str) -> None:
         self._latest.stop()
         self._reviewed = api.Reviewed([], "", None)
+        self._detail.picks = None
         self._files.show_items([], "")
         self._detail.show_nothing(reason)
         self._summary.setText("")
@@ -170,6 +180,7 @@ class ReviewDialog(QDialog):
 
     def _show(self, reviewed: api.Reviewed) -> None:
         self._reviewed = reviewed
+        self._detail.picks = Picks() if reviewed.revert_to and self._may_revert else None
         self._files.show_items(reviewed.items, self._filter.text())
         self._files.go_to(self._front)
         if count := len(reviewed.items):
@@ -193,7 +204,18 @@ class ReviewDialog(QDialog):
         if item := self._files.current():
             self._detail.show_item(self._span, item)
 
+    def _picked_files(self) -> list[api.FileParts]:
+        return list(self._detail.picks.files.values()) if self._detail.picks else []
+
     def _show_revert(self) -> None:
+        """Offer to revert the picked parts if there are any, and else the selected files."""
+        self._trial.stop()
+        paths = [each.path for each in self._picked_files()]
+        self._picked.say(self.tr("Picked in {0}").format(name_list(paths, 3)) if paths else "")
+        for control in (self._picked, self._drop_picks, self._revert_picked):
+            control.setVisible(bool(paths))
+        self._summary.setVisible(not paths)
+        self._revert.setVisible(not paths)
         if not self._files.selectionModel().hasSelection():
             obstacle = self.tr("Select the files to revert")
         elif not self._reviewed.revert_to:
@@ -203,6 +225,20 @@ class ReviewDialog(QDialog):
         forms.enable_unless(
             self._revert, obstacle, self.tr("Put these files back as they are under From")
         )
+
+    def _try_picks(self) -> None:
+        """Make a dry run first, so that picks that cannot be reverted are still there to mend."""
+        reviewed = self._reviewed
+        parts = api.Parts(self._span, self._picked_files())
+        request = api.Restore(reviewed.revert_to or "", "files", parts=parts)
+
+        def go_on(_: api.Restored) -> None:
+            self.accept()
+            self.revert_requested.emit(request, reviewed.old_label)
+
+        title = self.tr("Checking the picks")
+        begin = partial(self._activities.run, title, replace(request, dry_run=True))
+        self._trial.start(begin, go_on, self._picked.fail)
 
     def _request_revert(self) -> None:
         reviewed = self._reviewed

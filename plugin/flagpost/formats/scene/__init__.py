@@ -4,10 +4,14 @@ Each engine's package keeps a file's every byte and reads it into the model of `
 and the merge know only that model.
 """
 
+from collections.abc import Collection
+from typing import Any
+
 from flagpost.base.task import Task
 from flagpost.base.values import ObjectChange
 from flagpost.formats import text
 from flagpost.formats.format import (
+    CannotRevert,
     Comparer,
     Comparison,
     ConflictReason,
@@ -18,7 +22,9 @@ from flagpost.formats.format import (
     MergeResult,
 )
 from flagpost.formats.scene import diff, files, merge_objects, references, style
+from flagpost.formats.scene.engine import Engine
 from flagpost.formats.scene.objects import MAX_SIZE, Unreadable
+from flagpost.formats.scene.revert_objects import Revert
 from flagpost.formats.scene.sides import Sides
 
 ONLY_NOISE = "No object changed; only ids, order or bookkeeping did."
@@ -81,19 +87,60 @@ def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> Me
     sides = Sides(first, second, third, options.pick)
     merged = merge_objects.merge(sides, task)
     written = engine.write(our_file.scene, their_file.scene, merged)
-    try:
-        problems = set(engine.problems(engine.read(written, find_asset, task)))
-    except Unreadable as error:
-        raise merge_objects.Broken(error) from error
-    for each in (our_file, their_file):
-        if problems:
-            problems.difference_update(engine.problems(each.scene))
-    if problems:
-        raise merge_objects.Broken(min(problems))
+    _check(engine, written, [our_file, their_file], find_asset, task)
     saved_as = style.merge(base_file.style, our_file.style, their_file.style)
     if saved_as.crlf != our_file.style.crlf:  # our odd lines already end as all will
         written = written.replace("\r\n", "\n")
     return MergeResult(saved_as.encode(written), sides.clashes)
+
+
+def revert(
+    old: bytes, new: bytes, ids: Collection[str], find_asset: FindAsset, task: Task
+) -> bytes:
+    """Return the new version without the edits that have these ids. Raises CannotRevert."""
+    try:
+        before, after = read = [files.read(data, find_asset, task) for data in (old, new)]
+        if not (before.engine and (engine := after.engine)):
+            raise Unreadable("it is empty")
+        old_version, new_version = files.versions(read, task)
+        merged = Revert(old_version, new_version, ids, task).run()
+        written = engine.write(after.scene, before.scene, merged)
+        _check(engine, written, read, find_asset, task)
+    except (Unreadable, merge_objects.Broken) as error:
+        raise CannotRevert(error) from error
+    return after.style.encode(written)
+
+
+def check_reverted(old: bytes, new: bytes, data: bytes, find_asset: FindAsset, task: Task) -> None:
+    """Raise CannotRevert if a mix of two scenes' lines is broken where neither of them is."""
+    try:
+        read = [files.read(each, find_asset, task) for each in (old, new)]
+    except Unreadable:
+        return  # it is no scene, or was broken before
+    try:
+        if engine := read[1].engine:
+            _check(engine, style.decode(data)[0], read, find_asset, task)
+    except merge_objects.Broken as error:
+        raise CannotRevert(f"the scene would break: {error}") from error
+
+
+def _check(
+    engine: Engine[Any],
+    text: str,
+    sources: list[files.SceneFile],
+    find_asset: FindAsset,
+    task: Task,
+) -> None:
+    """Raise Broken if a text has a problem that none of its sources has."""
+    try:
+        problems = set(engine.problems(engine.read(text, find_asset, task)))
+    except Unreadable as error:
+        raise merge_objects.Broken(error) from error
+    for each in sources:
+        if problems and each.engine is engine:
+            problems.difference_update(engine.problems(each.scene))
+    if problems:
+        raise merge_objects.Broken(min(problems))
 
 
 FORMAT = Format(

@@ -1,11 +1,12 @@
 """Two versions of a scene, object by object. Every difference that is not noise gives a row."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from flagpost.base.task import Task
 from flagpost.base.values import Field, ObjectChange, ObjectKind
-from flagpost.formats.scene import wording
+from flagpost.formats.scene import edits, wording
 from flagpost.formats.scene.objects import NAME, Noise, Role, SceneObject
 from flagpost.formats.scene.version import Comparison, Difference, Version, is_reordered
 from flagpost.formats.text.matching import hunks
@@ -97,6 +98,7 @@ class _Diff:
             children=children,
             implied=implied,
             part=subject.role != Role.NODE,
+            edit="" if implied or kind == "unchanged" else edits.object_edit(object_id),
         )
 
     def _take_room(self) -> bool:
@@ -117,7 +119,7 @@ class _Diff:
     def _all_fields(self, subject: SceneObject, version: Version) -> list[Field]:
         values = wording.own_fields(subject)
         added = version is self._new
-        return self._rows([(None, value) if added else (value, None) for value in values])
+        return self._rows([(None, value) if added else (value, None) for value in values], [])
 
     def _changed_fields(
         self, object_id: str, before: SceneObject, after: SceneObject
@@ -132,7 +134,8 @@ class _Diff:
                 shown = differences
             if self._has_moved(object_id):
                 shown = [each for each in shown if not (each[1] and each[1].names_parent)]
-            found = self._rows([each for each in shown if not self._is_noise(each)])
+            shown = [each for each in shown if not self._is_noise(each)]
+            found = self._rows(shown, edits.field_edits(self._comparison, object_id))
             is_unexplained = not differences and not self._comparison.moved(object_id)
             reordered = is_reordered(list(before.fields), list(after.fields))
             if reordered and (is_unexplained or after.order_matters):
@@ -156,14 +159,19 @@ class _Diff:
             return self._tree_changed
         return old is None and new is not None and new.noise == Noise.WHEN_NEW
 
-    def _rows(self, differences: list[Difference]) -> list[Field]:
+    def _rows(self, differences: list[Difference], made_by: list[edits.Edit]) -> list[Field]:
+        ids: defaultdict[object, list[str]] = defaultdict(list)  # two parts may look alike
+        for edit in reversed(made_by):
+            for each in edit.differences:
+                ids[_key(each)].append(edit.id)
         rows = []
         for old, new in differences[: self._max_fields]:
             value = new or old
             assert value
             texts = wording.both_sides(old, self._old.scene, new, self._new.scene)
             colors = [each.color() if each else "" for each in (old, new)]
-            rows.append(Field(value.label, *texts, *colors))
+            edit_id = alike.pop() if (alike := ids[_key((old, new))]) else ""
+            rows.append(Field(value.label, *texts, colors[0], colors[1], edit_id))
         if len(differences) > self._max_fields:
             rows.append(Field(f"… and {len(differences) - self._max_fields:,} more", None, None))
         return rows
@@ -182,7 +190,13 @@ class _Diff:
         for role, label in wording.ORDER_LABELS.items():
             if self._comparison.reordered(object_id, role):
                 orders = self._old.ranked(object_id, role), self._new.ranked(object_id, role)
-                yield Field(label, *wording.orders(self._old, orders[0], self._new, orders[1]))
+                texts = wording.orders(self._old, orders[0], self._new, orders[1])
+                yield Field(label, *texts, edit=edits.order_edit(object_id, role))
+
+
+def _key(difference: Difference) -> tuple[tuple[str, str] | None, ...]:
+    """Return what identifies a difference, as a value's parts may be read anew each time."""
+    return tuple((value.label, value.text) if value else None for value in difference)
 
 
 def _is_renamed(before: SceneObject, after: SceneObject) -> bool:

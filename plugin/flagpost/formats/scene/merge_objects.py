@@ -18,15 +18,15 @@ class Broken(Exception):
 
 def merge(sides: Sides, task: Task) -> MergedScene:
     """Merge the objects, and add each clash to `sides`. Raises Broken."""
-    return _Merge(sides, task).run()
+    return ObjectMerge(sides, removals.decide(sides), task).run()
 
 
-class _Merge:
+class ObjectMerge:
     """The objects of one merge, as they are decided."""
 
-    def __init__(self, sides: Sides, task: Task) -> None:
+    def __init__(self, sides: Sides, removed: removals.Removals, task: Task) -> None:
         self._sides, self._task = sides, task
-        self._removals = removals.decide(sides)
+        self._removals = removed
         self._merged: dict[str, MergedObject] = {}
         self._children: dict[str | None, list[str]] = {}
 
@@ -65,7 +65,7 @@ class _Merge:
             if object_id in self._merged:
                 continue
             self._task.check()
-            fields = FieldMerge(sides, self._removals, object_id).run()
+            fields = self._fields(object_id)
             merged = MergedObject(
                 sides.ours.objects.get(object_id), sides.theirs.objects.get(object_id), fields
             )
@@ -79,6 +79,9 @@ class _Merge:
                     raise Broken(
                         f"{self._path(object_id)} would refer to the removed {self._path(target)}"
                     )
+
+    def _fields(self, object_id: str) -> dict[str, MergedValue] | None:
+        return FieldMerge(self._sides, self._removals, object_id).run()
 
     def _is_emptied(self, target: str) -> bool:
         """Return whether the writer will empty the references to an object."""
@@ -156,15 +159,20 @@ class _Merge:
                 [object_id for object_id in version.ranked(parent, role) if object_id in wanted]
                 for version in (sides.base, sides.ours, sides.theirs)
             )
-            leader = Source.THEIRS if is_reordered(base, theirs) else Source.OURS
-            if orders_clash(base, ours, theirs):
-                texts = wording.orders(sides.ours, ours, sides.theirs, theirs)
-                leader = sides.settle(parent, wording.ORDER_LABELS[role], *texts)
-            elif is_reordered(base, ours):
-                leader = Source.OURS
+            leader = self._who_orders(parent, role, base, ours, theirs)
             lists = (ours, theirs) if leader == Source.OURS else (theirs, ours)
             found += interleave(*lists, wanted)
         return list(dict.fromkeys([*found, *children]))
+
+    def _who_orders(
+        self, parent: str | None, role: Role, base: list[str], ours: list[str], theirs: list[str]
+    ) -> Source:
+        sides = self._sides
+        if orders_clash(base, ours, theirs):
+            texts = wording.orders(sides.ours, ours, sides.theirs, theirs)
+            return sides.settle(parent, wording.ORDER_LABELS[role], *texts)
+        only_theirs = is_reordered(base, theirs) and not is_reordered(base, ours)
+        return Source.THEIRS if only_theirs else Source.OURS
 
     def _path(self, object_id: str | None) -> str:
         if object_id is None:

@@ -19,7 +19,7 @@ def compare(old: bytes, new: bytes, _find_asset: FindAsset, task: Task) -> Compa
         return Comparison("other", ["It is too large to compare here."])
     if (found := diff.compare(old, new, task)) is None:
         return Comparison("other")
-    return Comparison("text", found.notes, lines=found.lines)
+    return Comparison("text", found.notes, lines=found.lines, hunks=found.hunks)
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes, _options: MergeOptions) -> MergeResult:

@@ -1,7 +1,8 @@
 """Two versions of a text file, line by line."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from flagpost.base import codec
@@ -23,6 +24,7 @@ class Diff(NamedTuple):
 
     lines: list[Line]
     notes: list[str]
+    hunks: Sequence[str] = ()  # their ids
 
 
 def _line_ends(text: str) -> str:
@@ -30,7 +32,14 @@ def _line_ends(text: str) -> str:
     return " and ".join(sorted({_ENDS[end] for end in set(re.findall(r"\r\n|\n|\r", text))}))
 
 
-def _split(text: str) -> list[str]:
+def hunk_id(hunk: Hunk, new: list[str]) -> str:
+    """Name a hunk by its old place and its new lines, which edits elsewhere leave as they are."""
+    checksum = zlib.crc32(ascii(new[hunk.new_start : hunk.new_end]).encode())
+    return f"{hunk.start}-{hunk.end}-{checksum:x}"
+
+
+def split_lines(text: str) -> list[str]:
+    """Return a text's lines without their ends."""
     lines = re.split(r"\r\n|\n|\r", text)
     return lines if lines[-1] else lines[:-1]
 
@@ -39,17 +48,18 @@ def compare(old: bytes, new: bytes, task: Task) -> Diff | None:
     """Compare two versions line by line. Return None unless both are text."""
     if not ((first := codec.decode_text(old)) and (second := codec.decode_text(new))):
         return None
-    before, after = _split(first.text), _split(second.text)
+    before, after = split_lines(first.text), split_lines(second.text)
     if max(len(before), len(after)) > MAX_LINES:
         return Diff([], [f"It has more than {MAX_LINES:,} lines, too many to compare here."])
     notes = _style_notes(first, second, before == after, old == new) if old and new else []
     lines: list[Line] = []
-    for line in _rows(before, after, hunks(before, after, task.check), task):
+    found = hunks(before, after, task.check)
+    for line in _rows(before, after, found, task):
         if len(lines) == MAX_SHOWN:
             notes.append(f"Only the first {MAX_SHOWN:,} lines of the difference are shown.")
             break
         lines.append(line)
-    return Diff(lines, notes)
+    return Diff(lines, notes, [hunk_id(hunk, after) for hunk in found])
 
 
 def _style_notes(

@@ -7,12 +7,14 @@ from flagpost.base.values import Mode
 from flagpost.changes.file_merge import Choices
 from flagpost.errors import FlagpostError
 from flagpost.restore import runner, targets
+from flagpost.restore.chosen_parts import ChosenParts
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Target
 from flagpost.restore.records import RestoreRecord
 from flagpost.runtime.access import marking_busy, writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.tree_reader import ends_of
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import archive, ids, leases, messages
 from flagpost.timeline.messages import Row
@@ -44,9 +46,17 @@ def _job_for(request: api.Restore, catalog: Catalog) -> Job:
     first_archived = None if mode == "files" else message
     advice = _terminal_advice(catalog, first_archived) if first_archived else None
     return Job(
-        target=_target_for(request, point),
+        target=_target_for(request, point, catalog),
         safety_label=f"Before restoring: {title or point.id[:8]}",
-        record=RestoreRecord(conversation, message, title, mode, request.keep_my_edits, advice),
+        record=RestoreRecord(
+            conversation,
+            message,
+            title,
+            mode,
+            request.keep_my_edits,
+            advice,
+            in_part=bool(request.parts),
+        ),
         conversation=conversation,
         messages=archive.count_from(catalog, first_archived) if first_archived else 0,
         text=first_archived.text if first_archived else "",
@@ -56,9 +66,13 @@ def _job_for(request: api.Restore, catalog: Catalog) -> Job:
     )
 
 
-def _target_for(request: api.Restore, point: ids.Point) -> Target | None:
+def _target_for(request: api.Restore, point: ids.Point, catalog: Catalog) -> Target | None:
     if request.mode == "conversation":
         return None
+    if request.parts:
+        _, end = ends_of(request.parts.span, catalog)
+        choices = Choices(request.sides, request.picks)
+        return ChosenParts(point.required_snapshot(), end, request.parts.files, choices)
     if request.paths:
         return targets.ChosenPaths(point.required_snapshot(), request.paths)
     if request.keep_my_edits:
@@ -75,6 +89,8 @@ def _is_from_history(request: api.Restore, point: ids.Point) -> bool:
 
 def _validate(request: api.Restore, point: ids.Point, message: Row | None) -> None:
     """Refuse options that do not go together, and messages that cannot be restored."""
+    if request.parts and (request.paths or request.keep_my_edits or request.mode != "files"):
+        raise FlagpostError("Picked changes are reverted by themselves, in the files only.")
     if request.paths and request.keep_my_edits:
         raise FlagpostError("Either revert chosen files or keep your edits, one at a time.")
     if request.mode == "conversation" and (request.paths or request.keep_my_edits):

@@ -51,6 +51,7 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
         new_size=after.size if after else None,
         lines=list(found.lines),
         objects=list(found.objects),
+        hunks=list(found.hunks),
     )
 
 

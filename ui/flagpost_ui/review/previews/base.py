@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from flagpost import api
 from flagpost_ui.client.bridge import Call
+from flagpost_ui.review.previews.picking import Picker
 
 Side: TypeAlias = Literal["old", "new"]
 
@@ -38,6 +39,7 @@ class PreviewWidget(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.options: list[QWidget] = []  # for the toolbar; hidden until the preview shows them
+        self.picker: Picker | None = None  # if parts of a file can be picked to revert
 
     @staticmethod
     def load(comparison: Comparison, call: Call) -> Any:

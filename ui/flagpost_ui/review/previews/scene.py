@@ -1,8 +1,9 @@
 """A scene's changes as a tree of objects."""
 
 from collections import deque
+from collections.abc import Iterator
 
-from PySide6.QtCore import QSignalBlocker, QSize
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from flagpost import api
@@ -10,6 +11,7 @@ from flagpost.base.decimals import rounded
 from flagpost.base.paths import printable
 from flagpost.base.values import Field, ObjectChange
 from flagpost_ui.review.previews.base import PreviewWidget
+from flagpost_ui.review.previews.picking import Pickable, Picker
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.swatches import PIECES, Piece, SwatchDelegate, swatch_room
@@ -29,6 +31,19 @@ class _Item(QTreeWidgetItem):
 
     unfilled: ObjectChange | None = None
     spot: api.Spot | None = None
+    pickable = Pickable()
+    edit = ""  # an object's own
+
+
+def _edits_within(changed: ObjectChange) -> Iterator[str]:
+    """Yield the ids of the edits to an object and to all below it."""
+    yield from filter(None, [changed.edit, *(field.edit for field in changed.fields)])
+    for child in changed.children:
+        yield from _edits_within(child)
+
+
+def _edits_above(parent: QTreeWidgetItem) -> frozenset[str]:
+    return parent.pickable.above | {parent.edit} if isinstance(parent, _Item) else frozenset()
 
 
 class ObjectsView(QTreeWidget):
@@ -64,6 +79,10 @@ class ObjectsView(QTreeWidget):
         self.setColumnWidth(0, min(max(names, self.width() // 4), self.width() // 2))
         self.resizeColumnToContents(1)  # long values scroll, and are not cut
 
+    def pickable(self, index: QModelIndex) -> Pickable:
+        item = self.itemFromIndex(index)
+        return item.pickable if isinstance(item, _Item) else Pickable()
+
     def _on_unfolded(self, item: QTreeWidgetItem) -> None:
         self._fill(item)
         self.resizeColumnToContents(1)
@@ -83,6 +102,8 @@ class ObjectsView(QTreeWidget):
         kind = changed.type if changed.type != changed.name else ""
         item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
         item.setForeground(1, theme.color(self.palette(), "muted"))
+        item.edit = changed.edit
+        item.pickable = Pickable(frozenset(_edits_within(changed)), _edits_above(parent))
         if changed.implied:
             item.setForeground(0, theme.color(self.palette(), "muted"))
         if changed.kind in _ICONS:
@@ -106,6 +127,8 @@ class ObjectsView(QTreeWidget):
                 row.spot = api.Spot(
                     "old" if field.new is None else "new", 0, changed.id, field.name
                 )
+            if field.edit:
+                row.pickable = Pickable(frozenset([field.edit]), _edits_above(item))
             if any(piece.color for piece in pieces):
                 self._add_swatches(row, pieces)
             row.setForeground(0, theme.color(self.palette(), "muted"))
@@ -151,6 +174,7 @@ class SceneView(PreviewWidget):
         self._objects.currentItemChanged.connect(
             lambda item: self.spot_changed.emit(item.spot if item else None)
         )
+        self.picker = Picker(self._objects, self._objects.pickable)
         self.setFocusProxy(self._objects)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -37,6 +37,7 @@ from flagpost.base.paths import split
 from flagpost.base.values import Line
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.review.previews.base import Comparison, PreviewWidget
+from flagpost_ui.review.previews.picking import Pickable, Picker
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.forms import CheckBox
 from flagpost_ui.widgets.highlight import colour_of, colour_range, lexer_for
@@ -67,6 +68,20 @@ def _side_by_side(lines: list[Line]) -> list[Row]:
         else:
             rows += [(line, line) for line in group]
     return rows
+
+
+def _hunks_by_row(rows: list[Row], ids: list[str]) -> list[Pickable]:
+    """Return what picking each row reverts. `ids` has one for each run of changed rows."""
+
+    def is_changed(row: Row) -> bool:
+        return any(line and line.kind in ("added", "removed") for line in row)
+
+    remaining = iter(ids)
+    found: list[Pickable] = []
+    for changed, run in itertools.groupby(rows, is_changed):
+        hunk = Pickable(frozenset(itertools.islice(remaining, 1))) if changed else Pickable()
+        found += (hunk for _ in run)
+    return found
 
 
 class _Rows(QAbstractTableModel):
@@ -226,6 +241,8 @@ class LinesView(PreviewWidget):
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[Line] = []
+        self._hunk_ids: list[str] = []
+        self._hunks: list[Pickable] = []  # by row
         self._unified = CheckBox(QCoreApplication.translate("Detail", "&Unified"))
         self._unified.toggled.connect(lambda: self._fill_rows())
         self.options = [self._unified]
@@ -235,6 +252,7 @@ class LinesView(PreviewWidget):
         self._table.setItemDelegate(self._painter)
         self._table.selectionModel().currentChanged.connect(self._emit_spot)
         self._rows.modelReset.connect(lambda: self.spot_changed.emit(None))
+        self.picker = Picker(self._table, lambda index: self._hunks[index.row()])
         self.setFocusProxy(self._table)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -251,6 +269,7 @@ class LinesView(PreviewWidget):
 
     def show_comparison(self, compared: api.Compared, loaded: Lexer | None) -> None:
         self._lines = lines = compared.lines
+        self._hunk_ids = compared.hunks
         self._painter.lexer = loaded
         self._unified.setVisible(has_two_sides(lines))
         self._painter.digits = len(str(max((max(x.old, x.new) for x in lines[-50:]), default=0)))
@@ -269,6 +288,7 @@ class LinesView(PreviewWidget):
         single = self._unified.isChecked() or not has_two_sides(lines)
         self._rows.beginResetModel()
         self._rows.rows = [(line,) for line in lines] if single else _side_by_side(lines)
+        self._hunks = _hunks_by_row(self._rows.rows, self._hunk_ids)
         self._rows.endResetModel()
         self._table.scrollToTop()
         gutter = (self._painter.digits + 1) * (2 if single else 1) + 4
