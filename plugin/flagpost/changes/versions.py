@@ -7,6 +7,7 @@ from flagpost.base.task import Task
 from flagpost.changes.authors import Origin, origins_along
 from flagpost.changes.moves import find_moves
 from flagpost.errors import Damaged
+from flagpost.store import files
 from flagpost.store.lookup import Lookup
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind
@@ -61,7 +62,20 @@ def moves_between(
     store: Store, earlier: Snapshot, later: Snapshot
 ) -> dict[ProjectPath, ProjectPath]:
     """Return the old path of each file that moved between two snapshots, by its new path."""
-    return find_moves(list(diff(store.view(earlier.manifest), store.view(later.manifest))))
+    steps = list(diff(store.view(earlier.manifest), store.view(later.manifest)))
+    return find_moves(steps, _StoredReader(store))
+
+
+class _StoredReader(NamedTuple):
+    """Reads versions from the store, to follow a file that was moved and edited."""
+
+    store: Store
+
+    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
+        return next(files.content(self.store.packs, entry), b"")
+
+    def read(self, path: ProjectPath, entry: Entry) -> bytes:
+        return b"".join(files.content(self.store.packs, entry))
 
 
 class _History:

@@ -148,3 +148,47 @@ def test_an_item_keeps_its_author_when_its_list_shifts(game):
     first = turn(game, "gem", drops("coin", "key", "gem"))
     turn(game, "axe", drops("axe", "coin", "key", "gem"))
     assert list(rows(game, api.Span(first), "a.prefab").values()) == ["axe", "gem"]
+
+
+def test_undoing_a_turn_gives_its_lines_back_to_their_authors(game):
+    def script(speed, jump):
+        return {"a.gd": f"speed = {speed}\nvar a\nvar b\nvar c\njump = {jump}\n"}
+
+    game.write(script(0, 0))
+    first = turn(game, "one", script(1, 0))
+    second = turn(game, "two", script(2, 0))
+    third = turn(game, "three", script(2, 3))
+    game.call(api.UndoTurn(second))
+    found = lines(game, api.Span(first))
+    assert (found["+speed = 1"], found["+jump = 3"]) == ("one, brought back", "three")
+    assert lines(game, api.Span(third))["-speed = 2"] == "restore"
+    game.undo()
+    found = lines(game, api.Span(first))
+    assert (found["+speed = 2"], found["+jump = 3"]) == ("two, brought back", "three")
+
+
+def test_undoing_a_turn_gives_its_fields_back_to_their_authors(game):
+    game.write({"a.tscn": level()})
+    first = turn(game, "one", {"a.tscn": level(300)})
+    second = turn(game, "two", {"a.tscn": level(400)})
+    turn(game, "three", {"a.tscn": level(400, more="z_index = 1\n")})
+    game.call(api.UndoTurn(second))
+    assert rows(game, api.Span(first)) == {
+        "Player.speed": "one, brought back",
+        "Player.z_index": "three",
+    }
+
+
+@pytest.mark.parametrize("mover", ["move", "user"])
+def test_a_file_that_was_moved_and_edited_keeps_the_authors_of_its_other_lines(game, mover):
+    text = "".join(f"var speed_of_enemy_{number} = {number}\n" for number in range(20))
+
+    def move():
+        (game.root / "a.gd").unlink()
+        game.write({"b.gd": text + "var jump\n"})
+
+    first = turn(game, "one", {"a.gd": text})
+    turn(game, "move", move) if mover == "move" else move()
+    found = lines(game, api.Span(first), "b.gd")
+    assert found.pop("+var jump") == mover
+    assert set(found.values()) == {"one"}

@@ -34,6 +34,22 @@ class Step(NamedTuple):
     previous: Snapshot | None  # None if the oldest snapshot has the file already
 
 
+class _EitherEnd(NamedTuple):
+    """Reads a version from the end of a comparison that has it."""
+
+    old: TreeReader
+    new: TreeReader
+
+    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
+        return self._having(path, entry).beginning(path, entry)
+
+    def read(self, path: ProjectPath, entry: Entry) -> bytes:
+        return b"".join(self._having(path, entry).pieces(path, entry))
+
+    def _having(self, path: ProjectPath, entry: Entry) -> TreeReader:
+        return self.old if self.old.view.entry(path) == entry else self.new
+
+
 class FileHistory:
     """The changes that led to a version of a file, oldest first. Content is read on demand."""
 
@@ -96,7 +112,8 @@ class FileHistory:
         if (newest := snapshots.newest(project.catalog)) is None:
             return [Step("unknown", entry, None, None)]
         then = TreeReader(project, newest, project.store.view(newest.manifest))
-        old_path = find_moves(list(diff(then.view, now.view))).get(path, path)
+        moves = find_moves(list(diff(then.view, now.view)), _EitherEnd(then, now))
+        old_path = moves.get(path, path)
         steps = self._stored_steps(old_path, newest)
         before = then.view.entry(old_path)
         if before == entry:
