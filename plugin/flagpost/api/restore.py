@@ -69,6 +69,7 @@ class Restore(Request[Restored], frozen=True):
     read_all: bool = False
     picks: dict[ProjectPath, dict[str, Side]] = {}
     parts: Parts | None = None
+    old_path: ProjectPath | None = None  # the one file of `paths` gets what this had, and stays put
 
 
 class UndoTurn(Request[Restored], frozen=True):

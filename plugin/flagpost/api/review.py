@@ -32,12 +32,14 @@ class ChangesOf(Request[Changes], frozen=True):
 class Span(Struct, frozen=True):
     """Two points in time, as IDs, where None is now.
 
-    With `turn`, it is from a message to its turn's end.
+    With `turn`, it is from a message to its turn's end. With `alone`, the old end is empty, so
+    that each file of the new end is seen whole.
     """
 
     old: str | None
     new: str | None = None
     turn: bool = False
+    alone: bool = False
 
 
 class DetailedChange(Change, frozen=True):

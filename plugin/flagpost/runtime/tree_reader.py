@@ -51,8 +51,10 @@ def readers_for(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeR
         view = project.store.view(snapshot.manifest) if snapshot else project.current_view(task)
         return TreeReader(project, snapshot, view)
 
-    first, last = ends_of(span, project.catalog)
-    return reader(first), reader(last)
+    old, new = map(reader, ends_of(span, project.catalog))
+    if span.alone:
+        old = old._replace(view=View(old.view.manifest, lambda _: {}))
+    return old, new
 
 
 def ends_of(span: api.Span, catalog: Catalog) -> tuple[Snapshot | None, Snapshot | None]:

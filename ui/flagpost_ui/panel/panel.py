@@ -106,6 +106,14 @@ class Panel(QWidget):
         """List the safety snapshots and pinned checkpoints."""
         self._dialogs.history.open()
 
+    def show_versions(self, path: str) -> None:
+        """List the versions of a file, which is named from the project's root."""
+        self._dialogs.show_versions(path)
+
+    def show_deleted_files(self) -> None:
+        """List the deleted files, to bring one back."""
+        self._dialogs.deleted_files.open()
+
     def show_coverage(self) -> None:
         """Show what a checkpoint covers, and what it leaves out."""
         self._dialogs.coverage.open()
@@ -162,6 +170,7 @@ class Panel(QWidget):
         self._sending.accepted.connect(self._show_newest)
         self._sending.changed.connect(self._on_work_changed)
         self._row_actions.review.connect(self._dialogs.show_review)
+        self._row_actions.versions.connect(self.show_versions)
         self._row_actions.pin.connect(self._pin)
         self._row_actions.file_activated.connect(self.file_activated)
 
@@ -216,6 +225,7 @@ class Panel(QWidget):
         header.search.clicked.connect(self._view.search.begin)
         header.menu.addAction(self.tr("Rewind…"), self._rewind)
         header.menu.addAction(self.tr("History…"), self.show_history)
+        header.menu.addAction(self.tr("Deleted files…"), self.show_deleted_files)
         header.menu.addAction(self.tr("Coverage…"), self.show_coverage)
         header.menu.addAction(self.tr("Set up editors…"), self._view.setup_offer.show_all)
         header.menu.addAction(

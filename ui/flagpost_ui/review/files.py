@@ -1,6 +1,6 @@
 """The changed files under their folders, as one flat list that lays out only what is on screen."""
 
-from PySide6.QtCore import QAbstractTableModel, QCoreApplication, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QCoreApplication, QModelIndex, QPoint, Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from flagpost.api import ReviewItem
@@ -10,7 +10,7 @@ from flagpost_ui.widgets.lists import TRAILING, Index, LongList
 from flagpost_ui.widgets.text import tooltip
 
 _ROOT = QModelIndex()
-_TONES: dict[str, theme.Tone] = {
+TONES: dict[str, theme.Tone] = {
     "added": "good",
     "modified": "warning",
     "deleted": "danger",
@@ -64,7 +64,7 @@ class _Files(QAbstractTableModel):
             case ReviewItem(), Qt.ItemDataRole.TextAlignmentRole if not is_name_column:
                 return TRAILING
             case ReviewItem(), Qt.ItemDataRole.DecorationRole if is_name_column:
-                return icons.for_row(row.kind, _TONES[row.kind], self._view)
+                return icons.for_row(row.kind, TONES[row.kind], self._view)
         return None
 
     def _describe(self, item: ReviewItem) -> str:
@@ -126,6 +126,10 @@ class FileList(LongList):
     def current(self) -> ReviewItem | None:
         row = self._files.rows[index.row()] if (index := self.currentIndex()).isValid() else None
         return row if isinstance(row, ReviewItem) else None
+
+    def file_at(self, position: QPoint) -> str | None:
+        row = self._files.rows[index.row()] if (index := self.indexAt(position)).isValid() else None
+        return row.path if isinstance(row, ReviewItem) and not row.folder else None
 
     def chosen(self) -> list[ReviewItem]:
         """Return the selected files."""

@@ -26,6 +26,7 @@ from flagpost_ui.review.files import FileList
 from flagpost_ui.review.picks import Picks
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import ENTER_KEYS
+from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.widgets.labels import Label
 
 _NOW = "now"
@@ -38,6 +39,7 @@ class ReviewDialog(QDialog):
 
     revert_requested = Signal(object, str)  # a Restore of paths or parts, and where it goes
     message_requested = Signal(object)  # a MessageLink
+    versions_requested = Signal(object)  # a path
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent)
@@ -58,6 +60,11 @@ class ReviewDialog(QDialog):
         pause.timeout.connect(self._refilter)
         self._filter.textEdited.connect(lambda: pause.start())
         self._files = FileList()
+        add_file_menu(
+            self._files,
+            lambda position: self._files.file_at(position) if self._may_revert else None,
+            self.versions_requested,
+        )
         self._detail = Detail(self._activities)
         self._detail.blame.message_requested.connect(lambda: self.accept())
         self._detail.blame.message_requested.connect(self.message_requested)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
 from flagpost.base import paths
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.editors.protocol import Unsaved
 from flagpost_ui.widgets import controls
+from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.widgets.text import tooltip
 from flagpost_ui.workbench import files
 from flagpost_ui.workbench.files import ChangedOnDisk, Content, NotSaved, TextFile
@@ -28,6 +29,7 @@ class Tabs(QTabWidget):
 
     changed = Signal()  # the tabs, the current one's details, or the hold
     reloaded = Signal()  # Flagpost has changed the project's files
+    versions_requested = Signal(object)  # a path
     noticed = Signal(str)  # a sentence for the status bar
 
     def __init__(self, root: Path, parent: QWidget | None = None) -> None:
@@ -46,6 +48,11 @@ class Tabs(QTabWidget):
         self.setUsesScrollButtons(True)
         self.currentChanged.connect(self.check_current)
         self.currentChanged.connect(self.changed)
+        add_file_menu(self.tabBar(), self._file_at, self.versions_requested)
+
+    def _file_at(self, position: QPoint) -> ProjectPath | None:
+        page = self.widget(self.tabBar().tabAt(position))
+        return page.path if isinstance(page, Page) else None
 
     def pages(self) -> list[Page]:
         return [page for i in range(self.count()) if isinstance(page := self.widget(i), Page)]

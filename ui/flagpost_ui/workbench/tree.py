@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QStyle, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -10,6 +10,7 @@ from flagpost.base import paths
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.errors import cause
 from flagpost_ui.widgets.controls import ENTER_KEYS
+from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.workbench import files
 from flagpost_ui.workbench.jobs import Jobs, OffThread
 
@@ -22,6 +23,7 @@ class Tree(QTreeWidget):
 
     # An object, because a name that is not valid UTF-8 would not survive as a Qt string.
     file_chosen = Signal(object)
+    versions_requested = Signal(object)
     noticed = Signal(str)
 
     def __init__(self, root: Path, parent: QWidget | None = None) -> None:
@@ -42,6 +44,7 @@ class Tree(QTreeWidget):
         self.setExpandsOnDoubleClick(False)
         self.itemExpanded.connect(self._on_expanded)
         self.itemClicked.connect(self._choose)
+        add_file_menu(self, self._file_at, self.versions_requested)
         self.refresh()
 
     def refresh(self) -> None:
@@ -52,6 +55,10 @@ class Tree(QTreeWidget):
             self._choose(self.currentItem())
         else:
             super().keyPressEvent(event)
+
+    def _file_at(self, position: QPoint) -> ProjectPath | None:
+        row = self.itemAt(position)
+        return row.path if isinstance(row, _Row) and not row.folder else None
 
     def _choose(self, row: QTreeWidgetItem | None) -> None:
         if isinstance(row, _Row):

@@ -58,6 +58,8 @@ class Workbench(QMainWindow):
         self._add_menus()
 
         self.tree.file_chosen.connect(self.tabs.open)
+        self.tree.versions_requested.connect(self.panel.show_versions)
+        self.tabs.versions_requested.connect(self.panel.show_versions)
         self.tree.noticed.connect(self._notice)
         self.panel.file_activated.connect(self.arrangement.show_everything)
         self.panel.file_activated.connect(self.tabs.open)
@@ -178,6 +180,7 @@ class Workbench(QMainWindow):
         _add(project, self.tr("&Checkpoint Now"), self.panel.checkpoint_now, "Ctrl+Shift+K")
         project.addSeparator()
         _add(project, self.tr("&History…"), self.panel.show_history, "Ctrl+Shift+H")
+        _add(project, self.tr("&Deleted Files…"), self.panel.show_deleted_files)
         _add(project, self.tr("Co&verage…"), self.panel.show_coverage)
         project.addSeparator()
         preferences = _add(project, self.tr("&Preferences…"), self.panel.show_preferences, "Ctrl+,")

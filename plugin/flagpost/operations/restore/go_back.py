@@ -8,6 +8,7 @@ from flagpost.changes.file_merge import Choices
 from flagpost.errors import FlagpostError
 from flagpost.restore import runner, targets
 from flagpost.restore.chosen_parts import ChosenParts
+from flagpost.restore.earlier_content import EarlierContent
 from flagpost.restore.job import Job
 from flagpost.restore.proposal import Target
 from flagpost.restore.records import RestoreRecord
@@ -73,6 +74,8 @@ def _target_for(request: api.Restore, point: ids.Point, catalog: Catalog) -> Tar
         _, end = ends_of(request.parts.span, catalog)
         choices = Choices(request.sides, request.picks)
         return ChosenParts(point.required_snapshot(), end, request.parts.files, choices)
+    if request.old_path and request.paths:
+        return EarlierContent(point.required_snapshot(), request.old_path, request.paths[0])
     if request.paths:
         return targets.ChosenPaths(point.required_snapshot(), request.paths)
     if request.keep_my_edits:
@@ -91,6 +94,8 @@ def _validate(request: api.Restore, point: ids.Point, message: Row | None) -> No
     """Refuse options that do not go together, and messages that cannot be restored."""
     if request.parts and (request.paths or request.keep_my_edits or request.mode != "files"):
         raise FlagpostError("Picked changes are reverted by themselves, in the files only.")
+    if request.old_path and len(request.paths) != 1:
+        raise FlagpostError("An earlier name goes with exactly one file.")
     if request.paths and request.keep_my_edits:
         raise FlagpostError("Either revert chosen files or keep your edits, one at a time.")
     if request.mode == "conversation" and (request.paths or request.keep_my_edits):

@@ -18,9 +18,11 @@ from flagpost_ui.dialogs.history import HistoryDialog
 from flagpost_ui.dialogs.preferences import PreferencesDialog
 from flagpost_ui.dialogs.rewind import RewindDialog
 from flagpost_ui.panel.transcript.feed import NEW, Feed
+from flagpost_ui.versions.deleted import DeletedFilesDialog
 
 if TYPE_CHECKING:
     from flagpost_ui.review.window import ReviewDialog
+    from flagpost_ui.versions.window import VersionsDialog
 
 
 class DialogOpener(QObject):
@@ -31,6 +33,7 @@ class DialogOpener(QObject):
     message_picked = Signal(object)  # a MessageLink
     rewound = Signal(object, str)  # a Restore, and its message's text
     snapshot_picked = Signal(str, str)  # its ID and its label
+    _version_picked = Signal()  # closes the dialog that the versions were opened from
 
     def __init__(self, bridge: Bridge, feed: Feed, panel: QWidget) -> None:
         super().__init__(panel)
@@ -60,6 +63,29 @@ class DialogOpener(QObject):
         dialog = ReviewDialog(self._bridge, self._panel)
         dialog.message_requested.connect(self.message_picked)
         dialog.revert_requested.connect(self.rewound)
+        dialog.versions_requested.connect(self.show_versions)
+        self._version_picked.connect(dialog.close)
+        return dialog
+
+    def show_versions(self, path: str) -> None:
+        self._versions.open_on(path)
+
+    @cached_property
+    def _versions(self) -> "VersionsDialog":
+        from flagpost_ui.versions.window import VersionsDialog  # as slow to import as the review
+
+        dialog = VersionsDialog(self._bridge, self._panel)
+        dialog.accepted.connect(self._version_picked)
+        dialog.message_requested.connect(self.message_picked)
+        dialog.restore_requested.connect(self.rewound)
+        return dialog
+
+    @cached_property
+    def deleted_files(self) -> DeletedFilesDialog:
+        dialog = DeletedFilesDialog(self._bridge, self._panel)
+        dialog.restore_requested.connect(self.rewound)
+        dialog.versions_requested.connect(self.show_versions)
+        self._version_picked.connect(dialog.close)
         return dialog
 
     @cached_property

@@ -26,6 +26,7 @@ class RowActions(QObject):
     pin = Signal(object)  # the Message, whose `pinned` is to be turned over
     stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn
     review = Signal(object)  # a Span, or an EarlierVersion
+    versions = Signal(object)  # a path
     unfolding = Signal()
     file_activated = Signal(str)
     failed = Signal(object)

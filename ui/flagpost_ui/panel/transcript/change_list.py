@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -104,6 +104,10 @@ class ChangeList(LongList):
         self.verticalHeader().setDefaultSectionSize(line)
         self.setFixedHeight(line * min(len(changes), _MOST_LINES) + 2 * self.frameWidth())
         self.activated.connect(self._activate)
+
+    def file_at(self, position: QPoint) -> str | None:
+        row = self.indexAt(position).row()
+        return None if row < 0 or self._changes[row].folder else self._changes[row].path
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

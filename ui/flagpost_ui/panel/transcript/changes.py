@@ -12,6 +12,7 @@ from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
 from flagpost_ui.panel.transcript.summaries import SceneSummaries, SummaryLine, may_have_summary
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, discard
+from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.text import file_count
 
@@ -105,6 +106,7 @@ class ChangedFiles(QWidget):
     def _list_all(self, changes: list[Change]) -> QWidget:
         files = ChangeList(changes, self._summaries)
         files.file_activated.connect(self._row_actions.file_activated)
+        add_file_menu(files, files.file_at, self._row_actions.versions)
         return files
 
     def _list_files(self) -> QWidget:
@@ -134,6 +136,8 @@ class ChangedFiles(QWidget):
             "deleted": self.tr("Deleted: {path}"),
         }
         button.explain(reasons[change.kind].format(path=name))
+        if not change.folder:
+            add_file_menu(button, lambda _: change.path, self._row_actions.versions)
         if not gone and not change.folder:
             button.setCursor(Qt.CursorShape.PointingHandCursor)
             button.clicked.connect(partial(self._activate, change.path))

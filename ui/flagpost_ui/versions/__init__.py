@@ -1,0 +1,1 @@
+"""The versions of one file, and the files that were deleted."""
