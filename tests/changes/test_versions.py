@@ -81,6 +81,45 @@ def test_a_new_file_does_not_inherit_the_past_of_one_that_moved_away(game):
     assert rows(game, "b.gd") == [("a.gd", "added", "unknown"), ("b.gd", "moved", "turn")]
 
 
+def test_a_file_that_is_moved_and_edited_at_once_keeps_its_past(game):
+    game.write({"a.gd": SCRIPT})
+    turn(game, "both", {"b.gd": SCRIPT + "var speed\n"}, [("a.gd", "b.gd")])
+    assert rows(game, "b.gd") == [("a.gd", "added", "unknown"), ("b.gd", "moved", "turn")]
+    assert game.call(api.DeletedFiles()).versions == []
+
+
+def test_a_file_is_followed_through_names_that_others_use(game):
+    game.write({"a.gd": SCRIPT, "c.gd": "var replaced = true\n"})
+    turn(game, "move", {}, [("a.gd", "b.gd")])
+    turn(game, "shift", {"b.gd": "var newcomer = true\n"}, [("b.gd", "c.gd")])
+    for name in ("a.gd", "c.gd"):
+        assert [each.path for each in versions(game, name)] == ["a.gd", "b.gd", "c.gd"]
+    assert rows(game, "b.gd") == [("b.gd", "added", "turn")]
+
+
+def test_content_from_before_a_move_goes_under_the_new_name_and_is_undone(game):
+    game.write({"a.gd": SCRIPT, "a.gd.uid": "uid://abc"})
+    turn(game, "move", {"b.gd": "new"}, [("a.gd", "b.gd"), ("a.gd.uid", "b.gd.uid")])
+    game.write({"a.gd": "another"})
+    first = versions(game, "b.gd")[0]
+    game.restore(first.id, paths=["b.gd"], old_path=first.path)
+    assert [game.read(name) for name in ("b.gd", "b.gd.uid", "a.gd")] == [
+        SCRIPT,
+        "uid://abc",
+        "another",
+    ]
+    for paths, old_path, why in (
+        (["b.gd"], "a.gd", "no different"),
+        (["b.gd"], "never", "no readable file"),
+        (["gone"], "a.gd", "is gone"),
+        (["a.gd", "b.gd"], "a.gd", "exactly one"),
+    ):
+        with pytest.raises(FlagpostError, match=why):
+            game.restore(first.id, paths=paths, old_path=old_path)
+    game.undo()
+    assert game.read("b.gd") == "new"
+
+
 def test_a_deleted_file_is_found_by_name_and_brought_back(game):
     game.write({"art/Boss.png": "boss", "art/Boss.png.import": "x", "m": "moves", "back": "b"})
     gone = dict.fromkeys(["art/Boss.png", "art/Boss.png.import", "back"])

@@ -93,7 +93,9 @@ class _History:
         end = len(self._chain)
         last = next((i for i in reversed(range(end)) if _is_file(self._entry(i, path))), end)
         for index in range(last + 1, end):
-            if _is_file(self._entry(index - 1, path)) and not self._entry(index, path):
+            before, after = self._entry(index - 1, path), self._entry(index, path)
+            has_changed = _is_file(before) and before != after
+            if has_changed and (not after or self._may_compare(index - 1, index, path)):
                 path = self._moved_to(index - 1, index, path) or path
         return path
 
@@ -113,11 +115,16 @@ class _History:
                 if not after and self._is_another_file(earlier, later, path, found):
                     break
                 old_path = self._moved_from(earlier, later, path, before) if after else path
+                is_newcomer = after and old_path == path and self._was_vacated(earlier, later, path)
                 if old_path != path:
                     before = self._entry(earlier, old_path)
+                elif is_newcomer:
+                    before = None
                 origin = self._origins[earlier] if later == earlier + 1 else "unknown"
                 snapshot, previous = self._chain[later], self._chain[earlier]
                 found.append(Version(snapshot, path, after, origin, previous, old_path, before))
+                if is_newcomer:
+                    break
                 path = old_path
             later, after = earlier, before
         return found
@@ -141,6 +148,10 @@ class _History:
         is_new = bool(since) and since[-1].origin != "restore"
         return is_new and self._moved_to(earlier, later, path) is not None
 
+    def _was_vacated(self, earlier: int, later: int, path: ProjectPath) -> bool:
+        """Return whether a diff that was made shows the name's earlier file moving away."""
+        return path in self._moves_by_step.get((earlier, later), {}).values()
+
     def _moved_to(self, earlier: int, later: int, path: ProjectPath) -> ProjectPath | None:
         return next((new for new, old in self._moves(earlier, later).items() if old == path), None)
 
@@ -148,11 +159,18 @@ class _History:
         self, earlier: int, later: int, path: ProjectPath, before: Entry | None
     ) -> ProjectPath:
         """Return the name that a changed file had before, which is mostly the same."""
-        if before:
-            if self._names_left <= 0:
-                return path
-            self._names_left -= _NAMES_PER_DIFF + self._width(later, path)
+        if before and not self._may_compare(earlier, later, path):
+            return path
         return self._moves(earlier, later).get(path, path)
+
+    def _may_compare(self, earlier: int, later: int, path: ProjectPath) -> bool:
+        """Return whether an edit still gets a whole diff, and count its cost."""
+        if (earlier, later) in self._moves_by_step:
+            return True
+        if self._names_left <= 0:
+            return False
+        self._names_left -= _NAMES_PER_DIFF + self._width(later, path)
+        return True
 
     def _width(self, index: int, path: ProjectPath) -> int:
         """Count the names in the folders above a path."""

@@ -40,7 +40,8 @@ def list_deleted(request: api.DeletedFiles, project: OpenProject, task: Task) ->
 def _describe(catalog: Catalog, version: Version) -> api.FileVersion:
     turn = version.snapshot.turn if version.previous else None
     sql = "select substr(text, 1, ?) from messages where id = ?"
-    prompts = catalog.column(sql, _PROMPT_LENGTH, turn) if turn else []
+    prompts = catalog.column(sql, _PROMPT_LENGTH + 1, turn) if turn else []
+    prompt = prompts[0] if prompts else ""
     return api.FileVersion(
         id=ids.of_snapshot(version.snapshot),
         path=version.path,
@@ -51,7 +52,7 @@ def _describe(catalog: Catalog, version: Version) -> api.FileVersion:
         moved_from=version.old_path if version.kind == "moved" else None,
         previous=ids.of_snapshot(version.previous) if version.previous else None,
         message=turn if prompts else None,
-        prompt=prompts[0] if prompts else "",
+        prompt=prompt if len(prompt) <= _PROMPT_LENGTH else prompt[:-1] + "…",
     )
 
 
