@@ -63,8 +63,8 @@ def test_turns_changes_go_and_the_users_stay():
 
 
 def test_every_edit_of_the_user_is_merged_in_order():
-    changes = turn({"a": "T\n2\n3\n"}), user({"a": "T\nU\n3\n"}), user({"a": "T\nU\nV\n"})
-    check(replay({"a": "1\n2\n3\n"}, *changes), {"a": "1\nU\nV\n"}, merged=["a"])
+    changes = turn({"a": "T\n\n2\n3\n"}), user({"a": "T\n\nU\n3\n"}), user({"a": "T\n\nU\nV\n"})
+    check(replay({"a": "1\n\n2\n3\n"}, *changes), {"a": "1\n\nU\nV\n"}, merged=["a"])
 
 
 def test_edit_before_the_turn_needs_no_merge():
@@ -120,22 +120,22 @@ def test_what_cannot_be_merged_stays_as_it_is_and_says_why(name, versions, reaso
 
 @pytest.mark.parametrize(("over", "reasons"), [(0, []), (1, [ConflictReason.TOO_LARGE])])
 def test_file_is_merged_up_to_the_size_limit(over, reasons):
-    large = "T\n" + "U" * (MAX_MERGE - 3 + over) + "\n"
-    replayed = replay({"a": "1\n2\n"}, turn({"a": "T\n2\n"}), user({"a": large}))
+    large = "T\n\n" + "U" * (MAX_MERGE - 4 + over) + "\n"
+    replayed = replay({"a": "1\n\n2\n"}, turn({"a": "T\n\n2\n"}), user({"a": large}))
     assert [each.reason for each in replayed.conflicts] == reasons
 
 
 @pytest.mark.parametrize(
     ("name", "by_turn", "by_user", "result"),
     [
-        ("a.png", file("T\n2\n"), file("T\n2\n", 0o755), file("1\n2\n", 0o755)),
-        ("a.png", file("1\n2\n", 0o755), file("U", 0o755), file("U")),
-        ("a", file("T\n2\n", 0o755), file("T\nU\n", 0o755), file("1\nU\n")),
-        ("a", file("T\n2\n"), file("T\nU\n", 0o755), file("1\nU\n", 0o755)),
+        ("a.png", file("T\n\n2\n"), file("T\n\n2\n", 0o755), file("1\n\n2\n", 0o755)),
+        ("a.png", file("1\n\n2\n", 0o755), file("U", 0o755), file("U")),
+        ("a", file("T\n\n2\n", 0o755), file("T\n\nU\n", 0o755), file("1\n\nU\n")),
+        ("a", file("T\n\n2\n"), file("T\n\nU\n", 0o755), file("1\n\nU\n", 0o755)),
     ],
 )
 def test_mode_is_merged_apart_from_content(name, by_turn, by_user, result):
-    replayed = replay({name: "1\n2\n"}, turn({name: by_turn}), user({name: by_user}))
+    replayed = replay({name: "1\n\n2\n"}, turn({name: by_turn}), user({name: by_user}))
     check(replayed, {name: result}, merged=[name])
 
 

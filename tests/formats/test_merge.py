@@ -59,14 +59,14 @@ def test_users_line_survives_among_repeated_lines(versions, at):
 @pytest.mark.parametrize(
     ("base", "ours", "theirs", "expected"),
     [
-        (b"a\nB\n", b"a\r\nb\r\n", b"A\nB\n", b"A\r\nb\r\n"),
-        (b"a\r\nB\nc", b"a\r\nb\nc", b"a\r\nB\nC", b"a\r\nb\nC"),
+        (b"a\n-\nB\n", b"a\r\n-\r\nb\r\n", b"A\n-\nB\n", b"A\r\n-\r\nb\r\n"),
+        (b"a\r\nB\n-\nc", b"a\r\nb\n-\nc", b"a\r\nB\n-\nC", b"a\r\nb\n-\nC"),
         (b"a\n", b"b\n", b"c\n", ConflictReason.SAME_LINES),
         (b"\0\n1\n2", b"\0\n3\n2", b"\0\n1\n4", ConflictReason.NOT_TEXT),
         ("é\nB\n".encode(), b"\xe9\nb\n", "é\nB\nü\n".encode(), ConflictReason.ENCODING),
         (b"a\nB\n", BOM + b"a\nb\n", b"top\na\nB\n", BOM + b"top\na\nb\n"),
-        (BOM + b"A\nb\n", BOM + b"a\nb\n", BOM + b"top\nA\nb\n", BOM + b"top\na\nb\n"),
-        (b"a\nB", b"a\nb", b"a\nB\nend", b"a\nb\nend"),
+        (BOM + b"a\nB\n", BOM + b"a\nb\n", BOM + b"top\na\nB\n", BOM + b"top\na\nb\n"),
+        (b"A\nb", b"a\nb", b"A\nb\nend", b"a\nb\nend"),
         (b"a", b"a\r\nb", b"top\r\na", b"top\r\na\r\nb"),
     ],
     ids=[

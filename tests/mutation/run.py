@@ -42,6 +42,7 @@ MODULES = {
     ),
     "timeline.archive": "timeline/test_archive.py",
     "formats.text.merge_lines": "formats/test_merge_rules.py",
+    "formats.text.kept_lines": "formats/test_merge_rules.py",
     "changes.edit_replay": "changes/test_edit_replay.py",
     "changes.overlay": "changes/test_overlay.py",
     "restore.confirmation": "restore/test_confirmation.py restore/test_edits_taken.py",

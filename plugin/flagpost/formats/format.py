@@ -41,7 +41,7 @@ class ConflictReason(Enum):
     TOO_LARGE = "{sides} both changed it, and it is too large to merge"
     NOT_TEXT = "{sides} both changed it, and it is not text"
     ENCODING = "{sides} both changed it, and one changed its encoding"
-    SAME_LINES = "{sides} changed the same lines"
+    SAME_LINES = "{sides} changed the same or neighbouring lines"
     SAME_FIELDS = "{sides} changed the same objects"
     UNREADABLE = "{sides} both changed it, and it cannot be read as a scene"
     WOULD_BREAK = "{sides} both changed it, and a merge would break it"

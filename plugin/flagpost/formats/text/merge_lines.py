@@ -6,7 +6,7 @@ import re
 from typing import TypeVar
 
 from flagpost.formats.format import ConflictReason
-from flagpost.formats.text.matching import hunks
+from flagpost.formats.text.kept_lines import kept_lines
 
 T = TypeVar("T")
 
@@ -78,20 +78,17 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _merge_lines(*texts: str) -> str | None:
-    """Apply both sides' hunks to the base. Return None if two overlap, or insert at one place."""
-    base, *sides = (re.findall(r"[^\n]*\n", text) for text in texts)
-    changes = sorted(
-        {
-            (hunk.start, hunk.end, "".join(side[hunk.new_start : hunk.new_end]))
-            for side in sides
-            for hunk in hunks(base, side)
-        }
-    )
-    for (start, end, _), (next_start, next_end, _) in itertools.pairwise(changes):
-        if next_start < end or start == end == next_start == next_end:
+    """Merge each stretch between lines that both sides kept. Return None if they differ in one.
+
+    So edits that touch are a conflict: only an unchanged line between them shows them unrelated.
+    """
+    base, ours, theirs = versions = [re.findall(r"[^\n]*\n", text) for text in texts]
+    in_ours, in_theirs = kept_lines(base, ours), kept_lines(base, theirs)
+    kept = [(n, in_ours[n], in_theirs[n]) for n in in_ours if n in in_theirs]
+    merged: list[str] = []
+    for after, until in itertools.pairwise([(-1, -1, -1), *kept, tuple(map(len, versions))]):
+        was, our, their = (v[a + 1 : b] for v, a, b in zip(versions, after, until, strict=True))
+        if was != our != their != was:
             return None
-    pieces, done = [], 0
-    for start, end, text in changes:
-        pieces += ["".join(base[done:start]), text]
-        done = end
-    return "".join(pieces + base[done:])
+        merged += _merge_value(was, our, their) + base[until[0] : until[0] + 1]
+    return "".join(merged)
