@@ -48,6 +48,7 @@ class DetailedChange(Change, frozen=True):
     origin: Author = "unknown"
     objects: list[ObjectRow] | None = None  # None for a file that is not read as objects
     note: str | None = None  # a sentence: why a scene has no rows, or that it was moved
+    moved_from: ProjectPath | None = None  # that path is listed too, as deleted or modified
 
 
 class DetailedChanges(Result, frozen=True):
@@ -149,6 +150,7 @@ class Compare(Request[Compared], frozen=True):
     path: ProjectPath
     moved_from: ProjectPath | None = None
     as_text: bool = False
+    added: bool = False  # what had its name before is another file, which was moved
 
 
 class FileParts(Struct, frozen=True):

@@ -45,7 +45,9 @@ def find_moves(steps: list[Step], reader: Reader | None = None) -> dict[ProjectP
     return finder.found
 
 
-def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set[ProjectPath]:
+def with_related_paths(
+    steps: list[Step], asked: Collection[ProjectPath], reader: Reader | None = None
+) -> set[ProjectPath]:
     """Return the steps' paths that are asked for, with all that has to go with them.
 
     That is a folder's content, an asset's sidecars, the other half of a move, and the folders that
@@ -58,9 +60,10 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
     if missing := sorted(wanted - reached):
         name = printable(missing[0]) or "The project"
         raise FlagpostError(f"{name} is no different there, or is not covered.")
-    partner = find_moves(steps)
-    moved_folders = _moved_folders(partner, by_path)
-    partner |= {old: new for new, old in partner.items()}
+    # The steps lead back in time. Reversed, they give the moves that a review shows.
+    goes_to = find_moves([Step(step.path, step.after, step.before) for step in steps], reader)
+    comes_from = {target: source for source, target in goes_to.items()}
+    moved_folders = _moved_folders(comes_from, by_path)
     inside: dict[ProjectPath, set[ProjectPath]] = {}  # steps directly inside, not yet chosen
     for path in by_path:
         inside.setdefault(split(path)[0], set()).add(path)
@@ -71,7 +74,8 @@ def with_related_paths(steps: list[Step], asked: Collection[ProjectPath]) -> set
             continue
         chosen.add(path)
         asset, folder = asset_path(path) or path, split(path)[0]
-        queue += [partner.get(path, path), *(asset + ending for ending in SIDECARS)]
+        queue += [goes_to.get(path, path), comes_from.get(path, path)]
+        queue += [asset + ending for ending in SIDECARS]
         if not (asset in by_path and by_path[asset].was_folder):
             queue.append(asset)
         if not by_path[path].is_folder:  # a folder that is there now has to be emptied

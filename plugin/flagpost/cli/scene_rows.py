@@ -52,6 +52,8 @@ def _value(text: str | None) -> str:
 def change_object(change: DetailedChange, *, objects: bool) -> dict[str, object]:
     """Return one of `diff`'s changes as --json gives it."""
     found: dict[str, object] = {"path": change.path, "kind": change.kind, "origin": change.origin}
+    if change.moved_from:
+        found["moved_from"] = change.moved_from
     if objects:
         rows = change.objects
         found["objects"] = None if rows is None else [_row_object(row) for row in rows]

@@ -46,7 +46,7 @@ class ChosenPaths:
         asked = set(self.paths)
         whole = _plan_back(present, self.source, asked)
         whole = uncovered.bring_back(whole, present, _view_of(present, self.source))
-        chosen = with_related_paths(whole.steps, asked)
+        chosen = with_related_paths(whole.steps, asked, MergeContents(present, self.source))
         steps = [step for step in whole.steps if step.path in chosen]
         left_alone = [each for each in whole.left_alone if is_within(each.path, asked)]
         return Proposal(Plan(steps, left_alone))

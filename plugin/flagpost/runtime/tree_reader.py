@@ -44,6 +44,24 @@ class TreeReader(NamedTuple):
         return (self.snapshot.label or "Checkpoint") if self.snapshot else "Now"
 
 
+class SpanReader(NamedTuple):
+    """Reads a version of a file from whichever end of a comparison has it."""
+
+    old: TreeReader
+    new: TreeReader
+    task: Task
+
+    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
+        return next(self._pieces(path, entry), b"")
+
+    def read(self, path: ProjectPath, entry: Entry) -> bytes:
+        return b"".join(self._pieces(path, entry))
+
+    def _pieces(self, path: ProjectPath, entry: Entry) -> Iterator[bytes]:
+        self.task.check()
+        return (self.old if self.old.view.entry(path) == entry else self.new).pieces(path, entry)
+
+
 def readers_for(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeReader, TreeReader]:
     """Return a reader for the old end of a span, and one for the new."""
 

@@ -32,7 +32,7 @@ def _load(
     span: api.Span, item: api.ReviewItem, as_text: bool, call: Call
 ) -> tuple[api.Compared, object]:
     """Compare a file, and load what its preview needs. It runs on a worker."""
-    compared = call(api.Compare(span, item.path, item.moved_from, as_text))
+    compared = call(api.Compare(span, item.path, item.moved_from, as_text, item.kind == "added"))
     return compared, PREVIEWS[compared.kind].load(Comparison(span, item, compared), call)
 
 

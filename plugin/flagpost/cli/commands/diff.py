@@ -2,9 +2,10 @@
 
 import click
 
-from flagpost.api import DetailedDiff, Patch, Span
+from flagpost.api import DetailedChange, DetailedDiff, Patch, Span
 from flagpost.cli import scene_rows, wording
 from flagpost.cli.calls import call
+from flagpost.cli.console import Console
 from flagpost.cli.invocation import Invocation, non_empty, shared_options
 from flagpost.workspace.roots import project_path
 
@@ -53,6 +54,21 @@ def command(
     elif not changes:
         console.note("No changes.")
     else:
-        for change in changes:
-            console.say(f"{change.kind:8}  {wording.path(change)}")
-            scene_rows.show_objects(console, change)
+        _show(console, changes)
+
+
+def _show(console: Console, changes: list[DetailedChange]) -> None:
+    """Print a row for each change, and one for both halves of a move."""
+    moved_away = {change.moved_from for change in changes}
+    for change in changes:
+        kind, name = str(change.kind), wording.path(change)
+        if change.moved_from:
+            kind, name = "moved", f"{change.moved_from} -> {name}"
+            if change.kind == "modified" and change.path not in moved_away:
+                name += "  (replacing another file)"
+        elif change.path in moved_away:
+            if change.kind == "deleted":
+                continue
+            kind = "added"
+        console.say(f"{kind:8}  {name}")
+        scene_rows.show_objects(console, change)

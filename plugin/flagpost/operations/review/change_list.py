@@ -7,7 +7,7 @@ from flagpost.changes import authors
 from flagpost.changes.moves import find_moves
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.tree_reader import TreeReader, difference, in_order, readers_for
+from flagpost.runtime.tree_reader import SpanReader, TreeReader, difference, in_order, readers_for
 from flagpost.timeline import ids, snapshots
 
 
@@ -28,18 +28,24 @@ def review(request: api.Review, project: OpenProject, task: Task) -> api.Reviewe
     old, new = readers_for(request.span, project, task)
     found = difference(old, new)
     steps = {step.path: step for step in found.steps}
-    edits = edits_of_span(old, new, task)
-    moved = find_moves(found.steps)
+    moved = find_moves(found.steps, SpanReader(old, new, task))
     moved_away = set(moved.values())
+    edits = edits_of_span(old, new, task)
+    for path, source in moved.items():
+        if not (steps[source].after or steps[path].before):  # both names are this file's alone
+            edits[path] = edits.get(source, []) + edits.get(path, [])
     items: dict[ProjectPath, api.ReviewItem] = {}
     for change in found.changes():  # sorted, so an asset comes before its sidecars
         path = change.path
-        if path in moved_away:
-            continue
         before, after = steps[moved.get(path, path)].before, steps[path].after
+        kind = change.kind
+        if path in moved_away and path not in moved:
+            if not after:
+                continue
+            before, kind = None, "added"  # a new file has taken the name
         item = api.ReviewItem(
             path=path,
-            kind="moved" if path in moved else change.kind,
+            kind="moved" if path in moved else kind,
             by=authors.author(edits, path),
             folder=change.folder,
             moved_from=moved.get(path),

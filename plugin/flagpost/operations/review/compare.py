@@ -24,7 +24,7 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
     """Compare one file's two versions in the way that its format has."""
     old, new = readers_for(request.span, project, task)
     path, old_path = request.path, request.moved_from or request.path
-    before, after = _file_entry(old, old_path), _file_entry(new, path)
+    before, after = None if request.added else _file_entry(old, old_path), _file_entry(new, path)
     entries = [entry for entry in (before, after) if entry]
     versions_of = (old, old_path, before), (new, path, after)
     beginnings = [r.beginning(p, e) for r, p, e in versions_of if e and e.kind == Kind.FILE]
@@ -43,10 +43,13 @@ def compare(request: api.Compare, project: OpenProject, task: Task) -> api.Compa
         versions = _content(old, old_path, before), _content(new, path, after)
         found = comparer.run(*versions, asset_finder([new, old], task), task)
 
+    notes = _entry_notes(before, after)
+    if (request.moved_from or request.added) and _file_entry(old, path):
+        notes.append("Another file had this name before.")
     return api.Compared(
         kind=found.preview,
         what=file_types.describe(path) if entries else "folder",
-        notes=[*_entry_notes(before, after), *found.notes],
+        notes=[*notes, *found.notes],
         old_size=before.size if before else None,
         new_size=after.size if after else None,
         lines=list(found.lines),

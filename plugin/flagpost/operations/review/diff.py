@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from flagpost import api
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.task import Task
-from flagpost.base.values import Change
 from flagpost.changes import authors
 from flagpost.changes.moves import find_moves, is_within
 from flagpost.errors import Damaged, FlagpostError, cause
@@ -18,7 +17,7 @@ from flagpost.operations.review.scene_pair import FileVersion, ScenePair
 from flagpost.runtime.asset_finder import asset_finder
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.tree_reader import TreeReader, difference, readers_for
+from flagpost.runtime.tree_reader import SpanReader, TreeReader, difference, readers_for
 
 
 @operation
@@ -39,10 +38,20 @@ def detailed_diff(
     wanted = set(request.paths)
     changes = [each for each in found.changes() if not wanted or is_within(each.path, wanted)]
     edits = edits_of_span(old, new, task) if changes and request.origins else {}
-    detailed = [_with_origin(change, edits) for change in changes]
+    moves = find_moves(found.steps, SpanReader(old, new, task)) if changes else {}
+    detailed = [
+        api.DetailedChange(
+            change.path,
+            change.kind,
+            change.folder,
+            origin=authors.author(edits, change.path),
+            moved_from=moves.get(change.path),
+        )
+        for change in changes
+    ]
     if not request.objects:
         return api.DetailedChanges(detailed)
-    reader = _ObjectReader(old, new, find_moves(found.steps), task)
+    reader = _ObjectReader(old, new, moves, task)
     return api.DetailedChanges([reader.with_objects(change) for change in detailed])
 
 
@@ -55,13 +64,6 @@ def _refuse_unknown(paths: list[ProjectPath], old: TreeReader, new: TreeReader) 
                 f"{printable(path)} is in neither version, or is not covered. "
                 "Name it from the project's root."
             )
-
-
-def _with_origin(
-    change: Change, edits: dict[ProjectPath, list[authors.Edit]]
-) -> api.DetailedChange:
-    origin = authors.author(edits, change.path)
-    return api.DetailedChange(change.path, change.kind, change.folder, origin=origin)
 
 
 class _ObjectReader:
@@ -93,13 +95,15 @@ class _ObjectReader:
         pair = ScenePair(FileVersion.at(self._old, old_path), FileVersion.at(self._new, path))
         if not pair.is_scene():
             return change
-        if path in self._new_paths:
+        before, after = pair.old.entry, pair.new.entry
+        if path in self._new_paths and not after:
             return replace(change, objects=[], note=f"It was moved to {self._new_paths[path]}.")
         objects = list(rows.flatten(pair.changes(self._find_asset, self._task)))
-        before, after = pair.old.entry, pair.new.entry
         note = None
         if old_path != path:
             note = f"It was moved from {old_path}."
+        elif path in self._new_paths:
+            note = f"It is compared with the file that was moved to {self._new_paths[path]}."
         elif not objects and before and after and before.digest != after.digest:
             note = scene.ONLY_NOISE
         return replace(change, objects=objects, note=note)
