@@ -186,13 +186,13 @@ def test_damaged_checkpoint_changes_nothing(game, message):
 
 
 def test_merged_file_is_stored_before_it_is_placed(game):
-    game.write({"a": "1\n2\n"})
+    game.write({"a": "1\n\n2\n"})
     turn = game.call(api.BeginTurn("prompt", "test"))
-    game.write({"a": "T\n2\n"})
+    game.write({"a": "T\n\n2\n"})
     game.call(api.EndTurn("test", id=turn.id))
-    game.write({"a": "T\nU\n"})
+    game.write({"a": "T\n\nU\n"})
     assert game.restore(turn.id, keep_my_edits=True).merged == ["a"]
-    assert (game.read("a"), kinds(game).count("safety")) == ("1\nU\n", 1)
+    assert (game.read("a"), kinds(game).count("safety")) == ("1\n\nU\n", 1)
 
 
 def test_conflict_with_no_side_changes_nothing(game):

@@ -95,15 +95,17 @@ class _ObjectReader:
         pair = ScenePair(FileVersion.at(self._old, old_path), FileVersion.at(self._new, path))
         if not pair.is_scene():
             return change
+        if path in self._new_paths and old_path == path:
+            if not pair.new.entry:
+                return replace(change, objects=[], note=f"It was moved to {self._new_paths[path]}.")
+            pair = pair._replace(old=pair.old._replace(entry=None))  # a new file has taken the name
         before, after = pair.old.entry, pair.new.entry
-        if path in self._new_paths and not after:
-            return replace(change, objects=[], note=f"It was moved to {self._new_paths[path]}.")
         objects = list(rows.flatten(pair.changes(self._find_asset, self._task)))
         note = None
         if old_path != path:
             note = f"It was moved from {old_path}."
         elif path in self._new_paths:
-            note = f"It is compared with the file that was moved to {self._new_paths[path]}."
+            note = f"The file that had this name was moved to {self._new_paths[path]}."
         elif not objects and before and after and before.digest != after.digest:
             note = scene.ONLY_NOISE
         return replace(change, objects=objects, note=note)
