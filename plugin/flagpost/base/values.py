@@ -172,9 +172,7 @@ class Marker(Struct, frozen=True):
     messages: int
     undo: UndoState
     safety: str | None
-    one_turn: bool = (
-        False  # it undid that message's turn alone: in some files, if `mode` is "files"
-    )
+    one_turn: bool = False  # it undid one turn alone: only in some files, if `mode` is "files"
 
 
 class EarlierVersion(Struct, frozen=True):

@@ -21,8 +21,7 @@ where undo.mode = 'turn' and not exists (
 _HELD_BY_SNAPSHOT = """
 where id in (
     select undo.target from restores undo join messages marker using (id)
-    where undo.mode = 'turn' and undo.state != 'undone' and marker.archived_by is null
-        and marker.moment >= ?1)
+    where undo.mode = 'turn' and undo.state != 'undone' and marker.moment >= ?1)
 and moment < ?1 order by position
 """
 
@@ -51,6 +50,7 @@ def brought_back(catalog: Catalog, position: int, plan: Plan) -> list[Row]:
     """Return the undone turns whose changes return with a plan that goes back to a snapshot.
 
     `position` is the snapshot's. It holds the turns that ran before it and were undone after it.
+    An archived marker still counts, as a rewind or Keep my edits leaves the turn undone.
     """
     paths = {step.path for step in plan.steps}
     return [

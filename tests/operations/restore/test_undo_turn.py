@@ -99,9 +99,19 @@ def test_a_later_flag_says_that_it_brings_the_undone_turn_back(game, three):
     for message in (three[0], after):
         assert game.restore(message, dry_run=True).warnings == []
     [warning] = game.restore(three[2]).warnings
-    assert "brings back changes of the turn “two”" in warning
+    assert "restores changes of the turn “two”" in warning
     assert game.read("a.gd") == with_changed(0, 4)
     assert "brought back the changes" in begin(game, "five").briefing
+
+
+@pytest.mark.parametrize("options", [{"mode": "conversation"}, {"keep_my_edits": True}])
+def test_a_later_flag_still_says_so_once_the_marker_is_archived(game, three, options):
+    four = turn(game, "four", {"four.gd": "four"})
+    game.call(api.UndoTurn(three[1]))
+    assert game.restore(four, **options).done
+    assert "two.gd" not in game.tree()
+    [warning] = game.restore(three[2], dry_run=True).warnings
+    assert "the turn “two”" in warning
 
 
 @pytest.mark.parametrize(("flag", "kept"), [(0, [11]), (2, [0, 11])])
