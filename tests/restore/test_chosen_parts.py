@@ -107,3 +107,21 @@ def test_picks_that_would_leave_a_dangling_reference_are_refused(game):
     with pytest.raises(FlagpostError, match="the scene would break"):
         revert(game, span, hunk(game, span, "a.tscn", -1))
     assert text(game, "a.tscn") == NO_ENEMY
+
+
+def test_file_deleted_since_comes_back_only_by_choice(game):
+    game.write({"a.gd": SCRIPT.format(1, 1, 1)})
+    span = turn(game, {"a.gd": SCRIPT.format(2, 2, 1)})
+    (game.root / "a.gd").unlink()
+    pick = hunk(game, span, "a.gd")
+    assert [each.path for each in revert(game, span, pick).conflicts] == ["a.gd"]
+    assert revert(game, span, pick, sides={"a.gd": "checkpoint"}).done
+    assert text(game, "a.gd") == SCRIPT.format(1, 2, 1)
+
+
+def test_assistant_is_told_that_only_some_changes_went_back(game):
+    game.write({"a.gd": SCRIPT.format(1, 1, 1)})
+    span = turn(game, {"a.gd": SCRIPT.format(2, 2, 1)})
+    revert(game, span, hunk(game, span, "a.gd"))
+    told = game.call(api.BeginTurn("go on", "test")).briefing
+    assert "reverted some of the changes within these files" in str(told)

@@ -86,6 +86,7 @@ class ConfirmDialog(QDialog):
         listed = (self._files, self._thumbnails)
         for widget in (self._effect, self._warning_card, *listed, self._edits):
             layout.addWidget(widget, 1 if widget is self._files else 0)
+        layout.addStretch()
         words = part_side_words() if parts else side_words()
         self._chooser = ConflictChooser(turn_side_words() if turn else words)
         self._add_columns()
@@ -239,7 +240,7 @@ class ConfirmDialog(QDialog):
             sentences.append(self.tr("1 message will come back.") if count == 1 else many)
         if plan.changes or plan.unsaved:
             sentences.append(self.tr("The files as they are now go into a safety snapshot."))
-        else:
+        elif not plan.conflicts:
             sentences.append(self.tr("No file will change."))
         if mode:
             sentences.append(self.tr("You can undo this until the next turn."))

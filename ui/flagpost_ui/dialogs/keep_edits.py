@@ -48,7 +48,7 @@ def part_side_words() -> dict[Side, SideWords]:
         "checkpoint": SideWords(
             QCoreApplication.translate("KeepEdits", "Reverted"),
             QCoreApplication.translate("KeepEdits", "All revert&ed"),
-            QCoreApplication.translate("KeepEdits", "The reviewed file, less the picks"),
+            QCoreApplication.translate("KeepEdits", "Without later work"),
         ),
     }
 

@@ -76,6 +76,7 @@ class ReviewDialog(QDialog):
         self._revert_picked = forms.push_button(self.tr("&Revert picked…"), self._try_picks)
         self._drop_picks = forms.push_button(self.tr("&Clear picks"), self._detail.drop_picks)
         self._picked = forms.Outcome()
+        self._picked.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._trial = Latest(self)
         self._detail.picks_changed.connect(self._show_revert)
         self._lay_out()
