@@ -39,6 +39,7 @@ class Blamed(Result, frozen=True):
     by: Literal["turn", "user", "restore", "turn_or_user", "older", "unknown", "too_far"]
     message: MessageLink | None = None  # the turn's, or the restore's marker, unless deleted
     brought_back: bool = False  # it was undone since, and a restore put it back
+    removed: bool = False  # the change was its removal
 
 
 class Blame(Request[Blamed], frozen=True):

@@ -102,6 +102,8 @@ def test_a_span_that_runs_backwards_and_a_deleted_file(game):
     assert lines(game, api.Span(third, second)) == {"-2": "two", "+1": "one"}
     assert lines(game, api.Span(third)) == {"-2": "delete"}
     assert lines(game, api.Span(first, third)) == {"+2": "two"}
+    for span, removed in [(api.Span(third, second), False), (api.Span(third), True)]:
+        assert game.call(api.Blame(span, "a.gd", api.Spot("old", 1))).removed == removed
 
 
 def test_a_gap_in_the_snapshots_is_not_blamed_on_the_next_prompt(game):

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
@@ -36,10 +37,11 @@ def test_a_line_leads_to_its_message_in_another_conversation(root, service, open
     assert not ui.visible(panel, QDialog)
 
 
+@pytest.mark.slow
 def test_a_field_leads_to_its_archived_message(root, service, open_panel):
     write(root, {"a.tscn": level()})
     turn(service, root, "look around", {"notes.txt": "a"})
-    faster = turn(service, root, "faster", {"a.tscn": level(350)})
+    faster = turn(service, root, "faster " * 20, {"a.tscn": level(350)})
     service.call(api.Restore(faster, "conversation"))
     panel = open_panel()
     ui.until(lambda: ui.rows(panel))
@@ -47,6 +49,6 @@ def test_a_field_leads_to_its_archived_message(root, service, open_panel):
     review = ui.dialog(panel)
     objects = ui.until(lambda: ui.named(review, "Changed objects"))[0]
     objects.setCurrentItem(objects.findItems("speed", Qt.MatchFlag.MatchRecursive)[0])
-    ui.until(lambda: "Last changed by “faster” · just now · archived" in ui.texts(review))
+    ui.until(lambda: "faster f…” · just now · archived" in ui.texts(review))
     ui.click(review, "Show message")
     ui.until(lambda: marked(panel) == [faster])

@@ -15,6 +15,7 @@ from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.text import age, tooltip
 
 _PAUSE_MILLISECONDS = 120  # so that a held arrow key asks nothing
+_PROMPT_LENGTH = 50  # leaves room for what follows it
 
 
 class BlameBar(QWidget):
@@ -72,10 +73,12 @@ class BlameBar(QWidget):
         self._go.setVisible(self.may_leave and message is not None)
 
     def _sentence(self, blamed: api.Blamed) -> str:
-        is_removed = self._request is not None and self._request.spot.side == "old"
         prompt = self.tr("a prompt of a deleted conversation")
         if blamed.message:
-            prompt = self.tr("“{0}”").format(printable(blamed.message.summary))
+            summary = printable(blamed.message.summary)
+            if len(summary) > _PROMPT_LENGTH:
+                summary = summary[:_PROMPT_LENGTH].rstrip() + "…"
+            prompt = self.tr("“{0}”").format(summary)
         authors = {
             "turn": prompt,
             "user": self.tr("you"),
@@ -83,8 +86,8 @@ class BlameBar(QWidget):
             "turn_or_user": self.tr("you or the assistant, around the end of {0}").format(prompt),
         }
         if blamed.by in authors:
-            sentence = self.tr("Removed by {0}") if is_removed else self.tr("Last changed by {0}")
-            return sentence.format(authors[blamed.by])
+            changed, removed = self.tr("Last changed by {0}"), self.tr("Removed by {0}")
+            return (removed if blamed.removed else changed).format(authors[blamed.by])
         return {
             "older": self.tr("It is as old as the oldest snapshot"),
             "unknown": self.tr("The snapshots do not tell who changed it"),

@@ -1,5 +1,7 @@
 """Which prompt changed a line of a text, or a field of a scene."""
 
+from msgspec.structs import replace
+
 from flagpost import api
 from flagpost.base.task import Task
 from flagpost.changes.blame import Culprit, last_change, removal
@@ -37,7 +39,8 @@ def blame(request: api.Blame, project: OpenProject, task: Task) -> api.Blamed:
         culprit = None
     if culprit is None:
         return api.Blamed("unknown")
-    return _describe(project.catalog, history.steps[culprit.version], culprit.brought_back)
+    blamed = _describe(project.catalog, history.steps[culprit.version])
+    return replace(blamed, brought_back=culprit.brought_back, removed=is_removed)
 
 
 def _search_text(
@@ -83,21 +86,21 @@ def _search_scene(
     return last_change(tracker, place, history.origins[: start + 1], history.sources())
 
 
-def _describe(catalog: Catalog, step: Step, brought_back: bool) -> api.Blamed:
+def _describe(catalog: Catalog, step: Step) -> api.Blamed:
     """Say who made a change, with the message that stands for it."""
     snapshot, previous = step.snapshot, step.previous
     if previous is None:
-        return api.Blamed("older", None, brought_back)
+        return api.Blamed("older")
     if step.origin == "user":
-        return api.Blamed("user", None, brought_back)
+        return api.Blamed("user")
     if step.origin == "restore":
         marker = catalog.value("select id from restores where safety = ?", previous.id)
-        return api.Blamed("restore", _link(catalog, marker), brought_back)
+        return api.Blamed("restore", _link(catalog, marker))
     if snapshot and step.origin == "turn":
-        return api.Blamed("turn", _link(catalog, snapshot.turn), brought_back)
+        return api.Blamed("turn", _link(catalog, snapshot.turn))
     if snapshot and snapshot.late and snapshot.predecessor == previous.id:
-        return api.Blamed("turn_or_user", _link(catalog, snapshot.turn), brought_back)
-    return api.Blamed("unknown", None, brought_back)
+        return api.Blamed("turn_or_user", _link(catalog, snapshot.turn))
+    return api.Blamed("unknown")
 
 
 def _link(catalog: Catalog, message_id: str | None) -> api.MessageLink | None:
