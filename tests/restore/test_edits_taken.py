@@ -51,6 +51,16 @@ def test_my_new_file_still_counts_after_turns_have_moved_it(game):
     assert edits(game, second) == ([], [])
 
 
+def test_my_new_file_still_counts_after_a_turn_has_moved_and_edited_it(game):
+    first = turn(game, {"theirs": "the turn's"})
+    game.write({"sketch.gd": "var speed = 1\nvar health = 2\n"})
+    game.call(api.BeginTurn("tidy", "claude", session="one"))
+    (game.root / "sketch.gd").rename(game.root / "hero.gd")
+    game.write({"hero.gd": game.read("hero.gd") + "var more\n"})
+    game.call(api.EndTurn("claude", session="one"))
+    assert edits(game, first) == (["hero.gd"], [])
+
+
 def test_edits_of_a_turn_that_ended_unseen_may_be_the_users(game):
     first = turn(game, {"a": "1"}, error="cut short")
     assert edits(game, first) == ([], ["a"])

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from flagpost.base.paths import ProjectPath, asset_path, split
 from flagpost.errors import Damaged
+from flagpost.store import files
+from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind
 
 # Past these limits a file gives no evidence, and only its digest and its folder can pair it.
@@ -40,6 +42,18 @@ class Reader(Protocol):
     def beginning(self, path: ProjectPath, entry: Entry) -> bytes: ...
 
     def read(self, path: ProjectPath, entry: Entry) -> bytes: ...
+
+
+class StoredReader(NamedTuple):
+    """Reads versions from the store, to follow a file that was moved and edited."""
+
+    store: Store
+
+    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
+        return next(files.content(self.store.packs, entry), b"")
+
+    def read(self, path: ProjectPath, entry: Entry) -> bytes:
+        return b"".join(files.content(self.store.packs, entry))
 
 
 class Likeness:
@@ -94,8 +108,8 @@ class Likeness:
                     ranked.append((-share, not same_name, path, source))
         return [(path, source) for _, _, path, source in sorted(ranked)]
 
-    def _texts(self, files: Files, endings: set[str]) -> dict[ProjectPath, frozenset[str]]:
-        found = {p: self._telling_lines(p, e) for p, e in files.items() if _ending(p) in endings}
+    def _texts(self, side: Files, endings: set[str]) -> dict[ProjectPath, frozenset[str]]:
+        found = {p: self._telling_lines(p, e) for p, e in side.items() if _ending(p) in endings}
         return {path: lines for path, lines in found.items() if lines}
 
     def _telling_lines(self, path: ProjectPath, entry: Entry) -> frozenset[str] | None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_path, join, split
 from flagpost.base.task import Task
 from flagpost.changes.authors import Origin, origins_along, without_content
+from flagpost.changes.likeness import StoredReader
 from flagpost.changes.moves import find_moves
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, View
@@ -100,8 +101,10 @@ def _former_paths(
         task.check()
         if origins[moment - 1] != "turn":
             continue
-        steps = list(diff(_view(store, chain[moment - 1]), _view(store, chain[moment])))
-        for new, old in find_moves(steps).items():
+        changed = diff(_view(store, chain[moment - 1]), _view(store, chain[moment]))
+        # Looking for reused names would read the edited files of every turn.
+        steps = [step for step in changed if not (step.displaces and step.places)]
+        for new, old in find_moves(steps, StoredReader(store)).items():
             present = former[new][0] if new in former else new
             if present in paths and old not in paths:
                 former[old] = present, moment

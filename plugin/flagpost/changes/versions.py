@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from flagpost.base.paths import ROOT, ProjectPath, ancestors
 from flagpost.base.task import Task
 from flagpost.changes.authors import Origin, origins_along
+from flagpost.changes.likeness import StoredReader
 from flagpost.changes.moves import find_moves
 from flagpost.errors import Damaged
-from flagpost.store import files
 from flagpost.store.lookup import Lookup
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind
@@ -63,19 +63,7 @@ def moves_between(
 ) -> dict[ProjectPath, ProjectPath]:
     """Return the old path of each file that moved between two snapshots, by its new path."""
     steps = list(diff(store.view(earlier.manifest), store.view(later.manifest)))
-    return find_moves(steps, _StoredReader(store))
-
-
-class _StoredReader(NamedTuple):
-    """Reads versions from the store, to follow a file that was moved and edited."""
-
-    store: Store
-
-    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
-        return next(files.content(self.store.packs, entry), b"")
-
-    def read(self, path: ProjectPath, entry: Entry) -> bytes:
-        return b"".join(files.content(self.store.packs, entry))
+    return find_moves(steps, StoredReader(store))
 
 
 class _History:

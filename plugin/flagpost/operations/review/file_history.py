@@ -9,7 +9,7 @@ from flagpost.changes.authors import Origin, origins_along
 from flagpost.changes.moves import find_moves
 from flagpost.changes.versions import versions
 from flagpost.operations.review.scene_pair import FileVersion
-from flagpost.runtime.tree_reader import TreeReader
+from flagpost.runtime.tree_reader import SpanReader, TreeReader
 from flagpost.store import files
 from flagpost.store.trees import Entry, Kind
 from flagpost.timeline import snapshots
@@ -32,22 +32,6 @@ class Step(NamedTuple):
     entry: Entry | None
     snapshot: Snapshot | None  # None is the disk now
     previous: Snapshot | None  # None if the oldest snapshot has the file already
-
-
-class _EitherEnd(NamedTuple):
-    """Reads a version from the end of a comparison that has it."""
-
-    old: TreeReader
-    new: TreeReader
-
-    def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
-        return self._having(path, entry).beginning(path, entry)
-
-    def read(self, path: ProjectPath, entry: Entry) -> bytes:
-        return b"".join(self._having(path, entry).pieces(path, entry))
-
-    def _having(self, path: ProjectPath, entry: Entry) -> TreeReader:
-        return self.old if self.old.view.entry(path) == entry else self.new
 
 
 class FileHistory:
@@ -112,7 +96,7 @@ class FileHistory:
         if (newest := snapshots.newest(project.catalog)) is None:
             return [Step("unknown", entry, None, None)]
         then = TreeReader(project, newest, project.store.view(newest.manifest))
-        moves = find_moves(list(diff(then.view, now.view)), _EitherEnd(then, now))
+        moves = find_moves(list(diff(then.view, now.view)), SpanReader(then, now, self._task))
         old_path = moves.get(path, path)
         steps = self._stored_steps(old_path, newest)
         before = then.view.entry(old_path)
