@@ -1,31 +1,14 @@
 import pytest
 
-from flagpost.base.task import Task
 from flagpost.changes.authors import Edit, without_content
 from flagpost.changes.edit_replay import replay_edits
 from flagpost.changes.file_merge import Choices
 from flagpost.formats.format import ConflictReason
 from flagpost.formats.text.merge_lines import MAX_MERGE
 from flagpost.workspace.plan import diff
-from views import content_of, file, folder, link, listing, view
+from views import Contents, file, folder, link, listing, view
 
 PRIVATE = folder(0o700)
-
-
-class Contents:
-    task = Task()
-
-    def find_asset(self, _id):
-        return None
-
-    def beginning(self, _path, entry):
-        return content_of(entry)
-
-    def read(self, _path, entry):
-        return content_of(entry)
-
-    def add(self, data, mode):
-        return file(data, mode)
 
 
 def replay(start, *changes, sides=None):

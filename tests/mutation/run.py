@@ -30,6 +30,7 @@ TESTS = Path(__file__).resolve().parent.parent
 _RECOVERY = "faults/test_recovery.py"
 _PLACES = "workspace/test_staging_parts.py hazards/test_restored_file_locks_others_out.py"
 _AROUND = "restore/test_other_programs.py store/test_damaged_files.py"
+_TREE_MERGE = "changes/test_edit_replay.py changes/test_tree_merge.py"
 MODULES = {
     "workspace.plan": "workspace/test_plan.py",
     "workspace.apply": f"workspace/test_apply.py {_RECOVERY} {_PLACES}",
@@ -44,6 +45,9 @@ MODULES = {
     "formats.text.merge_lines": "formats/test_merge_rules.py",
     "formats.text.kept_lines": "formats/test_merge_rules.py",
     "changes.edit_replay": "changes/test_edit_replay.py",
+    "changes.tree_merge": _TREE_MERGE,
+    "changes.lineages": _TREE_MERGE,
+    "changes.lineage_merge": _TREE_MERGE,
     "changes.overlay": "changes/test_overlay.py",
     "restore.confirmation": "restore/test_confirmation.py restore/test_edits_taken.py",
     "restore.runner": f"restore/test_runner.py restore/test_confirmation.py {_AROUND}",

@@ -1,6 +1,7 @@
 """Views of a project that exist only in memory, for testing what is pure."""
 
 from flagpost.base.paths import IGNORE_FILE, ROOT, ancestors, split
+from flagpost.base.task import Task
 from flagpost.store.packs import digest_of
 from flagpost.store.trees import Entry, Kind, Layer, Manifest, View, encode_tree
 
@@ -26,6 +27,24 @@ def link(target):
 
 def content_of(entry):
     return _contents[entry.digest]
+
+
+class Contents:
+    """Gives a merge the bytes of the files made here."""
+
+    task = Task()
+
+    def find_asset(self, _id):
+        return None
+
+    def beginning(self, _path, entry):
+        return content_of(entry)
+
+    def read(self, _path, entry):
+        return content_of(entry)
+
+    def add(self, data, mode):
+        return file(data, mode)
 
 
 def view(paths, ignore=(), skipped=()):

@@ -5,7 +5,7 @@ A conflict with no side picked keeps the content that it has now.
 """
 
 import dataclasses
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from flagpost.base.logged import log_and_continue
@@ -17,7 +17,7 @@ from flagpost.changes.lineage_merge import without_turns
 from flagpost.changes.lineages import NO_MOVES, Lineage, Moves, Tracer, moves_among
 from flagpost.changes.moves import is_within
 from flagpost.changes.overlay import overlay
-from flagpost.changes.still_used import used_by
+from flagpost.changes.still_used import paths_by_uid, used_by
 from flagpost.errors import Damaged, FlagpostError
 from flagpost.formats.format import ConflictReason
 from flagpost.store.trees import Entry, Kind, View
@@ -32,6 +32,7 @@ class MergedTree(NamedTuple):
     merged: list[ProjectPath]  # named as in `view`
     conflicts: list[FileConflict]
     damaged: list[ProjectPath]  # they stay as they are, since a version to merge is lost
+    dangling: list[tuple[ProjectPath, ProjectPath]]  # a file, and one that it needs again in vain
 
 
 def merge_trees(
@@ -108,6 +109,7 @@ class _Place(NamedTuple):
     path: ProjectPath
     entry: Entry | None
     merged: bool = False
+    held: bool = False  # a conflict or damage keeps it as it is now
 
 
 class _TreeMerge:
@@ -133,7 +135,7 @@ class _TreeMerge:
         for lineage in lineages:
             if lineage not in following:
                 self._places[lineage] = self._decide(lineage)
-        self._keep_used_files()
+        self._keep_used_files(lineages)
         self._settle_names(sidecars)
         self._keep_needed_folders()
         self._decide_sidecars([each for each in sidecars if each not in self._places])
@@ -148,7 +150,8 @@ class _TreeMerge:
         changed = {p: e for p, e in wanted.items() if e != without_content(self._ours.entry(p))}
         merged = sorted(place.path for place in placed if place.merged)
         conflicts = [self._conflicts[path] for path in sorted(self._conflicts)]
-        return MergedTree(overlay(self._ours, changed), merged, conflicts, self._damaged)
+        view = overlay(self._ours, changed)
+        return MergedTree(view, merged, conflicts, self._damaged, self._dangling(view))
 
     def _decide(self, lineage: Lineage) -> _Place:
         """Return a file's merged name and version or, in a conflict, that of the picked side."""
@@ -181,20 +184,22 @@ class _TreeMerge:
             return True
         return all(entry.recorded for _, entry in self._ours.walk(path))
 
-    def _keep_used_files(self) -> None:
+    def _keep_used_files(self, lineages: Sequence[Lineage]) -> None:
         """Make a conflict of each file that would go or move, though one that stays uses it."""
         places = self._places
         filled = {place.path for place in places.values() if place.entry}
         going = {each.names[-1]: each for each in places if each.present}
         going = {path: each for path, each in going.items() if path not in filled}
         moving = {path for path, each in going.items() if places[each].entry}
+        present = {each.names[-1]: each.present for each in lineages if each.present}
+        uids = paths_by_uid(_with_sidecars(going, present), self._contents)
         queue = [each for each, place in places.items() if place.entry != each.original]
         for user in queue:
             name, entry = user.names[-1], places[user].entry
             if not (going and entry):
                 continue
             with log_and_continue("A file was not read for its references", Damaged):
-                for path in used_by(name, entry, going, moving, self._ours, self._contents):
+                for path in used_by(name, entry, going, moving, self._ours, self._contents, uids):
                     used = going.pop(path)
                     reason = (
                         ConflictReason.USED_HERE if path in moving else ConflictReason.STILL_USED
@@ -203,6 +208,27 @@ class _TreeMerge:
                     if self._choices.files.get(path) != "checkpoint":
                         places[used] = _on_side(used, "mine")
                         queue.append(used)
+
+    def _dangling(self, view: View) -> list[tuple[ProjectPath, ProjectPath]]:
+        """Return the references that come back, to files that were deleted or moved since."""
+        places, contents = self._places, self._contents
+        gone = {each.names[0]: each for each in places if each.original}
+        gone = {path: each for path, each in gone.items() if not view.entry(path)}
+        moved = {path for path, each in gone.items() if places[each].entry}
+        originals = {each.names[0]: each.original for each in places if each.original}
+        uids = paths_by_uid(_with_sidecars(gone, originals), contents)
+
+        def missing(path: ProjectPath, entry: Entry | None) -> set[ProjectPath]:
+            return set(used_by(path, entry, gone, moved, view, contents, uids) if entry else ())
+
+        found: list[tuple[ProjectPath, ProjectPath]] = []
+        for lineage, (path, entry, *_) in places.items():
+            if gone and entry != lineage.present:
+                with log_and_continue("A file was not read for its references", Damaged):
+                    if needed := missing(path, entry):
+                        needed -= missing(lineage.names[-1], lineage.present)
+                    found += [(path, each) for each in needed]
+        return sorted(found)
 
     def _settle_names(self, undecided: Sequence[Lineage]) -> None:
         """Make a conflict of each name that two files want, or a file and a folder.
@@ -226,7 +252,7 @@ class _TreeMerge:
         folders = {folder for place in placed for folder in ancestors(place.path)}
         files: dict[ProjectPath, Entry | None] = {}
         contested: dict[ProjectPath, ConflictReason] = {}
-        for path, entry, _ in sorted(placed, key=lambda place: place.path):
+        for path, entry, *_ in sorted(placed, key=lambda place: place.path):
             if _is_folder(entry) or is_within(path, contested):
                 continue
             if path in folders:
@@ -291,6 +317,8 @@ class _TreeMerge:
     def _beside(self, asset: Lineage, sidecar: Lineage) -> _Place:
         """Return a sidecar's version, given what becomes of its asset."""
         home, history = self._places[asset], sidecar.history
+        if home.held:
+            return _on_side(sidecar, "mine")
         asset_goes = asset.present and not home.entry
         asset_returns = home.entry and not asset.present
         if asset_goes or (asset_returns and asset.names[-1] in self._conflicts):
@@ -308,7 +336,13 @@ class _TreeMerge:
 def _on_side(lineage: Lineage, side: Side | None) -> _Place:
     if side == "checkpoint":
         return _Place(lineage.names[0], lineage.original)
-    return _Place(lineage.names[-1], lineage.present)
+    return _Place(lineage.names[-1], lineage.present, held=True)
+
+
+def _with_sidecars(
+    paths: Collection[ProjectPath], files: Mapping[ProjectPath, Entry]
+) -> dict[ProjectPath, Entry]:
+    return {path: e for path, e in files.items() if path in paths or asset_path(path) in paths}
 
 
 def _is_folder(entry: Entry | None) -> bool:

@@ -30,6 +30,12 @@ class Reference(NamedTuple):
     id: str = ""
     godot_path: str = ""
 
+    @classmethod
+    def from_godot(cls, address: str) -> "Reference":
+        """Read a res:// or uid:// address."""
+        path = address.removeprefix("res://")
+        return cls(id=address) if path == address else cls(godot_path=path)
+
 
 class ConflictReason(Enum):
     """Why two changes cannot both stay, in the words that the user reads. `sides` made them."""

@@ -3,11 +3,12 @@
 import codecs
 
 from flagpost.base.paths import ProjectPath
-from flagpost.formats import image, scene, text
+from flagpost.formats import gdscript, image, scene, text
 from flagpost.formats.file_types import ending
 from flagpost.formats.format import Format
 
 FORMATS = (
+    gdscript.FORMAT,
     image.FORMAT,
     scene.FORMAT,
     scene.SETTINGS_FORMAT,

@@ -176,8 +176,17 @@ class BeforeRestore:
 def _merge_proposal(
     wanted: Plan, merge: MergedTree, target: KeepMyEdits | UndoTurn, present: Present
 ) -> Proposal:
+    proposal = other_programs.spare_others_work(wanted, present, _view_of(present, target.source))
+    warnings = list(proposal.warnings)
+    if merge.dangling:
+        users, needed = map(set, zip(*merge.dangling, strict=True))
+        warnings.append(
+            f"Deleted or moved since, but needed again by {name_list(users, 10)}: "
+            f"{name_list(needed, 10)}."
+        )
     return dataclasses.replace(
-        other_programs.spare_others_work(wanted, present, _view_of(present, target.source)),
+        proposal,
+        warnings=warnings,
         merged=merge.merged,
         conflicts=merge.conflicts,
         mixes_versions=True,

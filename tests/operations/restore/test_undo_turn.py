@@ -199,3 +199,11 @@ def test_the_assistant_keeps_its_session_until_a_flag_goes_past_the_turn(game):
     assert "from a fork" in notices[0]
     assert "write first.gd" in remembered
     assert "write third.gd" not in remembered
+
+
+def test_a_file_that_is_needed_again_but_was_deleted_since_is_warned_of(game):
+    game.write({"a.gd": 'preload("res://hit.wav")\n', "hit.wav": "sound"})
+    silenced = turn(game, "no sound", {"a.gd": "pass\n"})
+    (game.root / "hit.wav").unlink()
+    plan = game.call(api.UndoTurn(silenced, dry_run=True))
+    assert plan.warnings == ["Deleted or moved since, but needed again by a.gd: hit.wav."]

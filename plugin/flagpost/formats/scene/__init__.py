@@ -154,4 +154,5 @@ SETTINGS_FORMAT = Format(
     endings=(".godot", ".import", ".meta"),
     compare=Comparer(compare, MAX_SIZE),
     merge=Merger(merge_settings, MAX_SIZE),
+    references=references.in_settings,
 )

@@ -1,4 +1,4 @@
-"""The other files that a scene cannot load without."""
+"""The other files that a scene or a project cannot load without."""
 
 import re
 
@@ -7,6 +7,9 @@ from flagpost.formats.format import Reference
 _GODOT_RESOURCE = re.compile(r"^\[ext_resource [^\n]*+", re.MULTILINE)
 _GODOT_PATH = re.compile(r'\bpath="res://([^"]*+)"')
 _GODOT_UID = re.compile(r'\buid="(uid://\w++)"')
+_GODOT_SETTING = re.compile(
+    r'^(?!(?:path|source_file|uid)\b)[\w/.]++="\*?((?:res|uid)://[^"]++)"', re.MULTILINE
+)
 _UNITY_GUID = re.compile(r"\bguid: ([0-9a-f]{32})\b")
 
 
@@ -19,3 +22,12 @@ def references(data: bytes) -> set[Reference]:
             uid = _GODOT_UID.search(heading)
             found.add(Reference(id=uid[1] if uid else "", godot_path=path[1]))
     return found
+
+
+def in_settings(data: bytes) -> set[Reference]:
+    """Return the files that Godot's settings name, such as autoloads and the main scene.
+
+    An .import file's own asset, uid and cache do not count.
+    """
+    text = data.decode("utf-8-sig", "surrogateescape")
+    return set(map(Reference.from_godot, _GODOT_SETTING.findall(text)))
