@@ -169,7 +169,8 @@ class Detail(QWidget):
 
     def _look_up(self, spot: api.Spot | None) -> None:
         item = self._item()
-        self.blame.look_up(spot and api.Blame(self._span, item.path, spot, item.moved_from))
+        request = api.Blame(self._span, item.path, spot, item.moved_from) if spot else None
+        self.blame.look_up(request)
 
     def _offer_picking(self, picker: Picker, compared: api.Compared) -> None:
         """Let parts be picked, unless the file came or went whole."""
