@@ -14,7 +14,8 @@ _UNSET = "(none)"
 
 def show_objects(console: Console, change: DetailedChange) -> None:
     """Print a file's note and rows, with an object's changed fields together under its name."""
-    if change.note:
+    only_names_the_move = change.moved_from and change.objects is not None  # as its row does
+    if change.note and not only_names_the_move:
         console.say(f"  {change.note}")
     groups = itertools.groupby(change.objects or (), lambda row: (row.object, row.kind))
     for (name, kind), rows in groups:
