@@ -2,6 +2,7 @@
 
 import pytest
 
+from flagpost import api
 from godot4_game import (
     FILES,
     assert_saving_changes_nothing,
@@ -61,6 +62,24 @@ def test_my_edit_in_a_level_outlasts_a_turn_that_changes_its_instance(game, hop)
     found = meaning(game.root)
     assert (found["level.tscn|Hero:z_index"], found["level.tscn|Coin:z_index"]) == ("7", "3")
     assert hop.get('[driver.node("Hero").z_index, driver.node("Coin").z_index]') == [7, 3]
+    assert_saving_changes_nothing(game, hop)
+
+
+def test_one_turn_is_undone_in_an_open_level_and_later_work_stays(game, hop):
+    hop.open("level.tscn")
+    with turn(game) as bad:
+        level = with_sprite(game.read("level.tscn"), "Gem", "art/gem.png")
+        level += '\n[node name="Lamp" type="Node3D" parent="."]\nposition = Vector3(1, 2, 3)\n'
+        game.write({"art/gem.png": png("red"), "level.tscn": level})
+    hop.run('driver.change(driver.node("Hero"), "z_index", 7)')
+    with turn(game):
+        edit(game, "level.tscn", 'node name="Ground"', "z_index", 2)
+    hop.run('driver.change(driver.node("Coin"), "z_index", 5)')
+    assert game.call(api.UndoTurn(bad)).done
+    assert hop.get('[driver.node("Gem"), driver.node("Lamp")]') == [None, None]
+    heights = '["Hero", "Ground", "Coin"].map(func(name): return driver.node(name).z_index)'
+    assert hop.get(heights) == [7, 2, 5]
+    assert not list(game.root.glob("art/gem.*"))
     assert_saving_changes_nothing(game, hop)
 
 

@@ -84,6 +84,10 @@ def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> Me
     if not (base_file.engine and their_file.engine and (engine := our_file.engine)):
         raise Unreadable("it is empty")
     first, second, third = files.versions(read, task)
+    base_file = files.spelled_like(base_file, first, second, find_asset, task)
+    their_file = files.spelled_like(their_file, third, second, find_asset, task)
+    if [base_file, our_file, their_file] != read:
+        first, second, third = files.versions([base_file, our_file, their_file], task)
     sides = Sides(first, second, third, options.pick)
     merged = merge_objects.merge(sides, task)
     written = engine.write(our_file.scene, their_file.scene, merged)

@@ -60,3 +60,13 @@ def versions(files: Sequence[SceneFile], task: Task) -> list[Version]:
         old_keys = both_exist.pair(first.scene, each.scene, task) if both_exist else {}
         found.append(Version.later(each.scene, old_keys, str(number)))
     return found
+
+
+def spelled_like(
+    file: SceneFile, version: Version, later: Version, find_asset: FindAsset, task: Task
+) -> SceneFile:
+    """Return a file with the spelling that the engine gave a later version by saving it."""
+    shared = {key: later.objects[id_] for key, id_ in version.ids.items() if id_ in later.objects}
+    if file.engine and (text := file.scene.respelled(shared)):
+        return file._replace(scene=file.engine.read(text, find_asset, task))
+    return file

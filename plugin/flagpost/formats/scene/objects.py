@@ -156,6 +156,13 @@ class Scene:
     def parent(self, child: SceneObject) -> SceneObject | None:
         return None if child.parent is None else self.objects.get(child.parent)
 
+    def respelled(self, later: Mapping[str, SceneObject]) -> str | None:
+        """Return its text with what the engine has since rewritten, or None if there is nothing.
+
+        `later` has a later version of the objects, by their keys here.
+        """
+        return None
+
     def path(self, target: SceneObject) -> str:
         """Return the names from the top of the scene down to an object."""
         path = target.name

@@ -16,6 +16,7 @@ from flagpost.formats.scene.godot.document import (
     unquoted,
 )
 from flagpost.formats.scene.godot.ids import with_references
+from flagpost.formats.scene.godot.poses import with_transform
 from flagpost.formats.scene.godot.properties import fields_of
 from flagpost.formats.scene.objects import Noise, Role, Scene, SceneObject, Value
 
@@ -130,6 +131,17 @@ class GodotScene(Scene):
         self.document = document
         self.sections = {each.key: each for each in sections}
         self.is_godot_3 = sections[0].heading.value("format") in ("1", "2")
+
+    def respelled(self, later: Mapping[str, SceneObject]) -> str | None:
+        changed = {}
+        for node in self.tagged("node"):
+            saved = later.get(node.key)
+            if isinstance(saved, GodotObject) and saved.section.body != node.section.body:
+                changed[node.section] = with_transform(node.section, saved.section, node.type)
+        if all(old is new for old, new in changed.items()):
+            return None
+        sections = [changed.get(each, each) for each in self.document.sections]
+        return self.document._replace(sections=sections).text()
 
     def tagged(self, *tags: str) -> list[GodotObject]:
         """Return the sections of some kinds, in the file's order."""
