@@ -64,7 +64,7 @@ def _live_turn(point: ids.Point) -> Row:
 
 
 def _result_of(message: Row, catalog: Catalog) -> Snapshot:
-    """Return the snapshot that followed a turn, unless there is none or the turn changed nothing."""
+    """Return the snapshot that followed a turn, unless there is none or nothing changed."""
     name = message.id[:8]
     if message.result is None:
         raise FlagpostError(
