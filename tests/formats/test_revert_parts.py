@@ -115,9 +115,10 @@ def random_pairs(count):
         yield str(level).encode(), str(changed).encode()
 
 
-def test_all_picks_give_the_old_scene_and_one_pick_leaves_the_way_there_open(full_run):
+@pytest.mark.slow
+def test_all_picks_give_the_old_scene_and_one_pick_leaves_the_way_there_open():
     refused = tried = 0
-    for old, new in random_pairs(25 if full_run else 1):
+    for old, new in random_pairs(25):
         found = edits_of(old, new)
         assert edits_of(old, reverted(old, new, [edit for _, edit in found])) == []
         for name, edit in found:
