@@ -101,6 +101,17 @@ def test_no_path_is_left_without_its_node():
             without(*picks)
 
 
+def test_pick_never_stands_for_an_object_that_took_its_place_or_was_edited_since():
+    old = LEVEL + HERO + TIMER
+    for seen, now in (
+        (old + SIGNAL, old + SIGNAL.replace("_tick", "_other") + SIGNAL),
+        (old + "wait_time = 2\n", old + "wait_time = 2\nautostart = true\n"),
+    ):
+        (_, pick), *_ = edits_of(old.encode(), seen.encode())
+        with pytest.raises(CannotRevert, match="has changed since"):
+            reverted(old.encode(), now.encode(), [pick])
+
+
 def random_pairs(count):
     for seed in range(count):
         chance = random.Random(seed)

@@ -98,7 +98,9 @@ class _Diff:
             children=children,
             implied=implied,
             part=subject.role != Role.NODE,
-            edit="" if implied or kind == "unchanged" else edits.object_edit(object_id),
+            edit=""
+            if implied or kind == "unchanged"
+            else edits.object_edit(self._comparison, object_id),
         )
 
     def _take_room(self) -> bool:

@@ -16,9 +16,18 @@ class Edit(NamedTuple):
     differences: list[Difference]
 
 
-def object_edit(object_id: str) -> str:
-    """Return the id that stands for an object's presence, its parent and all its own fields."""
-    return repr((object_id,))
+def object_edit(comparison: Comparison, object_id: str) -> str:
+    """Return the id that stands for an object's presence, its parent and all its own fields.
+
+    It depends on the object's text, which may be edited later, or be another object's: some keys
+    are only places in the file.
+    """
+    subject = comparison.new.objects.get(object_id) or comparison.old.objects[object_id]
+    return repr((object_id, _checksum(subject.source)))
+
+
+def _checksum(text: str | None) -> int:
+    return zlib.crc32(ascii(text).encode())
 
 
 def order_edit(parent: str | None, role: Role) -> str:
@@ -43,7 +52,7 @@ def field_edits(comparison: Comparison, object_id: str) -> list[Edit]:
             if parts and (inner := list(within(*parts, keys))):
                 yield from inner
             else:
-                checksum = zlib.crc32(ascii(after and after.text).encode())
+                checksum = _checksum(after.text if after else None)
                 yield Edit(repr((object_id, keys, checksum)), keys, differences)
 
     if comparison.same_source(object_id):

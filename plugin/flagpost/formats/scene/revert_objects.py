@@ -30,7 +30,9 @@ class Revert(ObjectMerge):
             for object_id in old.objects.keys() & new.objects.keys()
         }
         everything = old.objects.keys() | new.objects.keys()
-        self._picked = {each for each in everything if edits.object_edit(each) in self._ids}
+        self._picked = {
+            each for each in everything if edits.object_edit(self._comparison, each) in self._ids
+        }
         if not self._ids.issubset(self._known_ids()):
             raise CannotRevert.outdated()
         self._going = _with_dependents(new, old, self._picked)
@@ -40,7 +42,7 @@ class Revert(ObjectMerge):
         super().__init__(sides, Removals(self._going | still_removed), task)
 
     def _known_ids(self) -> Iterator[str]:
-        yield from map(edits.object_edit, self._picked)
+        yield from (edits.object_edit(self._comparison, each) for each in self._picked)
         for found in self._edits.values():
             yield from (edit.id for edit in found)
         for parent in (None, *self._edits):
