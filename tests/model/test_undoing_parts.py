@@ -14,7 +14,7 @@ from hypothesis.stateful import initialize, precondition, rule, run_state_machin
 
 from flagpost import api
 from flagpost.workspace import reading
-from model.test_model import POSIX, STEPS_PER_RUN, Restore, Work, contents, paths, pick, picks
+from model.test_model import POSIX, STEPS_PER_RUN, Restore, Work, paths, pick, picks
 from model_project import LITTER, covered, covers, restored
 from projects import tree
 
@@ -25,7 +25,7 @@ actions = st.lists(
     max_size=3,
 )
 sides = st.sampled_from(["mine", "mine", "checkpoint"])
-upheavals = st.none() | st.tuples(picks, paths, paths, contents)
+upheavals = st.none() | st.tuples(picks, paths, paths)
 hours = st.lists(st.tuples(actions, upheavals, actions), min_size=2, max_size=3)
 
 
@@ -94,7 +94,7 @@ class WorkInParts(Work):
         self.work_on_scripts(work)
         if upheaval:
             self.rename(*upheaval[:2])
-            self.write(*upheaval[2:])
+            self.write(upheaval[2], f"data {next(self.serial)}".encode())
         self.service.call(api.EndTurn("model", id=begun.id))
         self.added(begun, before)
         if restored(before, self.files) != before:
@@ -130,7 +130,9 @@ class WorkInParts(Work):
                 for path, value in before.items()
                 if value[0] == "file" and path not in scripts(before) and LITTER not in path
             }
-            assert others - set(written) <= {value[2] for value in self.files.values() if value[0] == "file"}
+            assert others - set(written) <= {
+                value[2] for value in self.files.values() if value[0] == "file"
+            }
         # What was moved where nothing is covered stays as it is.
         if not conflicts:
             assert not going & edits_in({p: self.files.get(p, "-") for p in SCRIPTS})

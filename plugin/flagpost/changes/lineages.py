@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flagpost.base.paths import ProjectPath, ancestors
 from flagpost.changes.authors import Edit, without_content
@@ -26,6 +26,15 @@ class Lineage:
     original: Entry | None  # at its first name, before the edits
     present: Entry | None = None  # at its last name, after them
     history: list[Edit] = field(default_factory=list)
+
+
+class Place(NamedTuple):
+    """Where a file ends up, and in which version. With no entry, it is not there."""
+
+    path: ProjectPath
+    entry: Entry | None
+    merged: bool = False
+    held: bool = False  # a conflict or damage keeps it as it is now
 
 
 class Tracer:

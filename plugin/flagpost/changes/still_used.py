@@ -2,9 +2,12 @@
 
 from collections.abc import Container, Iterator, Mapping
 
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import ROOT, ProjectPath, ancestors, asset_path, join
 from flagpost.changes.file_merge import Contents
 from flagpost.changes.likeness import Likeness
+from flagpost.changes.lineages import Lineage, Place
+from flagpost.errors import Damaged
 from flagpost.formats.format import Reference
 from flagpost.formats.godot_settings import PROJECT_FILE
 from flagpost.formats.registry import format_of
@@ -36,11 +39,39 @@ def used_by(
             yield target
 
 
-def paths_by_uid(files: Mapping[ProjectPath, Entry], contents: Contents) -> dict[str, ProjectPath]:
-    """Return the assets whose Godot uid is in one of these scenes or sidecars."""
+def dangling(
+    places: Mapping[Lineage, Place], merged: View, contents: Contents
+) -> list[tuple[ProjectPath, ProjectPath]]:
+    """Return each file that refers again to one that was deleted or moved since, with that one."""
+    originals = {each.names[0]: each.original for each in places if each.original}
+    gone = {path for path in originals if not merged.entry(path)}
+    moved = {each.names[0] for each, place in places.items() if each.original and place.entry}
+    uids = paths_by_uid(gone, originals, contents)
+
+    def missing(path: ProjectPath, entry: Entry | None) -> set[ProjectPath]:
+        return set(used_by(path, entry, gone, moved, merged, contents, uids) if entry else ())
+
+    found: list[tuple[ProjectPath, ProjectPath]] = []
+    for lineage, (path, entry, *_) in places.items():
+        if gone and entry != lineage.present:
+            with log_and_continue("A file was not read for its references", Damaged):
+                if needed := missing(path, entry):
+                    needed -= missing(lineage.names[-1], lineage.present)
+                found += [(path, each) for each in needed]
+    return sorted(found)
+
+
+def paths_by_uid(
+    assets: Container[ProjectPath], files: Mapping[ProjectPath, Entry], contents: Contents
+) -> dict[str, ProjectPath]:
+    """Return these assets by their Godot uid, which `files` has in a scene or a sidecar."""
     likeness = Likeness(contents)
-    ids = {path: likeness.id(path, e) for path, e in files.items() if not path.endswith(".meta")}
-    return {f"uid://{uid.decode()}": asset_path(path) or path for path, uid in ids.items() if uid}
+    found = {}
+    for path, entry in files.items():
+        asset = asset_path(path) or path
+        if asset in assets and not path.endswith(".meta") and (uid := likeness.id(path, entry)):
+            found[f"uid://{uid.decode()}"] = asset
+    return found
 
 
 def _resolve(

@@ -5,7 +5,7 @@ A conflict with no side picked keeps the content that it has now.
 """
 
 import dataclasses
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from flagpost.base.logged import log_and_continue
@@ -14,10 +14,10 @@ from flagpost.base.values import Side
 from flagpost.changes.authors import Edit, Origin, without_content
 from flagpost.changes.file_merge import CannotMerge, Choices, Contents, FileConflict
 from flagpost.changes.lineage_merge import without_turns
-from flagpost.changes.lineages import NO_MOVES, Lineage, Moves, Tracer, moves_among
+from flagpost.changes.lineages import NO_MOVES, Lineage, Moves, Place, Tracer, moves_among
 from flagpost.changes.moves import is_within
 from flagpost.changes.overlay import overlay
-from flagpost.changes.still_used import paths_by_uid, used_by
+from flagpost.changes.still_used import dangling, paths_by_uid, used_by
 from flagpost.errors import Damaged, FlagpostError
 from flagpost.formats.format import ConflictReason
 from flagpost.store.trees import Entry, Kind, View
@@ -103,15 +103,6 @@ def _keep_all_but(only: Collection[ProjectPath], lineages: Sequence[Lineage]) ->
             each.own_name = each.names[-1]
 
 
-class _Place(NamedTuple):
-    """Where a file ends up, and in which version. With no entry, it is not there."""
-
-    path: ProjectPath
-    entry: Entry | None
-    merged: bool = False
-    held: bool = False  # a conflict or damage keeps it as it is now
-
-
 class _TreeMerge:
     """The decisions of one merge, as they are made."""
 
@@ -122,7 +113,7 @@ class _TreeMerge:
         self._choices = choices
         self._contents = contents
         self._doubtful = doubtful
-        self._places: dict[Lineage, _Place] = {}
+        self._places: dict[Lineage, Place] = {}
         self._conflicts: dict[ProjectPath, FileConflict] = {}
         self._damaged: list[ProjectPath] = []
 
@@ -151,9 +142,10 @@ class _TreeMerge:
         merged = sorted(place.path for place in placed if place.merged)
         conflicts = [self._conflicts[path] for path in sorted(self._conflicts)]
         view = overlay(self._ours, changed)
-        return MergedTree(view, merged, conflicts, self._damaged, self._dangling(view))
+        in_vain = dangling(self._places, view, self._contents)
+        return MergedTree(view, merged, conflicts, self._damaged, in_vain)
 
-    def _decide(self, lineage: Lineage) -> _Place:
+    def _decide(self, lineage: Lineage) -> Place:
         """Return a file's merged name and version or, in a conflict, that of the picked side."""
         path = lineage.names[-1]
         picked = _on_side(lineage, self._choices.files.get(path))
@@ -167,7 +159,7 @@ class _TreeMerge:
         except Damaged:
             self._damaged.append(path)
             return _on_side(lineage, "mine")
-        place = _Place(name, version.entry, version.merged)
+        place = Place(name, version.entry, version.merged)
         if version.clashes:
             reason = ConflictReason.SAME_FIELDS
             self._conflicts[path] = FileConflict(path, reason, clashes=version.clashes)
@@ -192,7 +184,7 @@ class _TreeMerge:
         going = {path: each for path, each in going.items() if path not in filled}
         moving = {path for path, each in going.items() if places[each].entry}
         present = {each.names[-1]: each.present for each in lineages if each.present}
-        uids = paths_by_uid(_with_sidecars(going, present), self._contents)
+        uids = paths_by_uid(going, present, self._contents)
         queue = [each for each, place in places.items() if place.entry != each.original]
         for user in queue:
             name, entry = user.names[-1], places[user].entry
@@ -208,27 +200,6 @@ class _TreeMerge:
                     if self._choices.files.get(path) != "checkpoint":
                         places[used] = _on_side(used, "mine")
                         queue.append(used)
-
-    def _dangling(self, view: View) -> list[tuple[ProjectPath, ProjectPath]]:
-        """Return the references that come back, to files that were deleted or moved since."""
-        places, contents = self._places, self._contents
-        gone = {each.names[0]: each for each in places if each.original}
-        gone = {path: each for path, each in gone.items() if not view.entry(path)}
-        moved = {path for path, each in gone.items() if places[each].entry}
-        originals = {each.names[0]: each.original for each in places if each.original}
-        uids = paths_by_uid(_with_sidecars(gone, originals), contents)
-
-        def missing(path: ProjectPath, entry: Entry | None) -> set[ProjectPath]:
-            return set(used_by(path, entry, gone, moved, view, contents, uids) if entry else ())
-
-        found: list[tuple[ProjectPath, ProjectPath]] = []
-        for lineage, (path, entry, *_) in places.items():
-            if gone and entry != lineage.present:
-                with log_and_continue("A file was not read for its references", Damaged):
-                    if needed := missing(path, entry):
-                        needed -= missing(lineage.names[-1], lineage.present)
-                    found += [(path, each) for each in needed]
-        return sorted(found)
 
     def _settle_names(self, undecided: Sequence[Lineage]) -> None:
         """Make a conflict of each name that two files want, or a file and a folder.
@@ -277,14 +248,14 @@ class _TreeMerge:
         needed = {folder for path in placed for folder in ancestors(path)} - placed
         for lineage, place in places.items():
             if place.path in needed and not place.entry:
-                places[lineage] = _Place(place.path, _last_folder_in(lineage.history))
+                places[lineage] = Place(place.path, _last_folder_in(lineage.history))
 
     def _decide_sidecars(self, sidecars: Sequence[Lineage]) -> None:
         """Let each sidecar follow its asset, as an engine makes and removes them at any time."""
         assets = sorted(self._places, key=lambda each: each.present is not None)
         by_first = {each.names[0]: each for each in assets if each.original}
         by_last = {each.names[-1]: each for each in assets}
-        orphaned: dict[Lineage, _Place] = {}  # of new assets that stay, and that would lose them
+        orphaned: dict[Lineage, Place] = {}  # of new assets that stay, and that would lose them
         for sidecar in sidecars:
             name = asset_path(sidecar.own_name) or ROOT
             is_beside_asset = sidecar.own_name == sidecar.names[-1] and sidecar.present
@@ -303,7 +274,7 @@ class _TreeMerge:
             self._places[sidecar] = place
             lost = not (place.entry or sidecar.names[-1] in self._conflicts)
             if lost and home.entry and not asset.original:
-                orphaned[sidecar] = _Place(path, sidecar.present)
+                orphaned[sidecar] = Place(path, sidecar.present)
         # One that moves back must not leave its id behind.
         elsewhere = {place.entry for place in self._places.values()}
         self._places |= {each: p for each, p in orphaned.items() if p.entry not in elsewhere}
@@ -312,9 +283,9 @@ class _TreeMerge:
         for sidecar in sidecars:
             path = self._places[sidecar].path
             if not sidecar.original and path in held:
-                self._places[sidecar] = _Place(path, None)
+                self._places[sidecar] = Place(path, None)
 
-    def _beside(self, asset: Lineage, sidecar: Lineage) -> _Place:
+    def _beside(self, asset: Lineage, sidecar: Lineage) -> Place:
         """Return a sidecar's version, given what becomes of its asset."""
         home, history = self._places[asset], sidecar.history
         if home.held:
@@ -323,7 +294,7 @@ class _TreeMerge:
         asset_returns = home.entry and not asset.present
         if asset_goes or (asset_returns and asset.names[-1] in self._conflicts):
             is_kept = asset_returns or not asset.original
-            return _Place(sidecar.own_name, sidecar.original if is_kept else None)
+            return Place(sidecar.own_name, sidecar.original if is_kept else None)
         was_left_behind = home.entry and asset.names[-1] != asset_path(sidecar.names[-1])
         was_away = asset_returns or was_left_behind
         if was_away and history and not sidecar.present and history[-1].by == "user":
@@ -333,16 +304,10 @@ class _TreeMerge:
         return self._decide(sidecar)
 
 
-def _on_side(lineage: Lineage, side: Side | None) -> _Place:
+def _on_side(lineage: Lineage, side: Side | None) -> Place:
     if side == "checkpoint":
-        return _Place(lineage.names[0], lineage.original)
-    return _Place(lineage.names[-1], lineage.present, held=True)
-
-
-def _with_sidecars(
-    paths: Collection[ProjectPath], files: Mapping[ProjectPath, Entry]
-) -> dict[ProjectPath, Entry]:
-    return {path: e for path, e in files.items() if path in paths or asset_path(path) in paths}
+        return Place(lineage.names[0], lineage.original)
+    return Place(lineage.names[-1], lineage.present, held=True)
 
 
 def _is_folder(entry: Entry | None) -> bool:

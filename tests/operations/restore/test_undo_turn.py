@@ -207,3 +207,11 @@ def test_a_file_that_is_needed_again_but_was_deleted_since_is_warned_of(game):
     (game.root / "hit.wav").unlink()
     plan = game.call(api.UndoTurn(silenced, dry_run=True))
     assert plan.warnings == ["Deleted or moved since, but needed again by a.gd: hit.wav."]
+
+
+def test_a_sidecar_goes_with_the_turns_asset_but_not_for_being_made_during_the_turn(game):
+    game.write({"project.godot": "config_version=5\n", "old.gd": "old"})
+    added = turn(game, "add", {"new.gd": "new", "old.gd.uid": "uid://b1c2d3e4f5g6h\n"})
+    game.write({"new.gd.uid": "uid://c1c2d3e4f5g6h\n"})
+    assert game.call(api.UndoTurn(added)).done
+    assert {path for path in game.tree() if ".gd" in path} == {"old.gd", "old.gd.uid"}
