@@ -76,7 +76,7 @@ def test_one_turn_is_undone_in_an_open_level_and_later_work_stays(game, hop):
         edit(game, "level.tscn", 'node name="Ground"', "z_index", 2)
     hop.run('driver.change(driver.node("Coin"), "z_index", 5)')
     assert game.call(api.UndoTurn(bad)).done
-    assert hop.get('[driver.node("Gem"), driver.node("Lamp")]') == [None, None]
+    assert hop.get('driver.node("Gem") == null and driver.node("Lamp") == null')
     heights = '["Hero", "Ground", "Coin"].map(func(name): return driver.node(name).z_index)'
     assert hop.get(heights) == [7, 2, 5]
     assert not list(game.root.glob("art/gem.*"))

@@ -115,7 +115,8 @@ def _report_lines(result: Restored, request: _Request) -> list[str]:
     if result.messages:
         messages = wording.count(result.messages, "message")
         summary += f", {messages} {'brought back' if undo else 'archived'}"
-    lines.append(f"{_OUTCOMES[type(request)]}: {summary}.")
+    partly = isinstance(request, UndoTurn) and request.paths
+    lines.append(f"{'Turn partly undone' if partly else _OUTCOMES[type(request)]}: {summary}.")
     if result.edited or result.maybe_edited:
         lines.append(f"It took {_edited_files(result)}.")
     if result.safety:

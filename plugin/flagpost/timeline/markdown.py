@@ -28,8 +28,10 @@ def _escape(text: str) -> str:
 
 def _blocks(message: Message, changes: list[Change]) -> Iterator[str]:
     when = datetime.fromtimestamp(message.created).strftime("%Y-%m-%d %H:%M")
-    one_turn = message.marker and message.marker.one_turn
-    heading = f"## {'Undid the turn' if one_turn else _HEADINGS[message.kind]}, {when}"
+    title = _HEADINGS[message.kind]
+    if (marker := message.marker) and marker.one_turn:
+        title = "Undid the turn" if marker.messages else "Undid part of the turn"
+    heading = f"## {title}, {when}"
     yield f"{heading} (archived)" if message.archived else heading
     if message.text:
         yield _fence(message.text)

@@ -61,6 +61,7 @@ def test_chosen_paths_archive_nothing_and_the_rest_can_follow(game, three):
     assert game.call(api.UndoTurn(three[1], ["a.gd"])).messages == 0
     assert (game.read("a.gd"), game.read("two.gd")) == (with_changed(0, 8), "two")
     assert archived(game) == []
+    assert "## Undid part of the turn" in game.call(api.Markdown()).text
     assert [each.path for each in game.call(api.UndoTurn(three[1])).changes] == ["two.gd"]
 
 

@@ -82,7 +82,9 @@ def _describe_restore(message: Message, marker: Marker) -> str:
         details.append(f"{wording.count(marker.messages, 'message')} archived")
     if marker.undo in ("available", "undone"):
         details.append("since undone" if marker.undo == "undone" else "can be undone")
-    what = "Undid the turn" if marker.one_turn else "Back to"
+    what = "Back to"
+    if marker.one_turn:
+        what = "Undid the turn" if marker.messages else "Undid part of the turn"
     return f"{what}: {_shorten(message.text)}  ({', '.join(details)})"
 
 

@@ -134,3 +134,11 @@ def test_an_upgrade_is_not_undone_below_edits_that_need_it():
     upgraded = edited(GODOT_3, *UPGRADE)
     result = merge(upgraded, upgraded + 'tag = &"hero"\n', GODOT_3)
     assert result.data == ConflictReason.WOULD_BREAK and "Godot 3" in result.detail
+
+
+def test_an_added_control_goes_though_godot_has_given_it_a_layout_mode():
+    typed, saved = (
+        edited(LEVEL, added('name="Title" type="Label" parent="."', f'{more}text = "hi"\n'))
+        for more in ("", "layout_mode = 0\n")
+    )
+    assert merged(typed, saved, LEVEL) == LEVEL

@@ -102,6 +102,8 @@ class GodotObject(SceneObject):
     def read_fields(self) -> Mapping[str, Value]:
         fields = dict(self._heading_fields())
         fields |= fields_of(self.type, self.properties)
+        if self.tag == "node" and "layout_mode" in fields:
+            fields["layout_mode"].noise = Noise.WHEN_NEW  # Godot gives every Control one
         for name in dict.fromkeys(self.listed("node_paths")):
             if key := next((k for k in (name, unquoted(name)) if k in fields), None):
                 fields[key] = NodeExport(fields[key])
