@@ -56,8 +56,9 @@ def test_restore_lies_between_two_snapshots_and_the_conversation_knows_the_last(
 def test_restore_that_changes_no_file_takes_no_snapshot_afterwards(game):
     message = game.checkpoint()
     game.checkpoint()
-    assert game.restore(message).done
-    assert (kinds(game)[-1], baseline(game)) == ("safety", message)
+    restored = game.restore(message)
+    assert restored.done
+    assert (kinds(game)[-1], baseline(game)) == ("safety", restored.safety)
 
 
 def test_rewinding_only_the_conversation_takes_no_snapshot(game, message):
