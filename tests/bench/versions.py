@@ -43,16 +43,17 @@ def make_project(root, files, width):
         (root / path).write_text(path)
 
 
-def edited(writer, tree, names, data):
+def edited(writer, uncommitted, tree, names, data):
     """Stores a tree in which the file at these names has this content."""
-    entries = dict(writer.store.tree(tree))
+    entries = uncommitted.pop(tree, None) or dict(writer.store.tree(tree))
     entry = entries[names[0]]
     if names[1:]:
-        entries[names[0]] = replace(entry, digest=edited(writer, entry.digest, names[1:], data))
+        below = edited(writer, uncommitted, entry.digest, names[1:], data)
+        entries[names[0]] = replace(entry, digest=below)
     else:
         entries[names[0]] = replace(entry, digest=writer.packer.put(data), size=len(data))
     digest = writer.packer.put(encode_tree(entries))
-    writer.store.cache_tree(digest, entries)
+    uncommitted[digest] = entries
     return digest
 
 
@@ -62,12 +63,13 @@ def make_history(root, checkpoints, width):
     with writing(local.project, "a benchmark is running", Task()) as writer:
         catalog = writer.catalog
         manifest = writer.store.manifest(snapshots.newest(catalog).manifest)
-        stored = []
+        stored, uncommitted = [], {}
         for number in range(checkpoints):
             by_user = [] if number % 4 else [f"src/0/1/{number // 4 % PER_FOLDER}.gd"]
             for paths in (by_user, [BUSY, f"wide/{number % width}.png"]):
                 for path in paths:
-                    tree = edited(writer, manifest.tree, path.split("/"), f"{number}".encode())
+                    data = f"{path}, as of turn {number}".encode()
+                    tree = edited(writer, uncommitted, manifest.tree, path.split("/"), data)
                     manifest = replace(manifest, tree=tree)
                 stored.append(writer.packer.put(codec.dumps(manifest)))
         with writer.packer.committing():
