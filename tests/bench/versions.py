@@ -84,14 +84,26 @@ def make_history(root, checkpoints, width):
 
 
 def measure(root, *arguments):
-    """The median seconds of three runs, and the answer."""
+    """The median seconds of five runs, by the clock and on the processor, and the answer."""
     command = [sys.executable, "-m", "flagpost", "--json", "-C", root, *arguments]
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
+    times, processor = [], []
+    for _ in range(5):
+        began = os.times()
         output = subprocess.check_output(command)
-        times.append(time.perf_counter() - began)
-    return statistics.median(times), json.loads(output)
+        ended = os.times()
+        times.append(ended.elapsed - began.elapsed)
+        processor.append(sum(ended[2:4]) - sum(began[2:4]))  # the children's user and system time
+    return statistics.median(times), statistics.median(processor), json.loads(output)
+
+
+def report(root):
+    start, processor, _ = measure(root, "conversations")
+    print("| | Rows | Time | Processor time | Over starting up |\n|---|---|---|---|---|")
+    print(f"| Starting up: `flagpost conversations` | | {start:.2f} s | {processor:.2f} s | |")
+    for title, argument in {**CASES, "`--deleted`": "--deleted"}.items():
+        seconds, processor, answer = measure(root, "versions", argument)
+        figures = f"{seconds:.2f} s | {processor:.2f} s | {seconds / start:.1f}×"
+        print(f"| {title} | {len(answer['versions']):,} | {figures} |", flush=True)
 
 
 def main():
@@ -105,13 +117,7 @@ def main():
         root = Path(scratch, "game")
         make_project(root, options.files, options.width)
         make_history(root, options.checkpoints, options.width)
-        start, _ = measure(root, "conversations")
-        print(f"`flagpost conversations`, which only starts up, takes {start:.2f} s.\n")
-        print("| | Rows | Time | Over starting up |\n|---|---|---|---|")
-        for title, argument in {**CASES, "`--deleted`": "--deleted"}.items():
-            seconds, answer = measure(root, "versions", argument)
-            figures = f"{len(answer['versions']):,} | {seconds:.2f} s | {seconds / start:.1f}×"
-            print(f"| {title} | {figures} |", flush=True)
+        report(root)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import flagpost
+from damaging import flip_a_byte_of
 from flagpost import api
 from flagpost.errors import FlagpostError
 
@@ -132,6 +133,32 @@ def test_a_deleted_file_is_found_by_name_and_brought_back(game):
     game.restore(found.previous, paths=[found.path])
     assert (game.read("art/Boss.png"), game.read("art/Boss.png.import")) == ("boss", "x")
     assert [each.kind for each in versions(game, found.path)] == ["added", "deleted", "added"]
+    assert game.call(api.DeletedFiles()).versions == []
+
+
+def test_a_file_that_gave_way_to_a_folder_is_deleted_and_one_that_came_back_is_not(game):
+    game.write({"deep/down/a": "first", "art/b": "second"})
+    turn(game, "swap", {"deep/down/a": None, "deep/down/a/inner": "third"})
+    turn(game, "remove", {"art/b": None})
+    turn(game, "again", {"art/b": "fourth"})
+    game.write({".flagpostignore": "art/\n"})
+    game.checkpoint()
+    assert [each.path for each in game.call(api.DeletedFiles()).versions] == ["deep/down/a"]
+
+
+def test_a_damaged_folder_hides_only_its_own_version(game, monkeypatch):
+    monkeypatch.setattr("flagpost.changes.versions._BATCH", 3)
+    game.write({"src/a": "1"})
+    for number in "234":
+        turn(game, number, {"src/a": number})
+    lost = versions(game, "src/a")[2]
+    flip_a_byte_of(game.store, lost.id, "src")
+    game.restart()
+    assert [(each.origin, each.prompt) for each in versions(game, "src/a")] == [
+        ("unknown", ""),
+        ("turn", "2"),
+        ("unknown", "4"),
+    ]
     assert game.call(api.DeletedFiles()).versions == []
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from flagpost.base.paths import ROOT, ProjectPath, ancestors
+from flagpost.base.paths import ProjectPath
 from flagpost.base.task import Task
 from flagpost.changes.authors import Origin, origins_along
 from flagpost.changes.likeness import StoredReader
@@ -10,17 +10,18 @@ from flagpost.changes.moves import find_moves
 from flagpost.errors import Damaged
 from flagpost.store.lookup import Lookup
 from flagpost.store.store import Store
-from flagpost.store.trees import Entry, Kind
+from flagpost.store.trees import Entry, Kind, Tree, View
 from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot
-from flagpost.workspace.plan import diff
+from flagpost.workspace.plan import Step, diff
 
 VersionKind: TypeAlias = Literal["added", "modified", "deleted", "moved"]
 
 # A move onto a name that was in use looks like an edit, and only a whole diff tells them apart.
-# The newest edits get one, until this many names have been compared.
-_NAMES_TO_COMPARE = 40_000
-_NAMES_PER_DIFF = 400  # what a diff costs apart from its folders' width
+# The newest edits get one, until this many names have been read.
+_NAMES_TO_COMPARE = 80_000
+_NAMES_PER_DIFF = 800  # what a diff costs apart from its folders' width
+_BATCH = 250  # snapshots that are read together
 
 
 class Version(NamedTuple):
@@ -58,11 +59,8 @@ def versions(
     return history.back_from_newest(history.newest_name(path))[::-1]
 
 
-def moves_between(
-    store: Store, earlier: Snapshot, later: Snapshot
-) -> dict[ProjectPath, ProjectPath]:
+def stored_moves(store: Store, steps: list[Step]) -> dict[ProjectPath, ProjectPath]:
     """Return the old path of each file that moved between two snapshots, by its new path."""
-    steps = list(diff(store.view(earlier.manifest), store.view(later.manifest)))
     return find_moves(steps, StoredReader(store))
 
 
@@ -72,6 +70,7 @@ class _History:
     def __init__(self, store: Store, chain: list[Snapshot], task: Task) -> None:
         self._store, self._chain, self._task = store, chain, task
         self._lookup = Lookup(store)
+        self._entries: dict[tuple[int, ProjectPath], Entry | None] = {}
         self._origins = origins_along(store.catalog, chain)
         self._moves_by_step: dict[tuple[int, int], dict[ProjectPath, ProjectPath]] = {}
         self._names_left = _NAMES_TO_COMPARE
@@ -83,7 +82,7 @@ class _History:
         for index in range(last + 1, end):
             before, after = self._entry(index - 1, path), self._entry(index, path)
             has_changed = _is_file(before) and before != after
-            if has_changed and (not after or self._may_compare(index - 1, index, path)):
+            if has_changed and (not after or self._may_compare(index - 1, index)):
                 path = self._moved_to(index - 1, index, path) or path
         return path
 
@@ -118,8 +117,13 @@ class _History:
         return found
 
     def _entry(self, index: int, path: ProjectPath) -> Entry | None:
-        self._task.check()
-        return self._lookup.entry(self._chain[index].manifest, path)
+        if (index, path) not in self._entries:
+            self._task.check()
+            start = index - index % _BATCH
+            manifests = [each.manifest for each in self._chain[start : start + _BATCH]]
+            for at, entry in enumerate(self._lookup.entries(manifests, path), start):
+                self._entries[at, path] = entry
+        return self._entries[index, path]
 
     def _last_known(self, end: int, path: ProjectPath) -> tuple[int | None, Entry | None]:
         """Return the last snapshot before `end` that covers a path, and the file that it has."""
@@ -147,28 +151,26 @@ class _History:
         self, earlier: int, later: int, path: ProjectPath, before: Entry | None
     ) -> ProjectPath:
         """Return the name that a changed file had before, which is mostly the same."""
-        if before and not self._may_compare(earlier, later, path):
+        if before and not self._may_compare(earlier, later):
             return path
         return self._moves(earlier, later).get(path, path)
 
-    def _may_compare(self, earlier: int, later: int, path: ProjectPath) -> bool:
-        """Return whether an edit still gets a whole diff, and count its cost."""
-        if (earlier, later) in self._moves_by_step:
-            return True
-        if self._names_left <= 0:
-            return False
-        self._names_left -= _NAMES_PER_DIFF + self._width(later, path)
-        return True
+    def _may_compare(self, earlier: int, later: int) -> bool:
+        """Return whether an edit still gets a whole diff."""
+        return self._names_left > 0 or (earlier, later) in self._moves_by_step
 
-    def _width(self, index: int, path: ProjectPath) -> int:
-        """Count the names in the folders above a path."""
-        view = self._store.view(self._chain[index].manifest)
-        return sum(len(view.children(view.entry(folder))) for folder in (ROOT, *ancestors(path)))
+    def _read_counting(self, digest: bytes) -> Tree:
+        tree = self._store.tree(digest)
+        self._names_left -= len(tree)
+        return tree
 
     def _moves(self, earlier: int, later: int) -> dict[ProjectPath, ProjectPath]:
         if (earlier, later) not in self._moves_by_step:
+            self._names_left -= _NAMES_PER_DIFF
             try:
-                moves = moves_between(self._store, self._chain[earlier], self._chain[later])
+                old, new = (self._store.manifest(self._chain[i].manifest) for i in (earlier, later))
+                steps = list(diff(View(old, self._read_counting), View(new, self._read_counting)))
+                moves = stored_moves(self._store, steps)
             except Damaged:  # another folder's damage must not hide this file's versions
                 moves = {}
             self._moves_by_step[earlier, later] = moves

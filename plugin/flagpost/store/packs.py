@@ -1,6 +1,10 @@
 """Reading objects by hash. A pack is a header and then records, each of which names itself."""
 
+import contextlib
+import itertools
 import struct
+from collections.abc import Collection, Iterator
+from io import FileIO
 from pathlib import Path
 
 import zstandard
@@ -54,6 +58,11 @@ def unpack(record: bytes, digest: bytes) -> bytes:
     return data
 
 
+def _read_at(file: FileIO, start: int, length: int) -> bytes:
+    file.seek(start)
+    return file.read(min(length, MAX_OBJECT + RECORD.size))
+
+
 class Packs:
     """Reads a store's objects, which the catalog locates. It needs no lock."""
 
@@ -98,6 +107,24 @@ class Packs:
         )
         raise PackUnreadable(text, tried[0]) if refused and tried else Damaged(text)
 
+    def get_readable(self, digests: Collection[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        """Yield up to some hundred objects by digest, verified, opening each pack once.
+
+        Those that cannot be read so are left out, and `get` says why.
+        """
+        places = self.catalog.rows(
+            "select pack, start, length, digest from objects"
+            f" where digest in ({','.join('?' * len(digests))}) order by pack, start",
+            *digests,
+        )
+        for pack, records in itertools.groupby(places, key=lambda place: place[0]):
+            with (
+                contextlib.suppress(OSError, ValueError, OverflowError),
+                disk.open_to_read(self.path(pack)) as file,
+            ):
+                for _, start, length, digest in records:
+                    yield digest, unpack(_read_at(file, start, length), digest)
+
     def _locate(self, digest: bytes) -> tuple[int, int, int] | None:
         """Return an object's pack, start and length."""
         rows = self.catalog.rows("select pack, start, length from objects where digest = ?", digest)
@@ -106,8 +133,7 @@ class Packs:
     def read_record(self, pack: int, start: int, length: int) -> bytes:
         """Return the bytes at a place in a pack, unchecked."""
         with disk.open_to_read(self.path(pack)) as file:
-            file.seek(start)
-            return file.read(min(length, MAX_OBJECT + RECORD.size))
+            return _read_at(file, start, length)
 
     def verified_record(self, digest: bytes, pack: int, start: int, length: int) -> bytes | None:
         """Return an object's record as stored, or None if it is damaged, which is noted."""
