@@ -26,7 +26,7 @@ def side_words() -> dict[Side, SideWords]:
 
 
 def turn_side_words() -> dict[Side, SideWords]:
-    """Return what the two sides are called when one turn is undone. Later turns are on the first."""
+    """Return what the two sides are called when one turn is undone. Later turns are "mine"."""
     return {
         "mine": SideWords(
             QCoreApplication.translate("KeepEdits", "As it is now"),
