@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QSplitter, QVBoxLayout, QWid
 
 from flagpost import api
 from flagpost.base.paths import ProjectPath, printable
+from flagpost.base.values import IMAGE_ENDINGS
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.latest import Latest
-from flagpost_ui.dialogs.thumbnails import IMAGE_ENDINGS
 from flagpost_ui.review.detail import Detail
 from flagpost_ui.review.files import TONES
 from flagpost_ui.versions import wording
