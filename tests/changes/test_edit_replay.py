@@ -260,3 +260,25 @@ def test_litter_is_no_conflict_and_keeps_no_folder_that_a_turn_made():
 def test_litter_does_not_bring_back_a_folder_that_the_user_deleted():
     start = {"old/a": "1", "old/.DS_Store": "1"}
     check(replay(start, user(dict.fromkeys(start))), {})
+
+
+def test_file_that_a_turn_moved_goes_back_with_the_edit_made_there():
+    changes = turn({"a.png": None, "b.png": "picture"}), user({"b.png": "painted"})
+    check(replay({"a.png": "picture"}, *changes), {"a.png": "painted"})
+
+
+def test_file_that_the_user_moved_stays_there_without_the_turns_edit():
+    changes = turn({"a": "T"}), user({"a": None, "b": "T"}), user({"b": None, "c": "T"})
+    check(replay({"a": "1"}, *changes), {"c": "1"})
+
+
+def test_moved_and_edited_file_that_is_picked_as_mine_stays_beside_the_checkpoints():
+    changes = turn({"a": None, "b": "1"}), user({"b": "U"})
+    conflicts = {"b": ConflictReason.ADDED_OR_DELETED}
+    check(replay({"a": "1"}, *changes, sides={"b": "mine"}), {"a": "1", "b": "U"}, (), conflicts)
+    check(replay({"a": "1"}, *changes, sides={"b": "checkpoint"}), {"a": "U"})
+
+
+def test_move_by_nobody_known_is_a_conflict():
+    replayed = replay({"a": "1"}, ("unknown", {"a": None, "b": "1"}))
+    check(replayed, {"b": "1"}, conflicts={"b": ConflictReason.UNKNOWN_AUTHOR})

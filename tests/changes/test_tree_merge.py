@@ -206,3 +206,34 @@ def test_reference_that_dangles_already_is_not_named():
 def test_file_is_also_needed_by_its_uid_alone(added, user):
     check(undo({}, added, added | user), added | user, {min(added): ConflictReason.STILL_USED})
     assert undo(added | user, added, {}).dangling == [(min(user), min(added))]
+
+
+def test_folder_that_moves_back_takes_its_later_mode_and_sidecar_along():
+    before, after = ({f"{name}/a": A, f"{name}.meta": "guid: 1\n"} for name in ("old", "new"))
+    merge = undo(before, after, after | {"new": folder(0o700), "new.meta": "guid: 1\nlabel: x\n"})
+    check(merge, before | {"old": folder(0o700), "old.meta": "guid: 1\nlabel: x\n"})
+
+
+def test_turns_new_folder_goes_under_its_later_name():
+    check(undo({}, {"old/in/a": A}, {"new/in/a": A}), {})
+
+
+def test_folder_that_was_there_already_is_not_taken_for_a_moved_one():
+    before = {"old/a": A, "kept": folder(0o700)}
+    check(undo(before, {"kept/a": A}, {"kept/a": A, "kept/b": B}), before | {"kept/b": B})
+
+
+def test_known_move_wins_over_a_copy_with_the_same_bytes():
+    merge = undo({}, {"a": A}, {"b": B, "copy": A}, moved={"b": "a"})
+    check(merge, {"b": B, "copy": A}, {"b": ConflictReason.ADDED_OR_DELETED})
+
+
+def test_file_that_moved_and_then_came_back_or_was_deleted_has_not_moved():
+    for last in ({"a": A}, {}):
+        assert follow(["a"], map(view, [{"a": A}, {"b": A}, last]), Contents()) == {}
+
+
+def test_sidecar_that_the_engine_removed_after_a_move_comes_back_with_its_asset():
+    before = {"a.gd": A, "a.gd.uid": "uid://a"}
+    after, now = {"b.gd": A, "a.gd.uid": "uid://a"}, {"b.gd": A, "b.gd.uid": "uid://b"}
+    check(undo(before, after, now), before)

@@ -59,6 +59,15 @@ def test_keep_my_edits_asks_about_the_saved_edit_and_undoes_the_written_one(game
     assert (game.read("level"), game.read("script")) == ("whose?", "1")
 
 
+def test_undoing_the_turn_asks_about_the_saved_edit_too(game, engine, turn):
+    with turn() as message:
+        game.write({"script": "2"})
+        engine.type("level", "whose?")
+    assert [each.path for each in game.call(api.UndoTurn(message)).conflicts] == ["level"]
+    assert game.call(api.UndoTurn(message, sides={"level": "mine"})).done
+    assert (game.read("level"), game.read("script")) == ("whose?", "1")
+
+
 def test_origins_outlast_a_cleanup(game, engine, turn):
     with turn() as message:
         game.write({"script": "2"})

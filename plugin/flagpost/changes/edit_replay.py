@@ -37,7 +37,7 @@ def replay_edits(
         return merge_lineages(tracer.finish(paths, now), now, choices, contents)
 
     merged = merge(())
-    # A file that is picked as "mine" with no conflict keeps its name, beside the checkpoint's.
+    # An edited file that is picked as "mine" does not move back, but stays beside the old one.
     kept = {path for path, side in choices.files.items() if side == "mine" and now.entry(path)}
     kept -= {conflict.path for conflict in merged.conflicts}
     moved_away = {path for path in kept if not merged.view.entry(path)}
