@@ -100,7 +100,7 @@ class TurnRecord:
         part = "" if self.archives else "part of "
         text = (
             f"The user undid {part}{_name_turn(catalog, turn)}; do not redo it unless asked. "
-            "All other turns stand."
+            "That undid no other turn."
         )
         if plan.steps:
             text += f" Undoing it changed: {briefing.change_list(plan.changes())}."
