@@ -101,3 +101,14 @@ def test_what_is_left_alone_inside_a_reverted_folder_is_named(game):
         game.restore(message, paths=[""])
     game.write({"d/a": "2", "d/raw": "2", ".flagpostignore": "raw"})
     assert [each.path for each in game.restore(message, paths=["d"]).left_alone] == ["d/raw"]
+
+
+@pytest.mark.parametrize("asked", ["a.png", "b.png"])
+def test_file_that_was_moved_and_later_repainted_goes_back_by_either_name(game, asked):
+    game.write({"a.png": "\0one"})
+    before, message = game.tree(), game.checkpoint()
+    (game.root / "a.png").rename(game.root / "b.png")
+    game.checkpoint()
+    game.write({"b.png": "\0two"})
+    game.restore(message, paths=[asked])
+    assert game.tree() == before

@@ -9,7 +9,7 @@ from flagpost.base.paths import ProjectPath, ancestors
 from flagpost.changes.authors import Edit, without_content
 from flagpost.changes.file_merge import Contents
 from flagpost.changes.moves import find_moves
-from flagpost.store.trees import Entry, View
+from flagpost.store.trees import Entry, Kind, View
 from flagpost.workspace.litter import is_litter
 from flagpost.workspace.plan import Step, diff
 
@@ -95,6 +95,7 @@ def moves_among(
         if new not in moves and old not in taken:
             moves[new] = old
             taken.add(old)
+    moves = {new: old for new, old in moves.items() if new != old}
     gone = {path for path, step in steps.items() if step.was_folder and not step.after}
     made = {path for path, step in steps.items() if step.is_folder and not step.before}
     for file, source in list(moves.items()):
@@ -109,8 +110,11 @@ def follow(paths: Collection[ProjectPath], views: Iterable[View], contents: Cont
     """Return where these files of the first view have moved by the last, one view at a time.
 
     That finds a file which was moved and then rewritten, where the two ends have nothing in common.
+    One that never left its path is given as moved to it, so that no copy is taken for it.
     """
     found = {path: path for path in paths}
+    came_or_went: set[ProjectPath] = set()
+    later = None
     for earlier, later in itertools.pairwise(views):
         contents.task.check()
         steps = list(diff(earlier, later))
@@ -118,7 +122,16 @@ def follow(paths: Collection[ProjectPath], views: Iterable[View], contents: Cont
             moves = _file_moves(steps, contents)
             arrived = {new: found.pop(old) for new, old in moves.items() if old in found}
             found = {path: first for path, first in found.items() if path not in moves} | arrived
-    return {new: old for new, old in found.items() if new != old and (later.entry(new) is not None)}
+        came_or_went.update(step.path for step in steps if step.displaces != step.places)
+    return {
+        new: old
+        for new, old in found.items()
+        if (new != old or new not in came_or_went) and later and _is_file(later.entry(new))
+    }
+
+
+def _is_file(entry: Entry | None) -> bool:
+    return entry is not None and entry.kind != Kind.FOLDER
 
 
 def _file_moves(steps: Iterable[Step], contents: Contents) -> Moves:

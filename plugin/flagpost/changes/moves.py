@@ -46,12 +46,16 @@ def find_moves(steps: list[Step], reader: Reader | None = None) -> dict[ProjectP
 
 
 def with_related_paths(
-    steps: list[Step], asked: Collection[ProjectPath], reader: Reader | None = None
+    steps: list[Step],
+    asked: Collection[ProjectPath],
+    reader: Reader | None = None,
+    moved: Mapping[ProjectPath, ProjectPath] | None = None,
 ) -> set[ProjectPath]:
     """Return the steps' paths that are asked for, with all that has to go with them.
 
     That is a folder's content, an asset's sidecars, the other half of a move, and the folders that
     must be made. A folder that is left empty stays, unless it is the other half of a move too.
+    `moved` has the old paths that are already known, by the present ones.
     """
     by_path = {step.path: step for step in steps}
     wanted = set(asked)
@@ -62,6 +66,7 @@ def with_related_paths(
         raise FlagpostError(f"{name} is no different there, or is not covered.")
     # The steps lead back in time. Reversed, they give the moves that a review shows.
     goes_to = find_moves([Step(step.path, step.after, step.before) for step in steps], reader)
+    goes_to |= {new: old for new, old in (moved or {}).items() if new != old}
     comes_from = {target: source for source, target in goes_to.items()}
     moved_folders = _moved_folders(comes_from, by_path)
     inside: dict[ProjectPath, set[ProjectPath]] = {}  # steps directly inside, not yet chosen

@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from flagpost.base.paths import ROOT, ProjectPath, name_list
 from flagpost.changes import authors
 from flagpost.changes.edit_replay import replay_edits
 from flagpost.changes.file_merge import Choices
-from flagpost.changes.lineages import follow
+from flagpost.changes.lineages import NO_MOVES, follow
 from flagpost.changes.moves import is_within, with_related_paths
 from flagpost.changes.overlay import overlay
 from flagpost.changes.tree_merge import MergedTree, merge_trees
@@ -46,7 +46,15 @@ class ChosenPaths:
         asked = set(self.paths)
         whole = _plan_back(present, self.source, asked)
         whole = uncovered.bring_back(whole, present, _view_of(present, self.source))
-        chosen = with_related_paths(whole.steps, asked, MergeContents(present, self.source))
+        contents = MergeContents(present, self.source)
+        moved = NO_MOVES
+        if any(
+            each.displaces != each.places for each in whole.steps if is_within(each.path, asked)
+        ):
+            # What seems added or deleted may have been moved, and then changed past recognition.
+            earlier = [step.path for step in whole.steps if step.places]
+            moved = follow(earlier, _views_since(present, self.source), contents)
+        chosen = with_related_paths(whole.steps, asked, contents, moved)
         steps = [step for step in whole.steps if step.path in chosen]
         left_alone = [each for each in whole.left_alone if is_within(each.path, asked)]
         return Proposal(Plan(steps, left_alone))
@@ -100,8 +108,6 @@ class UndoTurn:
         regenerated = project.sidecars(self.source, self.result).regenerated(changed)
         edits = authors.edits_between(store, project.root, self.source, self.result, present.task)
         contents = MergeContents(present, self.source)
-        since = snapshots.between(store.catalog, self.result, now)
-        views = (_view_of(present, each) if isinstance(each, Snapshot) else each for each in since)
         merge = merge_trees(
             base,
             now,
@@ -109,7 +115,7 @@ class UndoTurn:
             self.choices,
             contents,
             only=set(self.paths),
-            moved=follow(changed, views, contents),
+            moved=follow(changed, _views_since(present, self.result), contents),
             doubtful={path for path in edits if authors.author(edits, path) == "unknown"},
         )
         wanted = plan(now, merge.view)
@@ -197,6 +203,12 @@ def _merge_proposal(
 
 def _view_of(present: Present, snapshot: Snapshot) -> View:
     return present.project.store.view(snapshot.manifest)
+
+
+def _views_since(present: Present, first: Snapshot) -> Iterator[View]:
+    """Yield the tree of a snapshot, of each later one, and of the project now."""
+    for each in snapshots.between(present.project.catalog, first, present.view):
+        yield _view_of(present, each) if isinstance(each, Snapshot) else each
 
 
 def _plan_back(present: Present, source: Snapshot, asked: Collection[ProjectPath] = ()) -> Plan:

@@ -216,3 +216,12 @@ def test_a_sidecar_goes_with_the_turns_asset_but_not_for_being_made_during_the_t
     game.write({"new.gd.uid": "uid://c1c2d3e4f5g6h\n"})
     assert game.call(api.UndoTurn(added)).done
     assert {path for path in game.tree() if ".gd" in path} == {"old.gd", "old.gd.uid"}
+
+
+def test_a_backup_copy_is_not_taken_for_the_file_that_was_rewritten_later(game):
+    game.write({"a.gd": LINES})
+    first = turn(game, "one", {"a.gd": with_changed(0)})
+    game.write({"backup.gd": with_changed(0)})
+    turn(game, "two", {"a.gd": "something else entirely\n" * 9})
+    plan = game.call(api.UndoTurn(first, dry_run=True))
+    assert ([each.path for each in plan.conflicts], plan.changes) == (["a.gd"], [])
