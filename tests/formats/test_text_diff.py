@@ -86,3 +86,18 @@ def test_git_applies_the_patch_and_gets_the_same_bytes(game, tmp_path):
     patch = game.call(api.Patch(span)).text.encode()
     subprocess.run(["git", "apply", "--whitespace=nowarn"], input=patch, cwd=copy, check=True)
     assert tree(copy) == game.tree()
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize(("asked", "added"), [("a é", "last\n"), ("d/b", "last\n"), ("d/b", "")])
+def test_a_moved_file_is_compared_with_its_old_self_by_either_name(game, tmp_path, asked, added):
+    lines = "".join(f"line {number}\n" for number in range(20))
+    game.write({"a é": lines})
+    copy, span = shutil.copytree(game.root, tmp_path / "copy"), api.Span(game.checkpoint())
+    (game.root / "a é").unlink()
+    game.write({"d/b": lines + added})
+    assert game.call(api.DetailedDiff(span, [asked])).changes[-1].moved_from == "a é"
+    patch = game.call(api.Patch(span, [asked])).text
+    assert "line 0" not in patch
+    subprocess.run(["git", "apply"], input=patch.encode(), cwd=copy, check=True)
+    assert tree(copy) == game.tree()

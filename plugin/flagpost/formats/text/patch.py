@@ -11,12 +11,18 @@ from flagpost.formats.text.diff import CONTEXT, MAX_LINES
 from flagpost.formats.text.matching import Hunk, hunks
 
 
-def unified_diff(path: ProjectPath, old: bytes | None, new: bytes | None, task: Task) -> str:
+def unified_diff(
+    path: ProjectPath,
+    old: bytes | None,
+    new: bytes | None,
+    task: Task,
+    moved_from: ProjectPath | None = None,
+) -> str:
     """Return a file's unified diff, where None is a version that does not exist.
 
     For UTF-8 it is exact, line ends included, so `git apply` takes it.
     """
-    names = [_header_name(side, path, data) for side, data in (("a", old), ("b", new))]
+    names = [_header_name("a/", moved_from or path, old), _header_name("b/", path, new)]
     first, second = codec.decode_text(old or b""), codec.decode_text(new or b"")
     if not (first and second):
         return f"Binary files {names[0]} and {names[1]} differ\n"
@@ -40,6 +46,15 @@ def unified_diff(path: ProjectPath, old: bytes | None, new: bytes | None, task: 
     return f"--- {names[0]}\n+++ {names[1]}\n{''.join(ended)}"
 
 
+def rename_header(old: ProjectPath, new: ProjectPath) -> str:
+    """Return the lines by which Git knows that a file has moved."""
+    a, b, source, target = (
+        _header_name(prefix, path, b"").rstrip("\t")
+        for prefix, path in [("a/", old), ("b/", new), ("", old), ("", new)]
+    )
+    return f"diff --git {a} {b}\nrename from {source}\nrename to {target}\n"
+
+
 def _exact_lines(decoded: codec.Decoded) -> list[str]:
     """Split text into lines that keep their ends, and UTF-8's byte order mark."""
     text = decoded.text
@@ -48,11 +63,11 @@ def _exact_lines(decoded: codec.Decoded) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def _header_name(side: str, path: ProjectPath, data: bytes | None) -> str:
+def _header_name(prefix: str, path: ProjectPath, data: bytes | None) -> str:
     """Write a path as Git does: quoted if it is odd, and with a tab if it has a space."""
     if data is None:
         return "/dev/null"
-    name = f"{side}/{path}"
+    name = prefix + path
     if name.isprintable() and not set('"\\') & set(name):
         return f"{name}\t" if " " in name else name
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(name)) + '"'

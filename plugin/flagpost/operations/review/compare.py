@@ -1,20 +1,23 @@
 """Comparing the two versions of a file, or of every file as a patch."""
 
+from contextlib import suppress
+
 from flagpost import api
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.task import Task
-from flagpost.changes.moves import is_within
+from flagpost.changes.moves import find_moves, is_within
 from flagpost.errors import Damaged
 from flagpost.formats import file_types, text
 from flagpost.formats.format import Comparer, Comparison
 from flagpost.formats.registry import format_of
 from flagpost.formats.text.diff import MAX_TEXT
-from flagpost.formats.text.patch import unified_diff
+from flagpost.formats.text.patch import rename_header, unified_diff
 from flagpost.runtime.asset_finder import asset_finder
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.runtime.tree_reader import TreeReader, difference, readers_for
+from flagpost.runtime.tree_reader import SpanReader, TreeReader, difference, readers_for
 from flagpost.store.trees import Entry, Kind
+from flagpost.workspace.plan import Step
 
 MAX_PATCH = 32 * 2**20
 
@@ -63,7 +66,12 @@ def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
     """Return every changed file as one unified diff."""
     old, new = readers_for(request.span, project, task)
     pieces, size = [], 0
-    for change in difference(old, new).changes():
+    found = difference(old, new)
+    if len(request.paths) == 1 and (
+        moved := _moved_file_patch(request.paths[0], found.steps, SpanReader(old, new, task))
+    ):
+        return api.Text(moved)
+    for change in found.changes():
         task.check()
         path = change.path
         if request.paths and not is_within(path, request.paths):
@@ -85,6 +93,27 @@ def patch(request: api.Patch, project: OpenProject, task: Task) -> api.Text:
         pieces.append(unified_diff(path, first, second, task))
         size += len(pieces[-1])
     return api.Text("".join(pieces))
+
+
+def _moved_file_patch(name: ProjectPath, steps: list[Step], reader: SpanReader) -> str | None:
+    """Compare a moved file with its old self, given either name, unless the other is in use too."""
+    old, new, task = reader
+    if old.view.entry(name) and new.view.entry(name):
+        return None
+    for path, source in find_moves(steps, reader).items():
+        if name not in (path, source) or old.view.entry(path) or new.view.entry(source):
+            continue
+        before, after = _file_entry(old, source), _file_entry(new, path)
+        if not (before and after and before.kind == after.kind == Kind.FILE):
+            return None
+        if before.digest == after.digest:
+            return rename_header(source, path)
+        if max(before.size, after.size) > MAX_TEXT:
+            return None
+        with suppress(Damaged):  # the plain patch names the damage
+            versions = _content(old, source, before), _content(new, path, after)
+            return rename_header(source, path) + unified_diff(path, *versions, task, source)
+    return None
 
 
 def _not_shown(path: ProjectPath, why: str) -> str:

@@ -39,6 +39,9 @@ def detailed_diff(
     changes = [each for each in found.changes() if not wanted or is_within(each.path, wanted)]
     edits = edits_of_span(old, new, task) if changes and request.origins else {}
     moves = find_moves(found.steps, SpanReader(old, new, task)) if changes else {}
+    if wanted and (arrived := {path for path, source in moves.items() if source in wanted}):
+        # Without its new name, a file that was asked for by its old one would seem deleted.
+        changes = [each for each in found.changes() if is_within(each.path, wanted | arrived)]
     detailed = [
         api.DetailedChange(
             change.path,
