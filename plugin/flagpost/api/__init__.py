@@ -6,6 +6,7 @@ An ID may be a unique prefix.
 
 # ruff: noqa: F403, F405
 from flagpost.api.blame import *
+from flagpost.api.checks import *
 from flagpost.api.conversations import *
 from flagpost.api.events import *
 from flagpost.api.history import *

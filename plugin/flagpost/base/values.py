@@ -58,6 +58,14 @@ class Skipped(Struct, frozen=True):
     reason: str
 
 
+class Problem(Struct, frozen=True, order=True):
+    """Something in a file that an engine would not load."""
+
+    path: ProjectPath
+    line: int  # from 1, or 0 for the file as a whole
+    text: str  # a sentence that holds no line number, so that it stays the same when lines move
+
+
 class Choice(Struct, frozen=True):
     """An answer to a permission request, or one of an assistant's modes."""
 

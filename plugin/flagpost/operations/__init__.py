@@ -11,6 +11,7 @@ from flagpost.operations.restore import go_back, pick_side, undo, undo_turn
 from flagpost.operations.review import (
     blame,
     change_list,
+    check,
     compare,
     diff,
     drift,

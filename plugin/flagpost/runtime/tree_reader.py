@@ -25,6 +25,12 @@ class TreeReader(NamedTuple):
     snapshot: Snapshot | None  # None is the disk now
     view: View
 
+    @staticmethod
+    def at(project: OpenProject, snapshot: Snapshot | None, task: Task) -> "TreeReader":
+        """Return a reader of a snapshot or, for None, of the disk now."""
+        view = project.store.view(snapshot.manifest) if snapshot else project.current_view(task)
+        return TreeReader(project, snapshot, view)
+
     def pieces(self, path: ProjectPath, entry: Entry) -> Iterator[bytes]:
         """Yield a file's content."""
         if self.snapshot:
@@ -64,12 +70,7 @@ class SpanReader(NamedTuple):
 
 def readers_for(span: api.Span, project: OpenProject, task: Task) -> tuple[TreeReader, TreeReader]:
     """Return a reader for the old end of a span, and one for the new."""
-
-    def reader(snapshot: Snapshot | None) -> TreeReader:
-        view = project.store.view(snapshot.manifest) if snapshot else project.current_view(task)
-        return TreeReader(project, snapshot, view)
-
-    old, new = map(reader, ends_of(span, project.catalog))
+    old, new = (TreeReader.at(project, each, task) for each in ends_of(span, project.catalog))
     if span.alone:
         old = old._replace(view=View(old.view.manifest, lambda _: {}))
     return old, new
