@@ -15,6 +15,7 @@ from flagpost.api.project import *
 from flagpost.api.request import *
 from flagpost.api.restore import *
 from flagpost.api.review import *
+from flagpost.api.trials import *
 from flagpost.api.turns import *
 from flagpost.api.versions import *
 

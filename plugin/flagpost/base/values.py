@@ -254,6 +254,7 @@ Stage: TypeAlias = Literal[
     "verifying",
     "cleaning",
     "copying",
+    "importing",
 ]
 
 

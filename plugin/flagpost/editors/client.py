@@ -51,6 +51,7 @@ class Editor:
         self.id = file.stem
         self.name = printable(announcement.name)
         self.engine = announcement.engine
+        self.pid = announcement.pid
         self.notes: list[str] = []  # what it said that it cannot do, in its answers so far
         self.root = Path(os.path.realpath(announcement.root))
         self._file = file

@@ -72,6 +72,19 @@ class Assistant(Struct, frozen=True):
     command: str = ""  # of the "custom" one
 
 
+class Godot(Struct, frozen=True):
+    """Whether Godot may run copies of a project, and which Godot."""
+
+    consent: bool = False
+    command: str = ""  # one program, with no arguments
+
+
+class Copies(Struct, frozen=True):
+    """How much room the scratch copies of all projects may take. 0 is no limit."""
+
+    max_gb: Count | Annotated[float, Meta(ge=0, le=1_000_000)] = 20
+
+
 class Storage(Struct, frozen=True):
     """The folder that holds the projects' stores."""
 
@@ -87,6 +100,8 @@ class Preferences(Struct, frozen=True):
     conversations: Conversations = Conversations()
     coverage: Coverage = Coverage()
     assistant: Assistant = Assistant()
+    godot: Godot = Godot()
+    copies: Copies = Copies()
     store: Storage = msgspec.field(default_factory=Storage)
 
     def as_dict(self) -> dict[str, Value]:
@@ -116,7 +131,7 @@ def _nest(values: Mapping[str, object]) -> dict[str, dict[str, object]]:
 
 
 DEFAULTS = Preferences().as_dict()
-MACHINE_WIDE = ("conversations.cleanup", "conversations.days", "store.location")
+MACHINE_WIDE = ("conversations.cleanup", "conversations.days", "copies.max_gb", "store.location")
 LIMITS = frozenset(  # the keys that decide what cleanup removes
     {"retention.days", "retention.max_checkpoints", "conversations.cleanup", "conversations.days"}
 )
@@ -125,6 +140,7 @@ _EXPECTED: dict[object, str] = {
     int: "a whole number from 0 to 1000000",
     str: "text",
     "retention.warn_gb": "a number from 0 to 1000000",
+    "copies.max_gb": "a number from 0 to 1000000",
     "assistant.name": f"{', '.join(ASSISTANTS)}, custom or empty",
     "store.location": "a folder's full path",
 }
@@ -151,6 +167,8 @@ def _validate(key: str, value: object, *, override: bool = False, strict: bool =
         result = None
     if key == "assistant.command" and "\xa0" in str(result):  # pasted from a web page
         raise FlagpostError(f"{key} has a no-break space; type a plain one in its place.")
+    if key == "godot.consent" and result and not override:
+        raise FlagpostError(f"{key} is given for one project at a time, as with `--project`.")
     if result is None or (key == "store.location" and not _is_absolute(str(result))):
         expected = _EXPECTED.get(key) or _EXPECTED[type(DEFAULTS[key])]
         raise FlagpostError(f"{key} must be {expected}, not {value!r}.")
@@ -178,7 +196,7 @@ def parse(key: str, text: str) -> Value:
                 "choose a folder there."
             )
         text = os.path.abspath(os.path.expanduser(text))
-    return _validate(key, text, strict=False)
+    return _validate(key, text, override=key not in MACHINE_WIDE, strict=False)
 
 
 def _read() -> str:

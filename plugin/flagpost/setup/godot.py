@@ -50,7 +50,7 @@ class Godot:
 
     def remove(self, folder: Path) -> Files:
         file = folder / "project.godot"
-        return {file: _disable_plugin(file.read_bytes()), **removal_of(folder / _FOLDER)}
+        return {file: disable_plugin(file.read_bytes()), **removal_of(folder / _FOLDER)}
 
 
 def _major_version(file: Path, settings: bytes) -> int:
@@ -81,7 +81,7 @@ def _enable_plugin(settings: bytes, major: int) -> bytes:
     return settings + (section.replace(b"\n", b"\r\n") if b"\r\n" in settings else section)
 
 
-def _disable_plugin(settings: bytes) -> bytes:
+def disable_plugin(settings: bytes) -> bytes:
     """Return project.godot without the add-on's entry, or the section that was added for it."""
 
     def without_entry(found: re.Match[bytes]) -> bytes:

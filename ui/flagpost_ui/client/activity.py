@@ -60,6 +60,7 @@ class _Activity(QWidget):
             "verifying": self.tr("Checking files"),
             "cleaning": self.tr("Cleaning up"),
             "copying": self.tr("Copying files"),
+            "importing": self.tr("Godot is importing assets"),
         }
         in_bytes = progress.stage in ("reading", "staging", "verifying", "copying")
         amount = data_size if in_bytes else self.locale().toString

@@ -1,0 +1,1 @@
+"""Running a project in scratch copies."""
