@@ -57,7 +57,7 @@ def lend(
     if view.manifest.size > limit:
         raise FlagpostError(
             f"A copy of this project would be larger than the {limit / _GIGABYTE:g} GB that copies "
-            "may take. Raise that limit in Preferences, or with `flagpost config set copies.max_gb`."
+            "may take. Raise it in Preferences, or with `flagpost config set copies.max_gb`."
         )
     place = home.private_folder("copies") / f"{project.record.id}-{purpose}"
     with _lock(place).held("a copy of it is in use", task, wait):
