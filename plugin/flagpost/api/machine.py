@@ -16,6 +16,7 @@ class KnownProject(Struct, frozen=True, kw_only=True):
     store: str
     size: int
     problem: str | None  # why the last sweep could not clean it
+    copies: int = 0  # the size of its scratch copies
 
 
 class ProjectList(Result, frozen=True):

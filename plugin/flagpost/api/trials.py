@@ -1,6 +1,8 @@
 """Requests that run a project's code in a scratch copy."""
 
-from flagpost.api.request import Request, Result
+from flagpost.api.request import Done, Request, Result
+from flagpost.base.paths import ProjectPath
+from flagpost.base.values import Event, Skipped
 
 
 class GodotSetup(Result, frozen=True):
@@ -19,3 +21,45 @@ class AllowGodot(Request[GodotSetup], frozen=True):
     """Record the user's consent for this project, with the program that they chose."""
 
     program: str
+
+
+class GameList(Result, frozen=True):
+    """The folders of a snapshot's Godot projects, the outermost first."""
+
+    games: list[ProjectPath]
+
+
+class Games(Request[GameList], frozen=True):
+    """List what can be played at a checkpoint. If nothing can, the error says what to do."""
+
+    id: str
+
+
+class PlayStarted(Event, frozen=True):
+    """The copy is ready, and the game is starting."""
+
+    left_out: list[Skipped]
+
+
+class Played(Result, frozen=True):
+    """How a game ended."""
+
+    status: int
+    output: str
+    left_out: list[Skipped]
+
+
+class Play(Request[Played], frozen=True):
+    """Run the game as it was at a checkpoint or snapshot, in a copy, until it is closed.
+
+    It needs consent. Cancelling ends the game. `game` picks one of several Godot projects.
+    """
+
+    id: str
+    game: ProjectPath | None = None
+
+
+class RemoveCopies(Request[Done], frozen=True):
+    """Delete every project's scratch copies, but for those that are in use."""
+
+    about_machine = True

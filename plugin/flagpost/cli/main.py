@@ -36,6 +36,7 @@ COMMANDS = (
     "history",
     "pin",
     "export",
+    "play",
     "status",
     "coverage",
     "verify",

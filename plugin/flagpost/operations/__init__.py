@@ -19,5 +19,5 @@ from flagpost.operations.review import (
     summarize,
     versions,
 )
-from flagpost.operations.trials import consent
+from flagpost.operations.trials import consent, play
 from flagpost.operations.turns import assistants, checkpoint, outside_turn, send

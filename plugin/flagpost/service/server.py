@@ -32,8 +32,17 @@ _FIRST_SWEEP_CHECK = IDLE_EXIT / 2  # or a service that only hooks use would sel
 _HOUSEKEEPING = 2.0
 # A client that takes this long to send its call, or to read an answer, is treated as gone.
 _CLIENT_TIMEOUT = 30.0
-# What a window asks by itself, all the time. Background work goes on beside these.
-_READS = (api.Log, api.Flags, api.Status, api.Conversations, api.GetPreferences, api.Typing)
+# What a window asks all the time, and what only reads for long. Background work goes on beside these.
+_READS = (
+    api.Play,
+    api.GetGodot,
+    api.Log,
+    api.Flags,
+    api.Status,
+    api.Conversations,
+    api.GetPreferences,
+    api.Typing,
+)
 
 
 class _Handler(socketserver.StreamRequestHandler):

@@ -147,9 +147,10 @@ def size(project_id: str) -> int:
     return sum(map(_size, _places(project_id)))
 
 
-def remove(project_id: str = "") -> int:
-    """Remove the copies that are not in use, of one project or of all. Returns the bytes freed."""
-    return sum(map(_remove, _places(project_id)))
+def remove(project_id: str = "") -> None:
+    """Remove the copies that are not in use, of one project or of all."""
+    for place in _places(project_id):
+        _remove(place)
 
 
 def remove_unused() -> None:

@@ -91,6 +91,8 @@ def import_assets(
     game = copy.folder / folder
     # Before 4.2 there is no --import, and an editor that is told to quit does the same.
     how = ["--no-window"] if is_godot_3(game) else ["--headless", "--import"]
+    if any(game.glob("*.csproj")):  # or the assembly of another checkpoint would run
+        how.append("--build-solutions")
     task.begin("importing")
     arguments = [*godot, "--path", str(game), *how, "--editor", "--quit"]
     return run(arguments, copy, task, seconds=seconds, low_priority=low_priority)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
-from flagpost.api import Request, Result, TurnStarted
+from flagpost.api import PlayStarted, Request, Result, TurnStarted
 from flagpost.base.paths import printable
 from flagpost.base.values import Event, Progress
 from flagpost_ui.client.bridge import Bridge, Call, OnError
@@ -105,7 +105,7 @@ class Activities(QWidget):
     ) -> threading.Event:
         """Send a request as `Bridge.call` does, with a progress bar.
 
-        The bar also goes when a turn starts, since that has Stop.
+        The bar also goes when a turn or a game starts, since that has Stop.
         """
         return self._track(
             title, partial(self._bridge.call, request), on_result, on_error, on_event
@@ -143,7 +143,7 @@ class Activities(QWidget):
         def on_progress(event: Event) -> None:
             if isinstance(event, Progress):
                 activity.show_progress(event)
-            elif isinstance(event, TurnStarted):
+            elif isinstance(event, TurnStarted | PlayStarted):
                 delay.stop()
                 self._set_shown(activity, False)
             if on_event:

@@ -19,7 +19,7 @@ from flagpost.api import (
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs import settings
 from flagpost_ui.dialogs.cleanup import CleanupSection
-from flagpost_ui.dialogs.settings import Field, Setting
+from flagpost_ui.dialogs.settings import Field, ProjectSetting, Setting
 from flagpost_ui.dialogs.storage import StoragePage
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.labels import Label
@@ -59,6 +59,7 @@ class PreferencesDialog(QDialog):
         self._pages.addTab(self._storage, self.tr("Storage"))
         self._assistant = self._assistant_page()
         self._pages.addTab(self._assistant, self.tr("Assistant"))
+        self._pages.addTab(self._godot_page(), self.tr("Godot"))
         self._ok = forms.push_button(self.tr("&Save"), self._on_save)
         layout = forms.column(self, _LEAST_WIDTH)
         layout.addWidget(self._pages, 1)
@@ -109,6 +110,26 @@ class PreferencesDialog(QDialog):
             "Sign in with the assistant's own program, in a terminal."
         )
         return _page(grid, Label(advice, "muted", wrap=True))
+
+    def _godot_page(self) -> QWidget:
+        grid = self._grid(self.tr("Running checkpoints"))
+        consent = forms.CheckBox(self.tr("&Let Godot run copies of this project"))
+        self._settings["godot.consent"] = ProjectSetting(settings.checkbox(consent))
+        grid.addWidget(consent, grid.rowCount(), 0, 1, 2)
+        title = self.tr("&Godot's program")
+        found = self.tr("The open editor's, or the one on PATH")
+        self._add_row(grid, "godot.command", settings.line(title, found), title)
+        title = self.tr("&Room for all copies")
+        room = settings.gigabytes(title, self.tr("No limit"))
+        self._settings["copies.max_gb"] = Setting(room)
+        row = grid.rowCount()
+        grid.addWidget(forms.label_for(room.widget, title), row, 0)
+        grid.addWidget(room.widget, row, 1)
+        risk = self.tr(
+            "Playing, loading and drawing a checkpoint run the project's scripts with your rights, "
+            "in a copy with separate saved games."
+        )
+        return _page(grid, Label(risk, "muted", wrap=True))
 
     def _checkpoints_page(self) -> QWidget:
         grid = self._grid(self.tr("Taking and restoring"))

@@ -153,3 +153,12 @@ class Setting:
     def _on_project_only_clicked(self, project_only: bool) -> None:
         if not project_only:
             self.field.write(self._machine)
+
+
+class ProjectSetting(Setting):
+    """A field whose value is always this project's own."""
+
+    def edits(self, key: str) -> tuple[dict[str, Value | None], dict[str, Value | None]]:
+        value = self.field.read()
+        shown = self._machine if self._override is None else self._override
+        return {}, {} if value == shown else {key: value}

@@ -31,11 +31,12 @@ class StoragePage(QWidget):
         self._working = False
         self._location = Label()
         self._move = forms.push_button(self.tr("&Move…"), self._choose_location)
-        titles = [self.tr("Project"), self.tr("State"), self.tr("History")]
-        self._table = Table(self.tr("Projects"), titles, numbers=(2,))
+        titles = [self.tr("Project"), self.tr("State"), self.tr("History"), self.tr("Copies")]
+        self._table = Table(self.tr("Projects"), titles, numbers=(2, 3))
         self._table.currentItemChanged.connect(self._show_state)
         self._total = Label(tone="muted")
         self._forget = forms.push_button(self.tr("&Forget…"), self._ask_to_forget)
+        self._clear = forms.push_button(self.tr("&Remove copies"), self._remove_copies)
         self._problem = forms.Outcome()
         self._outcome = forms.Outcome()
         self._activities = Activities(bridge)
@@ -46,7 +47,7 @@ class StoragePage(QWidget):
         layout.addWidget(forms.heading(self.tr("Projects on this machine")))
         layout.addWidget(self._table, 1)
         layout.addWidget(self._problem)
-        layout.addLayout(_beside(self._total, self._forget))
+        layout.addLayout(_beside(self._total, self._clear, self._forget))
         layout.addWidget(self._activities)
         layout.addWidget(self._outcome)
         self._show_state()
@@ -84,9 +85,9 @@ class StoragePage(QWidget):
                 root=printable(project.root), store=printable(project.store)
             )
             cells = [printable(project.root), ", ".join(states), data_size(project.size)]
-            self._table.add(cells, details)
+            self._table.add([*cells, data_size(project.copies) if project.copies else ""], details)
         self._projects = known.projects
-        size = data_size(sum(project.size for project in known.projects))
+        size = data_size(sum(project.size + project.copies for project in known.projects))
         none = self.tr("A project is listed once it has been opened.")
         self._total.setText(self.tr("{size} in all").format(size=size) if known.projects else "")
         self._table.placeholder.say("" if known.projects else none)
@@ -106,6 +107,9 @@ class StoragePage(QWidget):
         forms.enable_unless(
             self._forget, wait or none, self.tr("Delete this project's whole history")
         )
+        no_copies = "" if any(p.copies for p in self._projects) else self.tr("There are no copies")
+        purpose = self.tr("Delete the copies in which games are run. They are made again if needed")
+        forms.enable_unless(self._clear, wait or no_copies, purpose)
         problem = project.problem if project else None
         self._problem.say(problem or "", "warning")
 
@@ -124,6 +128,10 @@ class StoragePage(QWidget):
             request = api.SetPreferences({"store.location": folder})
             move = partial(self._run, self.tr("Moving histories"), request, self.tr("Moved."))
             forms.confirm(self, question, details, self.tr("Move"), move)
+
+    def _remove_copies(self) -> None:
+        done = self.tr("Removed the copies that were not in use.")
+        self._run(self.tr("Removing copies"), api.RemoveCopies(), done)
 
     def _ask_to_forget(self) -> None:
         if project := self._current():
@@ -156,8 +164,9 @@ class StoragePage(QWidget):
         self._activities.run(title, request, ended, ended)
 
 
-def _beside(label: Label, button: QWidget) -> QHBoxLayout:
+def _beside(label: Label, *buttons: QWidget) -> QHBoxLayout:
     row = QHBoxLayout()
     row.addWidget(label, 1)
-    row.addWidget(button)
+    for button in buttons:
+        row.addWidget(button)
     return row

@@ -16,6 +16,7 @@ from flagpost_ui.host.editor_link import EditorLink
 from flagpost_ui.panel.controllers.dialogs import DialogOpener
 from flagpost_ui.panel.controllers.drafts import Drafts
 from flagpost_ui.panel.controllers.opening import Opening
+from flagpost_ui.panel.controllers.playing import Playing
 from flagpost_ui.panel.controllers.refreshing import Refresher
 from flagpost_ui.panel.controllers.restoring import Restoring
 from flagpost_ui.panel.controllers.sending import Sending
@@ -62,6 +63,7 @@ class Panel(QWidget):
             self._bridge, self._feed, self._switching, self._restoring, self
         )
         self._opening = Opening(self._bridge, self._view.activities, self)
+        self._playing = Playing(self._bridge, self._view.activities, self._view.game, self)
         self._dialogs = DialogOpener(self._bridge, self._feed, self)
         self._refresher = Refresher(
             self._bridge,
@@ -171,6 +173,7 @@ class Panel(QWidget):
         self._sending.changed.connect(self._on_work_changed)
         self._row_actions.review.connect(self._dialogs.show_review)
         self._row_actions.versions.connect(self.show_versions)
+        self._row_actions.play.connect(self._playing.play)
         self._row_actions.pin.connect(self._pin)
         self._row_actions.file_activated.connect(self.file_activated)
 
@@ -186,6 +189,7 @@ class Panel(QWidget):
             self._row_actions,
             self._restoring,
             self._summoning,
+            self._playing,
             self._view.conflicts,
             switching,
             picker,

@@ -34,6 +34,7 @@ class PanelView:
         self.size_notice = SizeNotice(bridge)
         self.drift = DriftBanner(row_actions)
         self.remark = Banner(QCoreApplication.translate("Panel", "Remark"), "muted", "info")
+        self.game = Banner(QCoreApplication.translate("Panel", "Game"), "muted", "info")
         self.recovery = Banner(QCoreApplication.translate("Panel", "Recovery"), "warning")
         self.problem = Banner(QCoreApplication.translate("Panel", "Problem"), "danger")
         self.conflicts = ConflictBanner(self.activities)
@@ -51,6 +52,7 @@ class PanelView:
             self.size_notice,
             self.drift,
             self.remark,
+            self.game,
             self.recovery,
             self.problem,
             self.conflicts,

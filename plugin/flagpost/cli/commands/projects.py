@@ -19,6 +19,8 @@ def command(invocation: Invocation) -> None:
     for known in projects:
         missing = "  (missing)" if known.missing else ""
         console.say(f"{wording.size(known.size):>9}  {known.root}{missing}")
+        if known.copies:
+            console.say(f"{'':9}  and {wording.size(known.copies)} of scratch copies")
         if known.problem:
             console.say(f"{'':9}  The last cleanup failed: {known.problem}")
     if any(known.missing for known in projects) and not console.json:

@@ -20,6 +20,7 @@ from flagpost.runtime.full_disk import forget_in_place
 from flagpost.runtime.open_project import Locks, OpenProject
 from flagpost.runtime.relocate import drop_leftover
 from flagpost.runtime.whereabouts import Likeness, likeness
+from flagpost.trials import copies
 
 
 def _describe(record: Record) -> api.KnownProject:
@@ -34,6 +35,7 @@ def _describe(record: Record) -> api.KnownProject:
         store=record.store,
         size=size,
         problem=sweeps.last().problems.get(record.id),
+        copies=copies.size(record.id),
     )
 
 
@@ -92,6 +94,7 @@ def _holding_both_locks(record: Record, activity: str, task: Task) -> Iterator[N
 
 def _forget(record: Record, project: OpenProject) -> None:
     """Unregister a project and delete its store. A later sweep finishes what is cut off."""
+    copies.remove(record.id)
     record = drop_leftover(record)
     forgotten = Record(record.id, "", "", leftover=record.store)
     try:

@@ -13,6 +13,7 @@ from flagpost.runtime import relocate
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.locks import Lock
 from flagpost.runtime.open_project import OpenProject
+from flagpost.trials import copies
 
 
 def each_project(own: OpenProject, work: Callable[[OpenProject], None]) -> dict[str, str]:
@@ -60,5 +61,6 @@ def sweep(request: api.Sweep, project: OpenProject, task: Task) -> api.Done:
     with contextlib.suppress(Busy), Lock("sweep").held("sweeping", task, 0):
         stores = preferences.load().stores()
         if sweeps.is_due(project.clock()):
+            copies.remove_unused()
             sweeps.record(sweeps.Sweep(project.clock(), each_project(project, tidy)))
     return api.Done()

@@ -22,6 +22,7 @@ class RowActions(QObject):
     undo_turn = Signal(object)  # the Message
     undo = Signal(object)  # the marker's Message
     rewind = Signal(object)  # the Message
+    play = Signal(object)  # the Message
     fork = Signal(object)
     pin = Signal(object)  # the Message, whose `pinned` is to be turned over
     stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn

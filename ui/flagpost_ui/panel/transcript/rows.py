@@ -162,6 +162,10 @@ class MessageRow(Row):
             menu.addAction(
                 self.tr("Review changes since…"), lambda: self._row_actions.review.emit(since)
             )
+            play = menu.addAction(
+                self.tr("Play this checkpoint"), lambda: self._row_actions.play.emit(self.message)
+            )
+            play.setToolTip(self.tr("Run the game as it was before this message, in a copy"))
             menu.addSeparator()
         if not self.message.archived:
             self._add_restore(menu, self.tr("Restore files and conversation"), "both")

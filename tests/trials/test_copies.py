@@ -1,0 +1,151 @@
+import os
+import sys
+import threading
+import time
+
+import pytest
+
+from flagpost import api
+from flagpost.base.processes import is_alive
+from flagpost.base.task import Task
+from flagpost.errors import Busy, Cancelled, FlagpostError
+from flagpost.machine import preferences
+from flagpost.timeline import snapshots
+from flagpost.trials import copies
+from flagpost.trials.running import run
+from projects import eventually, posix_only, tree, write
+
+SETTINGS = {"project.godot": "config_version=5\n"}
+
+
+def lend(game, checkpoint, purpose="play", **options):
+    view = game.store.view(snapshots.get(game.store.catalog, checkpoint).manifest)
+    return copies.lend(game.local.project, view, Task(), purpose, **options)
+
+
+def contents(folder):
+    return {path: found[2] for path, found in tree(folder).items() if found[0] == "file"}
+
+
+def test_switching_rewrites_only_what_differs_and_keeps_the_import_cache(game):
+    game.write({**SETTINGS, "same": "s", "edited": "1", "spoiled": "ok", "gone/a": "", "kind": ""})
+    first = game.checkpoint()
+    for name in ("gone/a", "kind"):
+        (game.root / name).unlink()
+    game.write({"edited": "2", "kind/é": "folder"})
+    second = game.checkpoint()
+    with lend(game, first) as copy:
+        before = {name: (copy.folder / name).stat().st_mtime for name in ("same", "edited")}
+        write(copy.folder, {".godot/cache": "c", "spoiled": "no", "litter/b": ""})
+        write(copy.user_data, {"save": ""})
+    with lend(game, second) as copy:
+        assert contents(copy.folder) == contents(game.root) | {".godot/cache": b"c"}
+        assert (copy.folder / "same").stat().st_mtime == before["same"]
+        assert int((copy.folder / "edited").stat().st_mtime) > int(before["edited"])
+        assert (copy.folder / "same").stat().st_nlink == 1
+        assert list(copy.user_data.iterdir()) == []
+
+
+@posix_only
+def test_no_link_in_a_copy_leads_out_of_it(game, tmp_path):
+    game.write({"art/a": "real"})
+    write(tmp_path, {"outside/b": "real"})
+    links = {"near": "art", "full": game.root / "art", "out": tmp_path / "outside"}
+    for name, target in (links | {"here": ".", "through": "here/.."}).items():
+        (game.root / name).symlink_to(target)
+    checkpoint = game.checkpoint()
+    with lend(game, checkpoint) as copy:
+        assert [each.path for each in copy.left_out] == ["out", "through"]
+        write(copy.folder, {"full/a": "copy", "out/b": "copy"})
+        assert (copy.folder / "near/a").read_text() == "copy"
+        (copy.folder / "art").rename(copy.folder / "moved")
+        (copy.folder / "art").symlink_to(tmp_path / "outside")
+    with lend(game, checkpoint) as copy:
+        assert (copy.folder / "near/a").read_text() == "real"
+    assert (game.read("art/a"), contents(tmp_path / "outside")) == ("real", {"b": b"real"})
+
+
+def test_the_add_on_and_hooks_stay_out_of_a_copy(game):
+    enabled = '[editor_plugins]\nenabled=PackedStringArray("res://addons/flagpost/plugin.cfg")\n'
+    game.write({"hop/project.godot": enabled, "hop/addons/flagpost/plugin.cfg": ""})
+    game.write({".codex/hooks.json": "{}"})
+    with lend(game, game.checkpoint()) as copy:
+        assert contents(copy.folder) == {
+            "hop/project.godot": b"[editor_plugins]\nenabled=PackedStringArray()\n"
+        }
+
+
+def test_copies_keep_to_their_limit_and_go_when_unused_or_forgotten(game):
+    def size():
+        return game.call(api.Projects()).projects[0].copies // 100_000
+
+    game.write({"big": bytes(100_000)})
+    checkpoint = game.checkpoint()
+    preferences.change({"copies.max_gb": 250_000 / 2**30})
+    folders = []
+    for purpose in ("play", "search", "background"):
+        with lend(game, checkpoint, purpose) as copy:
+            folders.append(copy.folder)
+        then = time.time() - 100 + len(folders)
+        os.utime(copy.folder.parent / "index", (then, then))
+    assert ([folder.exists() for folder in folders], size()) == ([False, True, True], 2)
+    os.utime(folders[1].parent / "index", (1e9, 1e9))
+    game.call(api.Sweep())
+    assert [folder.exists() for folder in folders] == [False, False, True]
+    with lend(game, checkpoint) as copy:
+        with pytest.raises(Busy), lend(game, checkpoint, wait=0):
+            pass
+        game.call(api.RemoveCopies())
+        assert [folder.exists() for folder in folders] == [True, False, False]
+    preferences.change({"copies.max_gb": 1e-6})
+    with pytest.raises(FlagpostError, match=r"copies\.max_gb"), lend(game, checkpoint):
+        pass
+    game.call(api.Forget(str(game.root)))
+    assert not copy.folder.exists()
+
+
+@pytest.mark.parametrize("ending", ["limit", "cancel"])
+def test_a_program_is_ended_with_its_children(game, ending, full_run):
+    if ending == "limit" and not full_run:
+        pytest.skip("waits for its time limit: run with --slow")
+    script = (
+        "import subprocess as s, sys, time;"
+        "print(s.Popen([sys.executable, '-c', 'import time; time.sleep(99)']).pid, flush=True,"
+        " file=open('pid', 'w')); time.sleep(99)"
+    )
+    command, task = [sys.executable, "-c", script], Task()
+    with lend(game, game.checkpoint()) as copy:
+        file = copy.folder / "pid"
+
+        def cancel_once_started():
+            eventually(lambda: file.exists() and file.read_text())
+            task.cancel.set()
+
+        if ending == "limit":
+            assert run(command, copy, task, seconds=5).status is None
+        else:
+            threading.Thread(target=cancel_once_started).start()
+            with pytest.raises(Cancelled):
+                run(command, copy, task)
+        assert not is_alive(int(file.read_text()), if_denied=True)
+
+
+def test_consent_is_for_one_project_and_needs_a_real_program(game):
+    game.write(SETTINGS)
+    with pytest.raises(FlagpostError, match="consent"):
+        game.call(api.Play(game.checkpoint()))
+    with pytest.raises(FlagpostError, match="one project at a time"):
+        game.call(api.SetPreferences({"godot.consent": True}))
+    with pytest.raises(FlagpostError, match="not a program"):
+        game.call(api.AllowGodot("project.godot"))
+    assert not game.call(api.GetGodot()).consent
+    assert game.call(api.AllowGodot(f'"{sys.executable}"')).consent
+    assert not preferences.load(game.root.parent / "other").godot.consent
+
+
+def test_play_says_what_to_do_with_no_game_or_several(game):
+    with pytest.raises(FlagpostError, match="flagpost export"):
+        game.call(api.Play(game.checkpoint()))
+    game.write({"a/project.godot": "", "b/project.godot": ""})
+    with pytest.raises(FlagpostError, match="--game: a, b"):
+        game.call(api.Play(game.checkpoint()))
