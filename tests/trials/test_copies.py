@@ -75,6 +75,12 @@ def test_the_add_on_and_hooks_stay_out_of_a_copy(game):
         }
 
 
+def test_a_copy_names_what_the_user_excluded_and_no_cache(game):
+    game.write({**SETTINGS, ".flagpostignore": "/music/\n", "music/a": "", ".godot/b": ""})
+    with lend(game, game.checkpoint()) as copy:
+        assert [each.path for each in copy.left_out] == ["music"]
+
+
 def test_copies_keep_to_their_limit_and_go_when_unused_or_forgotten(game):
     def size():
         return game.call(api.Projects()).projects[0].copies // 100_000

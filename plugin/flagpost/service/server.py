@@ -32,7 +32,7 @@ _FIRST_SWEEP_CHECK = IDLE_EXIT / 2  # or a service that only hooks use would sel
 _HOUSEKEEPING = 2.0
 # A client that takes this long to send its call, or to read an answer, is treated as gone.
 _CLIENT_TIMEOUT = 30.0
-# What a window asks all the time, and what only reads for long. Background work goes on beside these.
+# What a window asks all the time, and what only reads for long. Background work goes on beside.
 _READS = (
     api.Play,
     api.GetGodot,

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from flagpost import disk
 from flagpost.agents import ASSISTANTS
-from flagpost.base.paths import ROOT, ProjectPath, join
+from flagpost.base.paths import ROOT, ProjectPath, join, split
 from flagpost.base.task import Task
 from flagpost.base.values import Skipped
 from flagpost.errors import cause
@@ -22,6 +22,7 @@ from flagpost.store.trees import Entry, Kind, View
 from flagpost.workspace.engines import ENGINES, engine_folders
 from flagpost.workspace.parallel import for_each
 from flagpost.workspace.roots import locate
+from flagpost.workspace.rules import USERS_CHOICE, Rules
 
 _CACHES = {
     "Godot": (".godot", ".import", ".mono"),
@@ -49,6 +50,7 @@ class Checkout:
         self._to_write: list[tuple[ProjectPath, Entry]] = []
         self._links: list[tuple[ProjectPath, Entry]] = []
         self._left_out = list(view.manifest.skipped)
+        self._rules = Rules(view.manifest.rules)
         self._caches: set[ProjectPath] = set()
         self._omitted = set(_HOOK_SETTINGS)
         folders = engine_folders(view.manifest.rules)
@@ -105,7 +107,16 @@ class Checkout:
                 self._links.append((path, entry))
             elif entry.kind == Kind.FILE and path not in kept:
                 self._to_write.append((path, entry))
+            elif entry.kind == Kind.EXCLUDED:
+                self._note_excluded(path)
         return below
+
+    def _note_excluded(self, path: ProjectPath) -> None:
+        """Note what the user excluded, as the game may need it. It may have been a folder."""
+        folder, name = split(path)
+        reason = self._rules.scope(folder).why_excluded(folder, name, [name])
+        if reason and reason in USERS_CHOICE:
+            self._left_out.append(Skipped(path, reason))
 
     def _content(self, entry: Entry) -> Iterator[bytes]:
         for piece in files.content(self._packs, entry):
