@@ -37,7 +37,7 @@ class Recovered(Event, frozen=True):
     text: str
 
 
-Topic: TypeAlias = Literal["messages", "flags", "status", "preferences"]
+Topic: TypeAlias = Literal["messages", "flags", "status", "preferences", "problems"]
 
 
 class Invalidated(Event, frozen=True):

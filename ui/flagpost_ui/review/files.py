@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from flagpost.api import ReviewItem
 from flagpost.base.paths import printable, split
+from flagpost.base.values import Problem
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import TRAILING, Index, LongList
 from flagpost_ui.widgets.text import tooltip
@@ -122,6 +123,21 @@ class FileList(LongList):
         for index, row in enumerate(self._files.rows):
             if shown_path and isinstance(row, ReviewItem) and printable(row.path) == shown_path:
                 self.setCurrentIndex(self._files.index(index, 0))
+
+    def go_to_cause(self, problem: Problem) -> None:
+        """Go to the file that has a problem or, if that did not change, to one that it names."""
+
+        def closeness(item: ReviewItem) -> tuple[bool, int]:
+            paths = [item.path, *(each.path for each in item.sidecars)]
+            paths += [item.moved_from] if item.moved_from else []
+            # A text gives a path from the engine's folder, which may be below the project's.
+            parts = [path.split("/") for path in paths]
+            endings = ("/".join(each[start:]) for each in parts for start in range(len(each)))
+            named = max((len(each) for each in endings if each in problem.text), default=0)
+            return problem.path in paths, named
+
+        if self._items:
+            self.go_to(printable(max(self._items, key=closeness).path))
 
     def current(self) -> ReviewItem | None:
         row = self._files.rows[index.row()] if (index := self.currentIndex()).isValid() else None

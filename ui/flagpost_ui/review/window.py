@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from flagpost import api
 from flagpost.base.paths import name_list, printable
+from flagpost.base.values import Problem
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
@@ -48,7 +49,7 @@ class ReviewDialog(QDialog):
         self._latest = Latest(self)
         self._span = api.Span(None)
         self._may_revert = False
-        self._front = ""
+        self._front: str | Problem = ""
         self._reviewed = api.Reviewed([], "", None)
         self._activities = Activities(bridge)
         self._old = self._picker()
@@ -81,8 +82,8 @@ class ReviewDialog(QDialog):
         self._detail.picks_changed.connect(self._show_revert)
         self._lay_out()
 
-    def open_on(self, span: api.Span, *, may_revert: bool = True, front: str = "") -> None:
-        """Show a span, beginning with the file whose path is shown as `front`."""
+    def open_on(self, span: api.Span, *, may_revert: bool = True, front: str | Problem = "") -> None:
+        """Show a span, beginning with the file whose path is shown as `front`, or its cause."""
         self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
         self._detail.blame.may_leave = may_revert
@@ -190,7 +191,10 @@ class ReviewDialog(QDialog):
         self._reviewed = reviewed
         self._detail.picks = Picks() if reviewed.revert_to and self._may_revert else None
         self._files.show_items(reviewed.items, self._filter.text())
-        self._files.go_to(self._front)
+        if isinstance(self._front, Problem):
+            self._files.go_to_cause(self._front)
+        else:
+            self._files.go_to(self._front)
         if count := len(reviewed.items):
             total = self.tr("1 change.") if count == 1 else self.tr("%Ln changes.", "", count)
             authors = self.tr("Edits made during a turn count as the turn's.")

@@ -115,6 +115,18 @@ class Composer(QWidget):
             self._replace(f"{typed}\n\n{text}" if typed.strip() else text)
             self._edit.setFocus()
 
+    def add_prompt(self, text: str) -> None:
+        """Add words for the assistant to what is typed, unless they are there already.
+
+        They go before a command, since after it the shell would run them.
+        """
+        typed = self.text()
+        if text not in typed and typed.lstrip().startswith("!"):
+            self._replace(f"{text}\n\n{typed}")
+        elif text not in typed:
+            self.append_text(text)
+        self._edit.setFocus()
+
     def show_state(self, *, busy: bool, turn: bool) -> None:
         self._busy, self._turn = busy, turn
         self._send.setVisible(not turn)

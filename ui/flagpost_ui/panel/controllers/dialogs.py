@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Span
-from flagpost.base.values import EarlierVersion, Message
+from flagpost.base.values import EarlierVersion, Message, Problem
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.dialogs.conversations import ConversationsDialog
 from flagpost_ui.dialogs.coverage import CoverageDialog
@@ -52,6 +52,9 @@ class DialogOpener(QObject):
             self._review.open_on(Span(subject.snapshot), front=subject.names)
         else:
             self._review.open_on(subject)
+
+    def show_problem(self, message_id: str, problem: Problem) -> None:
+        self._review.open_on(Span(message_id, turn=True), front=problem)
 
     def show_review_to_confirm(self, span: Span) -> None:
         self._review.open_on(span, may_revert=False)

@@ -18,6 +18,7 @@ class Refresher(QObject):
 
     status = Signal(object)  # ProjectStatus
     preferences = Signal(object)  # PreferenceValues
+    problems_stale = Signal()
     failed = Signal(object)  # FlagpostError
 
     def __init__(
@@ -66,6 +67,8 @@ class Refresher(QObject):
                 self._ask_messages()
             case api.Invalidated(what="flags"):
                 self._ask_flags()
+            case api.Invalidated(what="problems"):
+                self.problems_stale.emit()
             case api.Invalidated(what="status"):
                 self.ask_status()
             case api.Invalidated(what="preferences"):

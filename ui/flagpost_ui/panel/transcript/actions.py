@@ -27,6 +27,9 @@ class RowActions(QObject):
     pin = Signal(object)  # the Message, whose `pinned` is to be turned over
     stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn
     review = Signal(object)  # a Span, or an EarlierVersion
+    review_problem = Signal(str, object)  # a message's ID, and a Problem of its turn
+    fix_requested = Signal(str)  # a prompt
+    problems_stale = Signal()  # tells the rows to ask again
     versions = Signal(object)  # a path
     unfolding = Signal()
     file_activated = Signal(str)

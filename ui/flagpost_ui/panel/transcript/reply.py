@@ -1,6 +1,7 @@
 """What stands under a message: the reply's parts, how it ended, mentions and changed files."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from flagpost.api import Span
@@ -8,6 +9,7 @@ from flagpost.base.values import Message, Part
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.changes import ChangedFiles
 from flagpost_ui.panel.transcript.mention import make_mention
+from flagpost_ui.panel.transcript.problems import NewProblems
 from flagpost_ui.panel.transcript.reply_parts import PartView, collapse_permission, make_part
 from flagpost_ui.widgets.controls import Button, Remark, discard
 
@@ -31,6 +33,7 @@ class ReplyView(QWidget):
         self._earlier = Button("", "up", tone="muted")
         self._earlier.clicked.connect(self._show_earlier)
         self._footer: list[QWidget] = []
+        self._problems: NewProblems | None = None
         self._summary: object = None
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -58,7 +61,21 @@ class ReplyView(QWidget):
             for widget in self._footer:
                 self._layout.addWidget(widget)
                 widget.show()
+            self._show_problems(message)
         self.setVisible(bool(self._parts or self._footer))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._problems:
+            self._problems.want()
+
+    def _show_problems(self, message: Message) -> None:
+        """Keep the turn's problems last, once it has ended with changes."""
+        if not self._problems and message.counts.total and message.outcome != "running":
+            self._problems = NewProblems(message.id, self._row_actions, self)
+        if self._problems:
+            self._layout.removeWidget(self._problems)
+            self._layout.addWidget(self._problems)
+            self._problems.refresh()
 
     def _show_parts(self, message: Message) -> None:
         live = message.outcome == "running" and not message.archived
