@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from flagpost.base.task import Task
 from flagpost.base.values import Problem
-from flagpost.checks import godot
+from flagpost.checks import godot, unity
 from flagpost.checks.cache import open_cache
 from flagpost.checks.files import Files
 from flagpost.runtime.tree_reader import TreeReader
@@ -17,6 +17,7 @@ from flagpost.workspace.engines import engine_folders
 # By engine. Each is called with the folder of each of that engine's projects.
 RULES: dict[str, Callable[[Files, str], Iterable[Problem]]] = {
     "Godot": godot.problems,
+    "Unity": unity.problems,
 }
 
 

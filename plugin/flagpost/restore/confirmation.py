@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flagpost import api
 from flagpost.base.values import Change, Skipped
 from flagpost.restore import (
+    broken_references,
     edits_taken,
     git_warnings,
     other_conversations,
@@ -61,6 +62,8 @@ def describe(
     undoes_turns = isinstance(job.target, targets.WholeProject | targets.KeepMyEdits)
     warnings += git_warnings.warnings(present, source, plan.steps, undoes_turns=undoes_turns)
     warnings += proposal.warnings
+    if not isinstance(job.target, targets.WholeProject | targets.BeforeRestore | targets.OneFile):
+        warnings += broken_references.warnings(proposal, present)
     ask = project.preferences().restore.confirm or bool(warnings) or proposal.undecided
     if plan.steps and (unconnected := engines.unconnected(project.root, layers)):
         warnings.append(engines.reminder(unconnected))

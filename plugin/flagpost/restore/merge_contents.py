@@ -22,7 +22,7 @@ class MergeContents:
         self._on_disk = TreeReader(project, None, present.view)
         self._stored = TreeReader(project, source, project.store.view(source.manifest))
         self._find_asset = asset_finder([self._on_disk, self._stored], present.task)
-        self._merged: dict[bytes, bytes] = {}
+        self._merged = present.made
 
     def beginning(self, path: ProjectPath, entry: Entry) -> bytes:
         return next(self._pieces(path, entry), b"")

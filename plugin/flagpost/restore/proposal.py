@@ -1,7 +1,7 @@
 """What a restore's target is given, and what it returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from flagpost.base.paths import ProjectPath
@@ -23,6 +23,7 @@ class Present:
     task: Task
     put: Put  # takes content that a merge makes; in a dry run it only hashes
     unsaved: Sequence[ProjectPath] = ()  # only in a dry run, as editors save before a real one
+    made: dict[bytes, bytes] = field(default_factory=dict)  # what merges have made, by digest
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Proposal:
     undecided: bool = False  # a conflict has no side picked, so nothing may be done yet
     warnings: Sequence[str] = ()
     damaged: Sequence[ProjectPath] = ()  # left alone, as the store has lost what they need
+    dangling: Sequence[tuple[ProjectPath, ProjectPath]] = ()  # a file, and a gone one that it needs
     mixes_versions: bool = False  # some files are meant to stay newer than the source has them
 
 

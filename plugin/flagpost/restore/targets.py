@@ -195,6 +195,7 @@ def _merge_proposal(
         warnings=warnings,
         merged=merge.merged,
         conflicts=merge.conflicts,
+        dangling=merge.dangling,
         mixes_versions=True,
         undecided=not all(map(target.choices.settle, merge.conflicts)),
         damaged=merge.damaged,

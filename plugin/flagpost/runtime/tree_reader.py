@@ -1,8 +1,8 @@
 """Reading the project's files as a snapshot has them, or as the disk has them now."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Self
 
 from flagpost import api, disk
 from flagpost.base.paths import ProjectPath
@@ -48,6 +48,26 @@ class TreeReader(NamedTuple):
 
     def label(self) -> str:
         return (self.snapshot.label or "Checkpoint") if self.snapshot else "Now"
+
+
+class PlannedReader(TreeReader):
+    """The tree that a restore would leave. Each file is merged, stored, or only on the disk."""
+
+    present: TreeReader
+    _merged: Mapping[bytes, bytes]  # by digest
+
+    def __new__(cls, present: TreeReader, view: View, merged: Mapping[bytes, bytes]) -> Self:
+        reader = super().__new__(cls, present.project, None, view)
+        reader.present, reader._merged = present, merged
+        return reader
+
+    def pieces(self, path: ProjectPath, entry: Entry) -> Iterator[bytes]:
+        packs = self.project.store.packs
+        if entry.digest in self._merged:
+            return iter([self._merged[entry.digest]])
+        if files.is_stored(packs, entry):
+            return files.content(packs, entry)
+        return self.present.pieces(path, entry)
 
 
 class SpanReader(NamedTuple):

@@ -82,7 +82,9 @@ class ReviewDialog(QDialog):
         self._detail.picks_changed.connect(self._show_revert)
         self._lay_out()
 
-    def open_on(self, span: api.Span, *, may_revert: bool = True, front: str | Problem = "") -> None:
+    def open_on(
+        self, span: api.Span, *, may_revert: bool = True, front: str | Problem = ""
+    ) -> None:
         """Show a span, beginning with the file whose path is shown as `front`, or its cause."""
         self._span, self._may_revert, self._front = span, may_revert, front
         self._filter.clear()
