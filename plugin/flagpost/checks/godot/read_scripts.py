@@ -1,0 +1,76 @@
+"""The facts of scripts and shaders."""
+
+import re
+
+from flagpost.base.task import Task
+from flagpost.checks.godot.facts import FileFacts, Link, Target
+
+_STRING = "|".join(
+    rf"{q * 3}(?:[^\\{q}]++|\\[\s\S]|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^\\{q}\n]++|\\[\s\S])*+{q}?"
+    for q in "\"'"
+)
+_PATH = r"""(?:"[^"\n]++"|'[^'\n]++')"""
+_SCRIPT = re.compile(
+    rf"""\#[^\n]*+|{_STRING}|(?<![\w.])(?:
+        preload\s*+\(\s*+(?P<preload>{_PATH})\s*+,?\s*+\)
+        | func\s++(?P<method>\w++)
+        | class_name[ \t]++(?P<name>\w++)
+        | (?P<inner>class)[ \t]
+        | extends\b[ \t]*+(?P<base>{_PATH}(?:\.\w++)*+|[\w.]*+)
+    )""",
+    re.VERBOSE,
+)
+_SHADER = re.compile(
+    r"""//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)
+    | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]++)"|(?P<condition>if|endif))""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class _Lines:
+    """Gives the lines of matches that come in order."""
+
+    def __init__(self) -> None:
+        self._line, self._counted = 1, 0
+
+    def of(self, found: re.Match[str]) -> int:
+        self._line += found.string.count("\n", self._counted, found.start())
+        self._counted = found.start()
+        return self._line
+
+
+def script(text: str, task: Task) -> FileFacts:
+    """Read a GDScript. The methods of its inner classes count as its own.
+
+    A `load` is no link, as the script may first ask whether that file exists.
+    """
+    facts, lines = FileFacts(base="RefCounted"), _Lines()
+    has_inner_class = False
+    for found in _SCRIPT.finditer(text):
+        if path := found["preload"]:
+            facts.links.append(Link(lines.of(found), "preloads", Target.of(path[1:-1])))
+        elif found["method"]:
+            facts.methods.add(found["method"])
+        elif found["name"]:
+            facts.class_name = found["name"]
+        elif found["inner"]:
+            has_inner_class = True
+        elif (base := found["base"]) is not None:
+            if quoted := re.match(_PATH, base):
+                target = Target.of(quoted[0][1:-1])
+                facts.links.append(Link(lines.of(found), "extends", target))
+                base = target if quoted[0] == base else ""
+            if not has_inner_class:
+                facts.base = base
+    return facts
+
+
+def shader(text: str, task: Task) -> FileFacts:
+    """Read a shader. An include under a condition is no link, as that may never hold."""
+    facts, lines, depth = FileFacts(), _Lines(), 0
+    for found in _SHADER.finditer(text):
+        if found["condition"]:
+            depth += 1 if found["condition"] == "if" else -1
+        elif found["path"] and not depth:
+            facts.links.append(Link(lines.of(found), "includes", Target.of(found["path"])))
+    return facts
