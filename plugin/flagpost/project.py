@@ -102,7 +102,7 @@ class Project:
                 on_reply(event.part.text)
 
         return self._service.call(
-            api.Send(text, conversation, anyway, assistant=assistant), on_event
+            api.Send(text, conversation, anyway, assistant=assistant, check=True), on_event
         )
 
     @contextmanager
@@ -164,6 +164,17 @@ class Project:
     def versions(self, path: str) -> list[api.FileVersion]:
         """Return each change to a file, oldest first, through its moves."""
         return self._service.call(api.Versions(project_path(self.root, path))).versions
+
+    def check(self, id: str | None = None, *, turn: bool = False) -> api.Checked:
+        """Find the broken references of a checkpoint, or of the disk now.
+
+        With `turn`, find those that a message's turn brought.
+        """
+        if not turn:
+            return self._service.call(api.Check(id))
+        if id is None:
+            raise FlagpostError("Give the ID of the message whose turn is to be checked.")
+        return self._service.call(api.TurnProblems(id))
 
     def restore(
         self,

@@ -10,6 +10,7 @@ from flagpost.base.values import (
     Change,
     Choice,
     Outcome,
+    Problem,
     Skipped,
 )
 
@@ -26,6 +27,7 @@ class Sent(Result, frozen=True):
     mentions: list[str]
     outcome: Outcome | None = None  # None for a note
     changes: list[Change] = []
+    problems: list[Problem] = []  # the references that the turn broke, if Send asked for them
 
 
 class Checkpoint(Request[Sent], frozen=True):
@@ -51,6 +53,7 @@ class Send(Request[Sent], frozen=True):
     attachments: list[str] = []  # absolute paths, sent as links
     # Whether somebody will Answer permission requests. If not, each is refused at once.
     attended: bool = False
+    check: bool = False  # look for broken references, once the project is free again
 
 
 class Stop(Request[Done], frozen=True):

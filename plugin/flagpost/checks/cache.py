@@ -3,11 +3,16 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from flagpost.base.logged import log_and_continue
 from flagpost.store.store import Store
+
+T = TypeVar("T")
 
 MAX_SIZE = 128 * 2**20  # bytes; a larger cache starts again
 # Raise the number when a reader or a rule gives other results.
@@ -28,6 +33,15 @@ class Cache:
         with self._going_on_without():
             row = self._database.execute("select value from cache where key = ?", [key]).fetchone()
             return row[0] if row else None
+        return None
+
+    def load(self, key: bytes, decode: Callable[[bytes], T]) -> T | None:
+        """Return a decoded value, or None if there is none or it is damaged."""
+        if (value := self.get(key)) is not None:
+            try:
+                return decode(value)
+            except (ValueError, TypeError, msgspec.DecodeError):
+                self.is_damaged = True
         return None
 
     def put(self, key: bytes, value: bytes) -> None:

@@ -28,6 +28,7 @@ COMMANDS = (
     "log",
     "diff",
     "versions",
+    "check",
     "restore",
     "undo-turn",
     "undo-restore",

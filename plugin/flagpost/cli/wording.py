@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from flagpost.api import BigFolder, EngineStatus
-from flagpost.base.values import Change, Skipped
+from flagpost.base.values import Change, Problem, Skipped
 
 
 def short_id(identifier: str) -> str:
@@ -94,3 +94,16 @@ def add_on_advice(engine: EngineStatus) -> str:
         "newer": "the add-on is from a newer Flagpost; upgrade Flagpost",
         "not loaded": f"the old add-on is still running; close {engine.name} and open it again",
     }[engine.add_on]
+
+
+def problem_lines(problems: list[Problem]) -> list[str]:
+    """Return a line for each problem, as a compiler prints one."""
+    return [
+        f"{each.path}:{each.line}: {each.text}" if each.line else f"{each.path}: {each.text}"
+        for each in problems
+    ]
+
+
+def problem_objects(problems: list[Problem]) -> list[dict[str, object]]:
+    """Return problems for --json."""
+    return [{"path": each.path, "line": each.line, "text": each.text} for each in problems]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from flagpost.base.paths import ProjectPath
+from flagpost.base.paths import ProjectPath, join
 from flagpost.base.values import Problem
 from flagpost.checks.files import Files
 from flagpost.checks.godot.links import Links
@@ -24,9 +24,20 @@ def problems(files: Files, folder: ProjectPath) -> Iterator[Problem]:
         faults = [
             *facts.faults,
             *((each.line, links.fault(each, path)) for each in facts.links),
-            *((each.line, signals.fault(each, path)) for each in facts.connections),
         ]
+        if _signals_matter(project, path):
+            faults += [(each.line, signals.fault(each, path)) for each in facts.connections]
         yield from (Problem(path, line, text) for line, text in faults if text)
+
+
+def _signals_matter(project: GodotProject, scene: ProjectPath) -> bool:
+    """Working add-ons ship with dead connections, so theirs count only when a change kills one."""
+    files = project.files
+    if not scene.startswith(join(project.folder, "addons/")):
+        return True
+    if files.since:
+        return files.since.view.entry(scene) is not None
+    return files.only is not None
 
 
 def _suspects(project: GodotProject) -> Iterable[ProjectPath]:

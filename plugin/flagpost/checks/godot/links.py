@@ -28,7 +28,9 @@ class Links:
         if uid and not self._is_uid_missing(uid):
             return None
         if not path:
-            return f"{verb} {printable(target.uid)}, a uid that no file has." if target.uid else None
+            return (
+                f"{verb} {printable(target.uid)}, a uid that no file has." if target.uid else None
+            )
         named = f"{verb} {printable(target.path)}"
         if not (other := self._other_spelling(path)):
             return f"{named}, which does not exist."

@@ -17,7 +17,7 @@ FENCES = (".gdignore", PROJECT_FILE)
 
 
 class GodotProject:
-    """The files below one project.godot. An index of them all is built only when it is asked for."""
+    """The files below one project.godot. Each index is built only when it is asked for."""
 
     def __init__(self, files: Files, folder: ProjectPath) -> None:
         self.files = files

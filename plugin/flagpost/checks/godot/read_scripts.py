@@ -6,7 +6,8 @@ from flagpost.base.task import Task
 from flagpost.checks.godot.facts import FileFacts, Link, Target
 
 _STRING = "|".join(
-    rf"{q * 3}(?:[^\\{q}]++|\\[\s\S]|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^\\{q}\n]++|\\[\s\S])*+{q}?"
+    rf"{q * 3}(?:[^\\{q}]++|\\[\s\S]|{q}(?!{q * 2}))*+(?:{q * 3})?"
+    rf"|{q}(?:[^\\{q}\n]++|\\[\s\S])*+{q}?"
     for q in "\"'"
 )
 _PATH = r"""(?:"[^"\n]++"|'[^'\n]++')"""

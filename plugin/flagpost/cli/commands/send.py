@@ -30,7 +30,12 @@ def command(invocation: Invocation, text: str, anyway: bool, assistant: str | No
     try:
         attended = invocation.console.can_ask()
         request = Send(
-            text, invocation.conversation, anyway, assistant=assistant, attended=attended
+            text,
+            invocation.conversation,
+            anyway,
+            assistant=assistant,
+            attended=attended,
+            check=True,
         )
         sent = send(invocation.console, root, request)
     except NotSent as error:
@@ -52,6 +57,7 @@ def send(console: Console, root: Path, request: Send) -> Sent:
         unknown = any(each.startswith(NOT_RECORDED) for each in sent.mentions)
         changes = "its changes are unknown" if unknown else wording.tally(sent.changes)
         console.note(f"Turn {wording.short_id(sent.id)} {sent.outcome}: {changes}.")
+    console.note(*wording.section("Newly broken", wording.problem_lines(sent.problems)))
     console.data(
         id=sent.id,
         conversation=sent.conversation,
@@ -59,6 +65,7 @@ def send(console: Console, root: Path, request: Send) -> Sent:
         mentions=sent.mentions,
         outcome=sent.outcome,
         changes=wording.change_objects(sent.changes),
+        problems=wording.problem_objects(sent.problems),
     )
     return sent
 

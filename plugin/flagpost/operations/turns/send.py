@@ -20,6 +20,7 @@ from flagpost.base.task import Task
 from flagpost.base.values import MessageKind, Outcome, Part
 from flagpost.errors import FlagpostError, StoreError
 from flagpost.operations.machine import projects
+from flagpost.operations.review.check import turn_problems
 from flagpost.operations.turns import checkpoint
 from flagpost.runtime import receipts
 from flagpost.runtime.access import marking_busy, writing
@@ -62,7 +63,14 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
     with marking_busy(project, "a turn is running", task):
         project.refuse_while_working_outside()
         sent = _begin(request, kind, text, settings.checkpoints.enabled, project, task)
-        return _run(assistant, text, sent, project, task)
+        sent = _run(assistant, text, sent, project, task)
+    if request.check:
+        # The turn is recorded, so neither a failure nor Ctrl+C may take its answer away.
+        with log_and_continue("A turn was not checked", FlagpostError, OSError):
+            checking = task.uncancellable() if sent.outcome == "stopped" else task
+            found = turn_problems(api.TurnProblems(sent.id), project, checking)
+            return msgspec.structs.replace(sent, problems=found.problems)
+    return sent
 
 
 def _begin(
