@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from flagpost.api.conversations import Text
 from flagpost.api.request import Request, Result
+from flagpost.base.decoded import Bounds, Decoded
 from flagpost.base.paths import ProjectPath
 from flagpost.base.values import Author, Change, GitState, Line, ObjectChange, ObjectRow, Preview
 
@@ -133,7 +134,7 @@ class Review(Request[Reviewed], frozen=True):
 class Compared(Result, frozen=True):
     """Two versions of one file, ready to be shown."""
 
-    kind: Preview  # for "image" and "other", Extract gives the files
+    kind: Preview  # for "image" and "other", Extract gives the files; else see DecodeAsset
     what: str  # such as "WAV audio"
     notes: list[str]  # sentences: only line ends changed, too large, not readable as a scene
     old_size: int | None
@@ -182,6 +183,21 @@ class Extract(Request[Extracted], frozen=True):
     span: Span
     side: Literal["old", "new"]
     path: ProjectPath
+
+
+class DecodedAsset(Result, frozen=True):
+    """One version of an asset. Its files are in a cache, and may be gone later."""
+
+    decoded: Decoded
+
+
+class DecodeAsset(Request[DecodedAsset], frozen=True):
+    """Decode one side's version of a "picture" or a "sound". It takes no lock."""
+
+    span: Span
+    side: Literal["old", "new"]
+    path: ProjectPath
+    frame: Bounds | None = None  # what a mesh's camera fits, if not the mesh itself
 
 
 class Patch(Request[Text], frozen=True):

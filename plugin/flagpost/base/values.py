@@ -22,7 +22,7 @@ Side: TypeAlias = Literal["mine", "checkpoint"]
 
 Value: TypeAlias = bool | int | float | str  # of a preference
 # How the window shows two versions of a file.
-Preview: TypeAlias = Literal["text", "scene", "image", "other"]
+Preview: TypeAlias = Literal["text", "scene", "image", "picture", "sound", "other"]
 ObjectKind: TypeAlias = Literal["added", "removed", "moved", "changed", "unchanged"]
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".svg", ".tga")

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from flagpost.base.decoded import Bounds, Decoded
 from flagpost.base.task import Task
 from flagpost.base.values import Clash, Line, ObjectChange, Preview, Side
 
@@ -94,6 +96,18 @@ class Merger(NamedTuple):
     max_size: int  # larger files are not read
 
 
+class CannotDecode(Exception):
+    """An asset cannot be shown. The message is a sentence that says why."""
+
+
+class Source(NamedTuple):
+    """What a decoder is given. Its files are copies in the working folder, where it may write."""
+
+    file: Path
+    companions: dict[str, str] | None = None  # the copy of each file that it said it needs
+    frame: Bounds | None = None  # what a mesh's camera fits, if not the mesh itself
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
     """A kind of file: how it is recognised, compared and merged, and what it refers to."""
@@ -103,3 +117,5 @@ class Format:
     compare: Comparer | Preview  # a preview by itself shows the two files, and needs no reading
     merge: Merger
     references: Callable[[bytes], Collection[Reference]] | None = None  # the files that it needs
+    decode: Callable[[Source], Decoded] | None = None  # runs in a child process
+    decodes_only: int | None = None  # how many bytes, if a file's beginning is enough

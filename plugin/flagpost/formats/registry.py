@@ -4,6 +4,7 @@ import codecs
 
 from flagpost.base.paths import ProjectPath
 from flagpost.formats import gdscript, image, scene, text
+from flagpost.formats.assets import blend, exr, mesh, sound, texture
 from flagpost.formats.file_types import ending
 from flagpost.formats.format import Format
 
@@ -12,6 +13,11 @@ FORMATS = (
     image.FORMAT,
     scene.FORMAT,
     scene.SETTINGS_FORMAT,
+    blend.FORMAT,
+    exr.FORMAT,
+    mesh.FORMAT,
+    sound.FORMAT,
+    texture.FORMAT,
 )
 
 
