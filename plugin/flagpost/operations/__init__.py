@@ -13,6 +13,7 @@ from flagpost.operations.review import (
     change_list,
     check,
     compare,
+    decode_asset,
     diff,
     drift,
     extract,

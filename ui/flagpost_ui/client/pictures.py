@@ -9,11 +9,11 @@ from PySide6.QtCore import QCoreApplication, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader
 
 from flagpost.api import Extract, Span
+from flagpost.base.decoded import MAX_PIXELS
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.bridge import Call
 
 MAX_BYTES = 256 * 2**20
-MAX_PIXELS = 8192 * 4096
 MAX_SVG = 2 * 2**20
 _SVG_SIDE = 2048
 # Qt reads only uncompressed TGA with a footer, which few game textures are.

@@ -148,8 +148,8 @@ class Detail(QWidget):
         size_text = " → ".join(dict.fromkeys(data_size(n) for n in sizes.values() if n is not None))
         self._summary.setText(" · ".join(filter(None, [printable(compared.what), size_text])))
         notes = " ".join(compared.notes)
-        is_svg = self._item().path.lower().endswith(".svg")
-        self._as_text.setVisible(preview.offers_text or is_svg or self._as_text.isChecked())
+        is_text = self._item().path.lower().endswith((".svg", ".obj", ".gltf"))
+        self._as_text.setVisible(preview.offers_text or is_text or self._as_text.isChecked())
         for side, button in self._open.items():
             button.setVisible(preview.offers_copies and sizes[side] is not None)
         has_content = preview.has_content(compared)

@@ -38,7 +38,9 @@ def decode(source: Source) -> Decoded:
     samples.tofile(_SAMPLES)
 
     starts = np.linspace(0, frames, min(frames, _COLUMNS), endpoint=False).astype(int) * channels
-    lows, highs = (each.reduceat(samples, starts) / _FULL_SCALE for each in (np.minimum, np.maximum))
+    lows, highs = (
+        each.reduceat(samples, starts) / _FULL_SCALE for each in (np.minimum, np.maximum)
+    )
     peak = max(-lows.min(), highs.max())
     minutes, seconds = divmod(round(frames / rate, 3), 60)
     facts = {

@@ -1,4 +1,4 @@
-"""A file that Flagpost cannot show, such as a sound or a model."""
+"""A file that Flagpost cannot show, such as a font or a video."""
 
 from PySide6.QtCore import QCoreApplication
 
