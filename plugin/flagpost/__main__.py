@@ -3,11 +3,13 @@
 import sys
 
 from flagpost.base import utf8_mode
+from flagpost.base.without_numpy import block_numpy
 
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit with its status."""
     utf8_mode.restart_if_ascii()
+    block_numpy()
     # A hook stands between Enter and the reply, and must not exit 2 as a usage error does.
     if sys.argv[1:2] == ["hook"]:
         from flagpost.hook import main as hook

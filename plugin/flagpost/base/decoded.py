@@ -26,6 +26,4 @@ class Decoded(Struct, frozen=True, kw_only=True):
     problem: str = ""  # a sentence, if there are no files
     waveform: Waveform | None = None
     bounds: Bounds | None = None  # a mesh's
-    needs: list[str] = field(
-        default_factory=list
-    )  # other files to decode it with, as it names them
+    needs: list[str] = field(default_factory=list)  # files that it names, and is decoded with

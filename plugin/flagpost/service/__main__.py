@@ -7,16 +7,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from flagpost.base import utf8_mode
+from flagpost.base.without_numpy import block_numpy
 from flagpost.errors import FlagpostError
 from flagpost.machine import home, logs
 from flagpost.service import address, control
-from flagpost.service.server import Server
-from flagpost.workspace.roots import validate_root
 
 
 def main() -> None:
     """Serve the project that the argument names, unless another service already does."""
     utf8_mode.restart_if_ascii()
+    block_numpy()
+    from flagpost.service.server import Server
+    from flagpost.workspace.roots import validate_root
+
     logs.keep_log("service")
     try:
         root = validate_root(Path(sys.argv[1]))

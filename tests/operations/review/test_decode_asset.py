@@ -202,7 +202,14 @@ def test_cache_is_bounded_and_safe_to_lose(game, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.fresh_processes
-def test_service_imports_no_decoder():
-    libraries = {"numpy", "miniaudio", "assimp_py", "OpenEXR", "PIL"}
-    code = f"import sys, flagpost.operations; print(sorted({libraries} & sys.modules.keys()))"
-    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"[]"
+@pytest.mark.parametrize("entry", [["flagpost", "status"], ["flagpost.service", "missing"]])
+def test_command_and_service_import_no_decoder(root, entry):
+    code = (
+        "import atexit, runpy, sys\n"
+        "atexit.register(lambda: print(*(name for name in sys.modules if sys.modules[name])))\n"
+        "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+    )
+    ran = subprocess.run([sys.executable, "-c", code, *entry], cwd=root, capture_output=True)
+    loaded = set(ran.stdout.decode().split())
+    assert "sqlite_utils" in loaded
+    assert not {"numpy", "miniaudio", "assimp_py", "OpenEXR", "PIL"} & loaded

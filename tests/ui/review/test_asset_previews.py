@@ -82,8 +82,14 @@ def test_missing_sound_device_is_named(review_of, monkeypatch):
 
 
 def test_mesh_that_grew_looks_larger_and_is_also_text(review_of):
-    review = review_of({"a.obj": assets.obj(1)}, {"a.obj": assets.obj(2)})
-    assert changed_facts(review) == {"Size": ("1 × 1 × 0", "2 × 2 × 0")}
+    review = review_of(
+        {"a.obj": assets.obj(1)}, {"a.obj": assets.obj(2).replace("1 2 3 4", "2 3 4")}
+    )
+    assert changed_facts(review) == {
+        "Size": ("1 × 1 × 0", "2 × 2 × 0"),
+        "Triangles": ("2", "1"),
+        "Vertices": ("4", "3"),
+    }
     views = review.findChild(PictureView).images.views
     before, after = (view.item.pixmap().toImage() for view in views)
     assert before.pixel(400, 240) == before.pixel(0, 0) != after.pixel(400, 240)
