@@ -37,6 +37,8 @@ def test_each_checkpoint_plays_with_its_own_assets_and_leaves_real_saves(game, h
     narrow = game.checkpoint()
     game.write({"hero.png": png(16)})
     wide = game.checkpoint()
+    game.restore(wide, "conversation")
+    assert [message.id for message in game.log() if message.archived] == [wide]
     game.call(api.AllowGodot(godot_program()))
     before = game.tree(), tree(home / ".local")
     with display() as name:

@@ -10,6 +10,7 @@ import psutil
 from flagpost.assistants import presets
 from flagpost.base.paths import ProjectPath, join, native, printable
 from flagpost.base.task import Task
+from flagpost.base.values import Progress
 from flagpost.editors.client import open_editors
 from flagpost.errors import FlagpostError
 from flagpost.runtime.open_project import OpenProject
@@ -93,6 +94,6 @@ def import_assets(
     how = ["--no-window"] if is_godot_3(game) else ["--headless", "--import"]
     if any(game.glob("*.csproj")):  # or the assembly of another checkpoint would run
         how.append("--build-solutions")
-    task.begin("importing")
+    task.emit(Progress("importing", 0, 0, ""))  # at once, as Godot reports no steps
     arguments = [*godot, "--path", str(game), *how, "--editor", "--quit"]
     return run(arguments, copy, task, seconds=seconds, low_priority=low_priority)
