@@ -1,5 +1,6 @@
 """Requests that run a project's code in a scratch copy."""
 
+from flagpost.api.checks import Checked
 from flagpost.api.request import Done, Request, Result
 from flagpost.base.paths import ProjectPath
 from flagpost.base.values import Event, Skipped
@@ -63,3 +64,24 @@ class RemoveCopies(Request[Done], frozen=True):
     """Delete every project's scratch copies, but for those that are in use."""
 
     about_machine = True
+
+
+class CheckLoad(Request[Checked], frozen=True):
+    """Answer as `Check` does, and add the errors of loading a copy in Godot. It needs consent."""
+
+    id: str | None = None
+
+
+class Loading(Result, frozen=True):
+    """Whether the service is loading a turn's result, and why the last one got no verdict."""
+
+    running: bool
+    failure: str
+
+
+class GetLoading(Request[Loading], frozen=True):
+    """Ask about the background load check. It is out of date whenever "problems" is."""
+
+
+class StopLoading(Request[Done], frozen=True):
+    """Cancel the background load check. The next turn is checked again."""

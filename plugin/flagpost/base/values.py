@@ -255,6 +255,7 @@ Stage: TypeAlias = Literal[
     "cleaning",
     "copying",
     "importing",
+    "loading",
 ]
 
 

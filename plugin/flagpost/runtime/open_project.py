@@ -17,6 +17,7 @@ from flagpost.editors.protocol import Unsaved
 from flagpost.errors import Busy, EditorError
 from flagpost.machine import home, preferences, registry
 from flagpost.machine.registry import Record
+from flagpost.runtime.load_check import LoadCheck
 from flagpost.runtime.locks import Lock
 from flagpost.store.catalog import Catalog
 from flagpost.store.store import Store
@@ -69,6 +70,7 @@ class OpenProject:
         self.root = root
         self.clock = clock
         self.turn: Turn | None = None
+        self.load_check = LoadCheck()
         self.agent: AcpAgent | None = None
         self.agent_lock = threading.Lock()
         self.record: Record | None = None

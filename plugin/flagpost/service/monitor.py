@@ -98,6 +98,7 @@ class Monitor:
         probes = [
             _Probe(self, self._catalog_state, ("messages", "flags", "status")),
             _Probe(self, self._assistant_mode, ("status",)),
+            _Probe(self, self._project.load_check.state, ("problems",)),
             _Probe(self, self._files_state, ("flags",)),
             _Probe(self, self._preferences_state, ("preferences", "flags", "status")),
         ]

@@ -23,6 +23,7 @@ from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.runtime.full_disk import with_room
 from flagpost.service import address, wire
 from flagpost.service.dock import Docks
+from flagpost.service.loads import Loads
 from flagpost.service.local import Local
 from flagpost.service.monitor import Monitor
 
@@ -193,6 +194,7 @@ class Server(LoopbackServer):
         self.windows: list[queue.SimpleQueue[Event | None]] = []  # their inboxes, the latest last
         self.stopping = threading.Event()
         self._root = root
+        self._loads = Loads(self.local.project)
         self._state = threading.Condition()
         self._calls: set[threading.Event] = set()
         self._watchers = 0
@@ -221,9 +223,20 @@ class Server(LoopbackServer):
         # This recurs every few seconds, and the next request reports a fault that lasts.
         with contextlib.suppress(FlagpostError, OSError):
             self.local.project.attach()  # lets go of a store that was moved or forgotten
+            if cancel := self._loads.claim():
+                threading.Thread(target=self._load, args=(cancel,), daemon=True).start()
         if time.monotonic() > self._next_sweep:
             self._next_sweep = time.monotonic() + _SWEEP_CHECK
             threading.Thread(target=self._sweep, daemon=True).start()
+
+    def _load(self, cancel: threading.Event) -> None:
+        """Load the latest turns. It counts as a call, so stopping the service ends Godot."""
+        if self.admit(cancel):
+            try:
+                with log_and_continue("The load check failed", FlagpostError):
+                    self._loads.run(cancel)
+            finally:
+                self.dismiss(cancel)
 
     def _sweep(self) -> None:
         """Run the daily sweep if it is due, since a window may stay open for weeks."""

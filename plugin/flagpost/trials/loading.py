@@ -49,7 +49,7 @@ def errors(
         return known
     found = []
     with copies.lend(project, view, task, purpose) as copy:
-        files = Files(TreeReader(project, view), Cache(None), task)
+        files = Files(TreeReader(project, None, view), Cache(None), task)
         for folder in folders:
             for error in _load(program, copy, folder, task):
                 if not _is_about_what_was_left_out(error, files, copy, folder):

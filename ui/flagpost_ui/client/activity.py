@@ -61,6 +61,7 @@ class _Activity(QWidget):
             "cleaning": self.tr("Cleaning up"),
             "copying": self.tr("Copying files"),
             "importing": self.tr("Godot is importing assets"),
+            "loading": self.tr("Godot is loading the project"),
         }
         in_bytes = progress.stage in ("reading", "staging", "verifying", "copying")
         amount = data_size if in_bytes else self.locale().toString

@@ -189,6 +189,7 @@ class Panel(QWidget):
         switching = self._switching
         for part in (
             self._view.setup_offer,
+            self._view.load_check,
             self._row_actions,
             self._restoring,
             self._summoning,

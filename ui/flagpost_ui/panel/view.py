@@ -10,6 +10,7 @@ from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.panel.banners.banner import Banner
 from flagpost_ui.panel.banners.conflicts import ConflictBanner
 from flagpost_ui.panel.banners.drift import DriftBanner
+from flagpost_ui.panel.banners.load_check import LoadCheck
 from flagpost_ui.panel.banners.setup_offer import SetupOffer
 from flagpost_ui.panel.banners.size_notice import SizeNotice
 from flagpost_ui.panel.composer.composer import Composer
@@ -31,6 +32,7 @@ class PanelView:
         self.transcript = Transcript(feed, row_actions)
         self.activities = Activities(bridge)
         self.setup_offer = SetupOffer(self.activities)
+        self.load_check = LoadCheck(root, bridge, feed, self.setup_offer)
         self.size_notice = SizeNotice(bridge)
         self.drift = DriftBanner(row_actions)
         self.remark = Banner(QCoreApplication.translate("Panel", "Remark"), "muted", "info")
@@ -49,6 +51,7 @@ class PanelView:
         below.setSpacing(6)
         for widget in (
             self.setup_offer,
+            self.load_check.banner,
             self.size_notice,
             self.drift,
             self.remark,
@@ -57,6 +60,7 @@ class PanelView:
             self.problem,
             self.conflicts,
             self.errors,
+            self.load_check,
             self.activities,
             self.suggestions,
             self.composer,

@@ -6,6 +6,7 @@ from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.tree_reader import TreeReader
 from flagpost.timeline import ids, snapshots
+from flagpost.trials import loading
 
 
 @operation
@@ -26,5 +27,6 @@ def turn_problems(request: api.TurnProblems, project: OpenProject, task: Task) -
     if not (checkpoint and result):
         return api.Checked(True, [])
     before, after = (TreeReader.at(project, each, task) for each in (checkpoint, result))
-    found = checks.problems_between(before, after, task)
+    loaded = loading.of_turn(project, before.view, after.view) or []
+    found = loading.combined(checks.problems_between(before, after, task), loaded)
     return api.Checked(not found, found)

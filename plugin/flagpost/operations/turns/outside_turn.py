@@ -116,7 +116,7 @@ def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Ende
 
 @operation
 def stop(request: api.Stop, project: OpenProject, task: Task) -> api.Done:
-    """Stop this process's turn, or else end the turns that hooks began."""
+    """Stop this process's turn, or else end the turns that hooks began, or else the load check."""
     if turn := project.turn:
         turn.stop.set()
     elif leases.held(project.catalog):
@@ -125,4 +125,6 @@ def stop(request: api.Stop, project: OpenProject, task: Task) -> api.Done:
                 turn_end.end_leased(writer, lease, "stopped", [])
     elif project.is_busy():
         raise FlagpostError("The running turn was not started here; stop it where it was started.")
+    else:
+        project.load_check.stop()
     return api.Done()
