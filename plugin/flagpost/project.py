@@ -176,6 +176,13 @@ class Project:
             raise FlagpostError("Give the ID of the message whose turn is to be checked.")
         return self._service.call(api.TurnProblems(id))
 
+    def bisect(
+        self, *, good: str | None = None, run: str | None = None, conversation: str | None = None
+    ) -> api.Bisected:
+        """Find the turn that broke the project, by a shell command or else by the checks."""
+        environment = dict(os.environ) if run else None
+        return self._service.call(api.Bisect(conversation, good, run, environment=environment))
+
     def restore(
         self,
         id: str,

@@ -5,6 +5,7 @@ An ID may be a unique prefix.
 """
 
 # ruff: noqa: F403, F405
+from flagpost.api.bisect import *
 from flagpost.api.blame import *
 from flagpost.api.checks import *
 from flagpost.api.conversations import *

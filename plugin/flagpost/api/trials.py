@@ -33,7 +33,7 @@ class GameList(Result, frozen=True):
 class Games(Request[GameList], frozen=True):
     """List what can be played at a checkpoint. If nothing can, the error says what to do."""
 
-    id: str
+    id: str | None = None  # None is the newest snapshot, which may have none
 
 
 class PlayStarted(Event, frozen=True):

@@ -20,6 +20,14 @@ _POLL = 0.05
 _LAST_OUTPUT = 1.0
 
 
+def command(script: str, environment: Mapping[str, str]) -> list[str]:
+    """Return the command by which the user's shell runs a script."""
+    if sys.platform == "win32":
+        script = f"[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); {script}"
+        return ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script]
+    return [environment.get("SHELL") or "sh", "-c", script]
+
+
 class Shell:
     """Answers a prompt by running it as a command, whose output is the reply."""
 
@@ -27,18 +35,12 @@ class Shell:
         self._root = root
         self._environment = presets.with_full_path(environment)
 
-    def _command(self, script: str) -> list[str]:
-        if sys.platform == "win32":
-            script = f"[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); {script}"
-            return ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script]
-        return [self._environment.get("SHELL") or "sh", "-c", script]
-
     def answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
-        command = self._command(prompt.removeprefix("!"))
+        arguments = command(prompt.removeprefix("!"), self._environment)
         try:
-            program = processes.Program(command, self._root, self._environment)
+            program = processes.Program(arguments, self._root, self._environment)
         except (OSError, ValueError) as error:
-            raise FlagpostError(f"{command[0]} could not be started: {cause(error)}.") from error
+            raise FlagpostError(f"{arguments[0]} could not be started: {cause(error)}.") from error
         process = program.process
         reader = threading.Thread(target=_relay, args=(process, reply), daemon=True)
         reader.start()

@@ -29,6 +29,7 @@ COMMANDS = (
     "diff",
     "versions",
     "check",
+    "bisect",
     "restore",
     "undo-turn",
     "undo-restore",

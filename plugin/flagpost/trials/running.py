@@ -51,6 +51,7 @@ def run(
     seconds: float = math.inf,
     low_priority: bool = True,
     variables: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] = os.environ,
 ) -> Ran:
     """Run a command in a copy's root, with user folders of its own, and end all that it started.
 
@@ -58,7 +59,8 @@ def run(
     """
     task.check()
     try:
-        program = Program(command, copy.folder, {**_environment(copy), **(variables or {})})
+        isolated = _environment(copy, environment)
+        program = Program(command, copy.folder, {**isolated, **(variables or {})})
     except (OSError, ValueError) as error:
         name = printable(command[0])
         raise FlagpostError(f"{name} could not be started: {cause(error)}.") from error
@@ -76,8 +78,8 @@ def run(
     return Ran(status, output.decode(errors="replace").replace("\r\n", "\n"))
 
 
-def _environment(copy: Copy) -> dict[str, str]:
-    variables = presets.with_full_path(os.environ)
+def _environment(copy: Copy, inherited: Mapping[str, str]) -> dict[str, str]:
+    variables = presets.with_full_path(inherited)
     for name in (*_USER_FOLDERS, "FLAGPOST_HOME"):
         folder = Path(copy.user_data, name.lower())
         folder.mkdir(exist_ok=True)

@@ -177,6 +177,7 @@ class Panel(QWidget):
         self._refresher.problems_stale.connect(self._row_actions.problems_stale)
         self._row_actions.versions.connect(self.show_versions)
         self._row_actions.play.connect(self._playing.play)
+        self._row_actions.bisect.connect(self._dialogs.show_bisect)
         self._row_actions.pin.connect(self._pin)
         self._row_actions.file_activated.connect(self.file_activated)
 
@@ -218,6 +219,7 @@ class Panel(QWidget):
         row_actions.stop_and_restore.connect(restoring.stop_and_restore)
         row_actions.undo.connect(restoring.undo)
         self._dialogs.rewound.connect(restoring.start)
+        self._dialogs.undo_requested.connect(lambda undo, text: restoring.start(undo, text, True))
         self._dialogs.snapshot_picked.connect(self._restore_snapshot)
         restoring.began.connect(self._view.errors.hide)
         restoring.review_requested.connect(self._dialogs.show_review_to_confirm)
@@ -232,6 +234,7 @@ class Panel(QWidget):
         header.new.clicked.connect(lambda: self._switching.switch(NEW))
         header.search.clicked.connect(self._view.search.begin)
         header.menu.addAction(self.tr("Rewind…"), self._rewind)
+        header.menu.addAction(self.tr("Find what broke…"), lambda: self._dialogs.show_bisect())
         header.menu.addAction(self.tr("History…"), self.show_history)
         header.menu.addAction(self.tr("Deleted files…"), self.show_deleted_files)
         header.menu.addAction(self.tr("Coverage…"), self.show_coverage)

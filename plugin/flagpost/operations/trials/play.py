@@ -5,8 +5,8 @@ from flagpost.base.task import Task
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.trees import View
-from flagpost.timeline import ids
-from flagpost.trials import copies, playing
+from flagpost.timeline import ids, snapshots
+from flagpost.trials import copies, godot, playing
 
 
 def _view(project: OpenProject, typed: str) -> View:
@@ -16,6 +16,9 @@ def _view(project: OpenProject, typed: str) -> View:
 @operation
 def games(request: api.Games, project: OpenProject, task: Task) -> api.GameList:
     """List a checkpoint's Godot projects."""
+    if request.id is None:
+        newest = snapshots.newest(project.catalog)
+        return api.GameList(godot.folders(project.store.view(newest.manifest)) if newest else [])
     return api.GameList(playing.games(_view(project, request.id)))
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from flagpost.api import Span
 from flagpost.base.values import EarlierVersion, Message, Problem
 from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.dialogs.bisect import BisectDialog
 from flagpost_ui.dialogs.conversations import ConversationsDialog
 from flagpost_ui.dialogs.coverage import CoverageDialog
 from flagpost_ui.dialogs.history import HistoryDialog
@@ -21,6 +22,7 @@ from flagpost_ui.panel.transcript.feed import NEW, Feed
 from flagpost_ui.versions.deleted import DeletedFilesDialog
 
 if TYPE_CHECKING:
+    from flagpost_ui.review.culprit import CulpritReview
     from flagpost_ui.review.window import ReviewDialog
     from flagpost_ui.versions.window import VersionsDialog
 
@@ -32,6 +34,7 @@ class DialogOpener(QObject):
     conversations_changed = Signal()
     message_picked = Signal(object)  # a MessageLink
     rewound = Signal(object, str)  # a Restore, and its message's text
+    undo_requested = Signal(object, str)  # an UndoTurn, and its message's text
     snapshot_picked = Signal(str, str)  # its ID and its label
     _version_picked = Signal()  # closes the dialog that the versions were opened from
 
@@ -64,10 +67,32 @@ class DialogOpener(QObject):
         from flagpost_ui.review.window import ReviewDialog  # Pillow and Pygments are slow to import
 
         dialog = ReviewDialog(self._bridge, self._panel)
+        self._connect_review(dialog)
+        return dialog
+
+    def _connect_review(self, dialog: "ReviewDialog") -> None:
         dialog.message_requested.connect(self.message_picked)
         dialog.revert_requested.connect(self.rewound)
         dialog.versions_requested.connect(self.show_versions)
         self._version_picked.connect(dialog.close)
+
+    def show_bisect(self, good: Message | None = None) -> None:
+        self._bisect.open_for(self._feed.conversation, good)
+
+    @cached_property
+    def _bisect(self) -> BisectDialog:
+        dialog = BisectDialog(self._bridge, self._panel)
+        dialog.found.connect(lambda culprit, found: self._culprit.open_at(culprit, found))
+        return dialog
+
+    @cached_property
+    def _culprit(self) -> "CulpritReview":
+        from flagpost_ui.review.culprit import CulpritReview  # as slow to import as the review
+
+        dialog = CulpritReview(self._bridge, self._panel)
+        self._connect_review(dialog)
+        dialog.accepted.connect(self._bisect.close)
+        dialog.undo_requested.connect(self.undo_requested)
         return dialog
 
     def show_versions(self, path: str) -> None:

@@ -23,6 +23,7 @@ class RowActions(QObject):
     undo = Signal(object)  # the marker's Message
     rewind = Signal(object)  # the Message
     play = Signal(object)  # the Message
+    bisect = Signal(object)  # the Message whose checkpoint is known to be good
     fork = Signal(object)
     pin = Signal(object)  # the Message, whose `pinned` is to be turned over
     stop_and_restore = Signal(object)  # the Message; the user has stopped a terminal's turn
