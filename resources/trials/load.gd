@@ -24,7 +24,7 @@ func _process(_delta):
 		_start(ProjectSettings.get_setting("application/run/main_scene"))
 	elif _frame > FRAMES + 1:
 		printerr(MARK, "end")
-		return true
+		quit()
 	return false
 
 

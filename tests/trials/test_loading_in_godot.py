@@ -1,10 +1,9 @@
-import shutil
-
 import pytest
 
 from flagpost import api
 from flagpost.service.loads import Loads
 from godot4 import godot_program
+from programs import program
 from projects import posix_only, tree
 
 pytestmark = [pytest.mark.slow, posix_only]
@@ -55,10 +54,9 @@ def test_a_turn_gets_its_new_errors_and_nothing_real_is_touched(game, home):
 
 
 def test_godot_3_reports_a_script_error(game):
-    if not (program := shutil.which("godot3-server")):
-        pytest.skip("needs godot3-server")
+    godot = program("godot3-server", "apt install godot3-server")
     game.write({"project.godot": "config_version=4\n", "old.gd": WORKING["old.gd"]})
     game.checkpoint()
-    game.call(api.AllowGodot(program))
+    game.call(api.AllowGodot(godot))
     [found] = game.call(api.CheckLoad()).problems
     assert (found.path, found.line, "long_gone" in found.text) == ("old.gd", 3, True)
