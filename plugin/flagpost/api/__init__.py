@@ -12,6 +12,7 @@ from flagpost.api.conversations import *
 from flagpost.api.events import *
 from flagpost.api.history import *
 from flagpost.api.machine import *
+from flagpost.api.pictures import *
 from flagpost.api.project import *
 from flagpost.api.request import *
 from flagpost.api.restore import *

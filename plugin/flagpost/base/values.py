@@ -244,6 +244,8 @@ class Event(Struct, frozen=True, tag=True):
     """Something that a running request, or the service, tells its client."""
 
 
+GODOT_SCENES = (".tscn", ".scn", ".escn")  # the endings of the files that Godot can draw
+
 Stage: TypeAlias = Literal[
     "waiting",
     "saving",
@@ -256,6 +258,7 @@ Stage: TypeAlias = Literal[
     "copying",
     "importing",
     "loading",
+    "drawing",
 ]
 
 

@@ -20,5 +20,5 @@ from flagpost.operations.review import (
     summarize,
     versions,
 )
-from flagpost.operations.trials import bisect, consent, load, play
+from flagpost.operations.trials import bisect, consent, load, pictures, play
 from flagpost.operations.turns import assistants, checkpoint, outside_turn, send

@@ -4,8 +4,9 @@ import math
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -16,13 +17,13 @@ from flagpost.base.task import Task
 from flagpost.base.values import Skipped
 from flagpost.errors import cause
 from flagpost.setup.godot import disable_plugin
-from flagpost.store import files
-from flagpost.store.packs import Packs
 from flagpost.store.trees import Entry, Kind, View
 from flagpost.workspace.engines import ENGINES, engine_folders
 from flagpost.workspace.parallel import for_each
 from flagpost.workspace.roots import locate
 from flagpost.workspace.rules import USERS_CHOICE, Rules
+
+Pieces: TypeAlias = Callable[[ProjectPath, Entry], Iterator[bytes]]  # yields a file's content
 
 _CACHES = {
     "Godot": (".godot", ".import", ".mono"),
@@ -44,8 +45,8 @@ class Index(Struct):
 class Checkout:
     """One update of a copy. Its engines' caches stay, and Flagpost's add-ons and hooks stay out."""
 
-    def __init__(self, folder: Path, index: Index, packs: Packs, view: View, task: Task) -> None:
-        self._folder, self._index, self._packs = folder, index, packs
+    def __init__(self, folder: Path, index: Index, pieces: Pieces, view: View, task: Task) -> None:
+        self._folder, self._index, self._pieces = folder, index, pieces
         self._view, self._task = view, task
         self._to_write: list[tuple[ProjectPath, Entry]] = []
         self._links: list[tuple[ProjectPath, Entry]] = []
@@ -118,8 +119,8 @@ class Checkout:
         if reason and reason in USERS_CHOICE:
             self._left_out.append(Skipped(path, reason))
 
-    def _content(self, entry: Entry) -> Iterator[bytes]:
-        for piece in files.content(self._packs, entry):
+    def _content(self, path: ProjectPath, entry: Entry) -> Iterator[bytes]:
+        for piece in self._pieces(path, entry):
             self._task.advance(len(piece))
             yield piece
 
@@ -127,7 +128,7 @@ class Checkout:
         """Write a file. Nothing is synced, as a copy can be made again."""
         path, entry = item
         location = locate(self._folder, path)
-        pieces: Iterable[bytes] = self._content(entry)
+        pieces: Iterable[bytes] = self._content(path, entry)
         if path.rpartition("/")[2] == "project.godot":
             pieces = [disable_plugin(b"".join(pieces))]
         with disk.create(location, entry.mode & 0o777 | 0o600) as file:

@@ -19,8 +19,9 @@ from flagpost.errors import Busy, FlagpostError
 from flagpost.machine import home, registry
 from flagpost.runtime.locks import Lock
 from flagpost.runtime.open_project import OpenProject
+from flagpost.store import files
 from flagpost.store.trees import View
-from flagpost.trials.checkout import Checkout, Index
+from flagpost.trials.checkout import Checkout, Index, Pieces
 
 # Each has its own copy, so that a game that is being played holds up no background work.
 Purpose: TypeAlias = Literal["play", "search", "background"]
@@ -45,11 +46,12 @@ def lend(
     purpose: Purpose = "background",
     *,
     wait: float = math.inf,
+    pieces: Pieces | None = None,
 ) -> Iterator[Copy]:
     """Lend a copy of the project as in a stored view, which the borrower may change freely.
 
     It waits, cancellably, for an earlier borrower with that purpose, and raises Busy after `wait`
-    seconds. None of the project's own locks is taken.
+    seconds. None of the project's own locks is taken. A view that is not stored needs `pieces`.
     """
     if project.record is None:
         raise FlagpostError("This project has no checkpoint yet.")
@@ -59,11 +61,12 @@ def lend(
             f"A copy of this project would be larger than the {limit / _GIGABYTE:g} GB that copies "
             "may take. Raise it in Preferences, or with `flagpost config set copies.max_gb`."
         )
+    pieces = pieces or (lambda _, entry: files.content(project.store.packs, entry))
     place = home.private_folder("copies") / f"{project.record.id}-{purpose}"
     with _lock(place).held("a copy of it is in use", task, wait):
         _make_room(limit - max(view.manifest.size, _size(place)), but=place)
         try:
-            yield _prepare(place, project, view, task)
+            yield _prepare(place, project, view, pieces, task)
         finally:
             with log_and_continue("A copy was not measured", OSError):
                 (place / "size").write_text(str(_measure(place)))
@@ -71,7 +74,7 @@ def lend(
     _make_room(limit - _size(place), but=place)
 
 
-def _prepare(place: Path, project: OpenProject, view: View, task: Task) -> Copy:
+def _prepare(place: Path, project: OpenProject, view: View, pieces: Pieces, task: Task) -> Copy:
     folder, user_data, index_file = place / "files", place / "user", place / "index"
     disk.remove_tree(disk.extended(user_data))
     user_data.mkdir(parents=True)
@@ -83,10 +86,26 @@ def _prepare(place: Path, project: OpenProject, view: View, task: Task) -> Copy:
     except (FileNotFoundError, msgspec.DecodeError):  # then every file is written afresh
         index = Index()
     try:
-        left_out = Checkout(folder, index, project.store.packs, view, task).run(project.root)
+        left_out = Checkout(folder, index, pieces, view, task).run(project.root)
     finally:  # so that a cancelled copy is carried on
         index_file.write_bytes(msgspec.msgpack.encode(index))
     return Copy(folder, user_data, left_out)
+
+
+def cache_folder(project: OpenProject, name: str) -> Path:
+    """Return where to keep what was made from copies. It is counted and removed with them."""
+    if project.record is None:
+        raise FlagpostError("This project has no checkpoint yet.")
+    return home.private_folder("copies") / f"{project.record.id}-{name}"
+
+
+@contextmanager
+def writing_cache(place: Path, task: Task) -> Iterator[None]:
+    """Hold a cache's folder against other writers, and against its removal."""
+    with _lock(place).held("a cache is being written", task, math.inf):
+        place.mkdir(exist_ok=True)
+        (place / "index").touch()
+        yield
 
 
 def _lock(place: Path) -> Lock:

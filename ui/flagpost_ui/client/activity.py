@@ -62,6 +62,7 @@ class _Activity(QWidget):
             "copying": self.tr("Copying files"),
             "importing": self.tr("Godot is importing assets"),
             "loading": self.tr("Godot is loading the project"),
+            "drawing": self.tr("Godot is drawing the scene"),
         }
         in_bytes = progress.stage in ("reading", "staging", "verifying", "copying")
         amount = data_size if in_bytes else self.locale().toString
@@ -95,6 +96,10 @@ class Activities(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self.hide()
+
+    @property
+    def bridge(self) -> Bridge:
+        return self._bridge
 
     def run(
         self,

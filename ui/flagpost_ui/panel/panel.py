@@ -175,6 +175,7 @@ class Panel(QWidget):
         self._row_actions.review_problem.connect(self._dialogs.show_problem)
         self._row_actions.fix_requested.connect(self._view.composer.add_prompt)
         self._refresher.problems_stale.connect(self._row_actions.problems_stale)
+        self._row_actions.review_file.connect(self._dialogs.show_review_of_file)
         self._row_actions.versions.connect(self.show_versions)
         self._row_actions.play.connect(self._playing.play)
         self._row_actions.bisect.connect(self._dialogs.show_bisect)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from flagpost import api
 from flagpost.base.paths import printable, split
+from flagpost.base.values import GODOT_SCENES
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.latest import Latest
@@ -22,6 +23,7 @@ from flagpost_ui.review.picks import Picks
 from flagpost_ui.review.previews.base import Comparison, Side, path_on
 from flagpost_ui.review.previews.picking import Picker
 from flagpost_ui.review.previews.registry import PREVIEWS
+from flagpost_ui.review.scene_pictures import ScenePictures
 from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import Card
 from flagpost_ui.widgets.labels import Label
@@ -69,6 +71,7 @@ class Detail(QWidget):
         self.blame = BlameBar(activities)
         for preview in self._previews.values():
             preview.spot_changed.connect(self._look_up)
+        self._pictures = ScenePictures(activities)
         self._pages = QStackedWidget()
         self._blank = Card(fill=0.03, edge=0.15)
         self._reason = forms.Outcome()
@@ -91,6 +94,7 @@ class Detail(QWidget):
         layout.addWidget(self._title)
         layout.addLayout(tools)
         layout.addWidget(self._notes)
+        layout.addWidget(self._pictures, 2)
         layout.addWidget(self._pages, 1)
         layout.addWidget(self.blame)
         self.show_nothing("")
@@ -107,6 +111,7 @@ class Detail(QWidget):
         self._notes.say("")
         self._reason.say(reason)
         self._pages.setCurrentWidget(self._blank)
+        self._pictures.show_scene(None)
         self.blame.look_up(None)
         self.blame.hide()
 
@@ -152,6 +157,9 @@ class Detail(QWidget):
         self._as_text.setVisible(preview.offers_text or is_text or self._as_text.isChecked())
         for side, button in self._open.items():
             button.setVisible(preview.offers_copies and sizes[side] is not None)
+        item = self._item()
+        if item.path.lower().endswith(GODOT_SCENES) and not self._as_text.isChecked():
+            self._pictures.show_scene(api.DrawScene(self._span, item.path, item.moved_from))
         has_content = preview.has_content(compared)
         for option in self._options:
             if not has_content or option not in preview.options:

@@ -30,7 +30,7 @@ def extract(request: api.Extract, project: OpenProject, task: Task) -> api.Extra
     if (entry := reader.view.entry(path)) is None or entry.kind != Kind.FILE:
         raise FlagpostError(f"There is no file {printable(path)} on that side.")
     copies = home.private_folder("copies")
-    for folder in copies.iterdir():
+    for folder in copies.glob("[!-]" * 16):  # scratch copies are here too, under longer names
         with log_and_continue("An old copy was not removed", OSError):
             if time.time() - folder.stat().st_mtime > _COPIES_LAST:
                 disk.remove_tree(folder)

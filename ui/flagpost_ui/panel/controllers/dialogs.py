@@ -59,6 +59,9 @@ class DialogOpener(QObject):
     def show_problem(self, message_id: str, problem: Problem) -> None:
         self._review.open_on(Span(message_id, turn=True), front=problem)
 
+    def show_review_of_file(self, span: Span, path: str) -> None:
+        self._review.open_on(span, front=path)
+
     def show_review_to_confirm(self, span: Span) -> None:
         self._review.open_on(span, may_revert=False)
 

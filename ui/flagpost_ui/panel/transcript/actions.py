@@ -31,6 +31,7 @@ class RowActions(QObject):
     review_problem = Signal(str, object)  # a message's ID, and a Problem of its turn
     fix_requested = Signal(str)  # a prompt
     problems_stale = Signal()  # tells the rows to ask again
+    review_file = Signal(object, object)  # a Span, and the path to begin with, as it is shown
     versions = Signal(object)  # a path
     unfolding = Signal()
     file_activated = Signal(str)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, Span
@@ -10,6 +11,7 @@ from flagpost.base.values import Change, ChangeKind, Counts
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
 from flagpost_ui.panel.transcript.summaries import SceneSummaries, SummaryLine, may_have_summary
+from flagpost_ui.panel.transcript.thumbnail import SceneThumbnail, scenes_among
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, discard
 from flagpost_ui.widgets.file_menu import add_file_menu
@@ -41,6 +43,7 @@ class ChangedFiles(QWidget):
         self._counts, self._changes = counts, changes
         self._row_actions, self._source = row_actions, source
         self._files: QWidget | None = None
+        self._thumbnail: SceneThumbnail | None = None
         self._summaries = SceneSummaries(span, row_actions, self) if span else None
         total = counts.total
         self._toggle = Button(file_count(total), "folded", tone="muted")
@@ -70,13 +73,22 @@ class ChangedFiles(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
+        if span and (scenes := scenes_among(changes)):
+            self._thumbnail = SceneThumbnail(span, scenes, row_actions, self)
+            self._layout.addWidget(self._thumbnail)
         self._layout.addLayout(header)
         self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._thumbnail:
+            self._thumbnail.want()
 
     def block_review(self, reason: str) -> None:
         """Disable Review and say why. An empty reason enables it. Summaries go with it."""
         if self._summaries:
             self._summaries.set_expired(bool(reason))
+        if self._thumbnail:
+            self._thumbnail.setEnabled(not reason)
         if self._review:
             purpose = self.tr("See what changed in each file, and revert some")
             self._review.setEnabled(not reason)

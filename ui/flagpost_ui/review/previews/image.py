@@ -78,6 +78,9 @@ class ImagePair(PreviewWidget):
         return pictures.compare([before, after])
 
     def show_comparison(self, compared: api.Compared, loaded: Pair) -> None:
+        self.show_pair(loaded)
+
+    def show_pair(self, loaded: Pair) -> None:
         both = QRectF()
         for view, caption, title, image in zip(
             self.views, self._captions, self._titles, loaded.images, strict=True
