@@ -165,16 +165,16 @@ class Project:
         """Return each change to a file, oldest first, through its moves."""
         return self._service.call(api.Versions(project_path(self.root, path))).versions
 
-    def check(self, id: str | None = None, *, turn: bool = False) -> api.Checked:
+    def check(self, id: str | None = None, *, turn: bool = False, load: bool = False) -> api.Checked:
         """Find the broken references of a checkpoint, or of the disk now.
 
-        With `turn`, find those that a message's turn brought.
+        With `turn`, find those that a message's turn brought. With `load`, add Godot's errors.
         """
         if not turn:
-            return self._service.call(api.Check(id))
+            return self._service.call(api.CheckLoad(id) if load else api.Check(id))
         if id is None:
             raise FlagpostError("Give the ID of the message whose turn is to be checked.")
-        return self._service.call(api.TurnProblems(id))
+        return self._service.call(api.TurnProblems(id, load))
 
     def bisect(
         self, *, good: str | None = None, run: str | None = None, conversation: str | None = None

@@ -1,4 +1,4 @@
-"""Requests that look for broken references. They run no engine, and keep nothing waiting."""
+"""Requests that look for broken references. They keep nothing waiting."""
 
 from flagpost.api.request import Request, Result
 from flagpost.base.values import Problem
@@ -20,7 +20,9 @@ class Check(Request[Checked], frozen=True):
 class TurnProblems(Request[Checked], frozen=True):
     """Find the problems that a message's result has, and its checkpoint had not.
 
-    There are none while the turn runs, or if either snapshot is missing.
+    There are none while the turn runs, or if either snapshot is missing. Godot's errors are among
+    them once it has loaded the turn, which `load` has it do now.
     """
 
     id: str
+    load: bool = False

@@ -27,6 +27,8 @@ def turn_problems(request: api.TurnProblems, project: OpenProject, task: Task) -
     if not (checkpoint and result):
         return api.Checked(True, [])
     before, after = (TreeReader.at(project, each, task) for each in (checkpoint, result))
+    if request.load:
+        loading.check_turn(project, before.view, after.view, task)
     loaded = loading.of_turn(project, before.view, after.view) or []
     found = loading.combined(checks.problems_between(before, after, task), loaded)
     return api.Checked(not found, found)
