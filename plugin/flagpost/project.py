@@ -165,7 +165,9 @@ class Project:
         """Return each change to a file, oldest first, through its moves."""
         return self._service.call(api.Versions(project_path(self.root, path))).versions
 
-    def check(self, id: str | None = None, *, turn: bool = False, load: bool = False) -> api.Checked:
+    def check(
+        self, id: str | None = None, *, turn: bool = False, load: bool = False
+    ) -> api.Checked:
         """Find the broken references of a checkpoint, or of the disk now.
 
         With `turn`, find those that a message's turn brought. With `load`, add Godot's errors.

@@ -117,3 +117,17 @@ def test_errors_are_read_without_what_differs_between_runs():
         Problem("c.gd", 2, "No <Node>."),
         Problem("é b.gdshader", 3, "Unknown: 'x'."),
     ]
+
+
+def test_bisect_counts_godots_errors_and_skips_what_it_cannot_load(game, godot):
+    game.send("!echo crash > c.gd")
+    game.send("!rm c.gd; echo fine > d.gd")
+    broke = game.send("!echo bad new > b.gd").id
+    game.send("!echo more >> d.gd")
+    assert game.call(api.Bisect()).culprit.id == broke
+
+
+def test_bisect_says_when_godot_could_not_help(game, godot):
+    game.send("!touch Game.csproj")
+    result = game.call(api.Bisect())
+    assert (result.outcome, "C# project" in result.output) == ("not_broken", True)

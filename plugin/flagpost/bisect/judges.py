@@ -10,7 +10,7 @@ from flagpost.base.task import Task
 from flagpost.base.values import Problem
 from flagpost.errors import FlagpostError
 from flagpost.runtime.tree_reader import TreeReader
-from flagpost.trials import copies, running
+from flagpost.trials import copies, godot, godot_errors, loading, running
 
 _SKIP, _LAST_BAD = 125, 127  # exit statuses, as for `git bisect run`
 _LINES_KEPT, _CHARACTERS_KEPT = 10, 2000
@@ -31,25 +31,47 @@ def by_checks(first: TreeReader, last: TreeReader, task: Task) -> Judge:
     """Return a judge for which a state is bad if it has one of the last state's problems.
 
     So a problem that was mended since misleads no search. Those that the first state had already
-    count only if there are no others.
+    count only if there are no others. With consent, Godot's errors are problems too, provided that
+    it can load the last state.
     """
+    with_godot = godot.has_consent(last.project)
+    remark = ""
     known: dict[bytes, list[Problem]] = {}
 
     def problems(reader: TreeReader) -> list[Problem]:
         tree = reader.view.manifest.tree
         if tree not in known:
-            known[tree] = checks.problems(reader, task)
+            loaded = (
+                loading.errors(reader.project, reader.view, task, "search") if with_godot else []
+            )
+            known[tree] = checks.problems(reader, task) + loaded
         return known[tree]
 
+    def present_problems() -> list[Problem]:
+        nonlocal with_godot, remark
+        try:
+            return problems(last)
+        except loading.NoVerdict as error:
+            with_godot, remark = False, f"Only references were checked. {error}"
+            return problems(last)
+
     def judge(reader: TreeReader) -> Finding:
-        present = problems(last)
+        present = present_problems()
+        try:
+            return compare(reader, present)
+        except loading.NoVerdict as error:
+            return Finding("skip", output=str(error))
+
+    def compare(reader: TreeReader, present: list[Problem]) -> Finding:
         old = problems(first) if present else []
         if not checks.new_problems(old, present):
             old = []
         # By text alone, as the file that has the problem may have moved since.
-        sought = {problem.text for problem in checks.new_problems(old, present)}
+        sought = {
+            problem.text for problem in godot_errors.causes(checks.new_problems(old, present))
+        }
         found = [p for p in checks.new_problems(old, problems(reader)) if p.text in sought]
-        return Finding("bad" if found else "good", tuple(found))
+        return Finding("bad" if found else "good", tuple(found), remark)
 
     return judge
 

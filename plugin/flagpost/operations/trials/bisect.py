@@ -68,7 +68,9 @@ def _conclude(
     runs = len(findings)
     good, bad = search.bounds(marks)
     if bad is None:
-        return api.Bisected("all_skipped" if good is None else "not_broken", runs)
+        if good is None:
+            return api.Bisected("all_skipped", runs)
+        return api.Bisected("not_broken", runs, output=findings[chain[good].tree].output)
     _, problems, output = findings[chain[bad].tree]
     if good is None:
         return api.Bisected("always_broken", runs, None, [], list(problems), output)
