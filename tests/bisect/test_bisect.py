@@ -114,6 +114,16 @@ def test_skipped_and_expired_states_leave_an_honest_range(game):
     ]
 
 
+def test_a_deleted_conversations_turn_is_not_taken_for_my_edit(game):
+    mine = game.call(api.Checkpoint()).conversation
+    other = turn(game, {"a.gd": "bug"}, conversation="new")
+    game.call(api.DeleteConversation(game.call(api.FindMessage(other)).message.conversation))
+    later = game.checkpoint(conversation=mine)
+    assert named(judged(game).culprit) == [(other, "turn")]
+    game.store.catalog.run("delete from snapshots where ? in (turn, id)", other)
+    assert named(*judged(game).suspects) == [(None, "unknown"), (later, "user")]
+
+
 def test_a_tree_is_judged_once(game):
     game.write({"a.gd": "fine"})
     turns = [turn(game, {"a.gd": text}) for text in ("bug", "fine", "bug")]

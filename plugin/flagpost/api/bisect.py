@@ -15,7 +15,7 @@ class Suspect(Struct, frozen=True):
     """A turn, the user's edits just before a message, or a restore."""
 
     id: str | None  # None for edits since the last message; a restore's is that of its snapshot
-    origin: Literal["turn", "user", "restore"]
+    origin: Literal["turn", "user", "restore", "unknown"]  # the last is never a culprit
     text: str = ""  # the message's first words
     changes: Span | None = None  # None if a snapshot at either end has expired
     can_undo: bool = False  # it is a turn that UndoTurn takes
@@ -24,6 +24,8 @@ class Suspect(Struct, frozen=True):
         """Name it within a sentence."""
         if self.origin == "restore":
             return "a restore"
+        if self.origin == "unknown":
+            return "a change whose snapshot has expired"
         if self.id is None:
             return "your edits since the last message"
         name = f"“{self.text}”" if self.text else self.id[:8]

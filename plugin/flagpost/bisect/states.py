@@ -79,6 +79,7 @@ def _recorded(
         *(((snapshot.position, 0), snapshot) for snapshot in kept),
         *(((row.moment, row.position), row) for row in rows.values()),
     ]
+    accounted = kept_ids | {each for row in rows.values() for each in (row.checkpoint, row.result)}
     coming = sorted(rows.values(), key=lambda row: (row.moment, row.position), reverse=True)
     for _, item in sorted(timeline, key=lambda each: each[0]):
         if isinstance(item, Row):
@@ -88,6 +89,8 @@ def _recorded(
             if _has_lost_its_result(item, kept_ids):
                 yield State(_turn(item), None)
             continue
+        if not (item.turn or item.id == first.id or item.predecessor in accounted):
+            yield State(Suspect(None, "unknown"), None)  # a restore, or a deleted conversation
         if item.turn:
             cause = _turn(rows[item.turn]) if item.turn in rows else Suspect(item.turn, "turn")
         elif item.kind == "restored":

@@ -40,6 +40,7 @@ def answer(search, *verdicts):
         click(search, verdict)
 
 
+@pytest.mark.slow
 def test_my_answers_end_at_the_culprits_diff_where_it_is_undone(panel, root):
     send(panel, "!echo x > boss.gd")
     send(panel, "!echo y > door.gd")
@@ -55,6 +56,20 @@ def test_my_answers_end_at_the_culprits_diff_where_it_is_undone(panel, root):
     click(dialog(panel), "Undo turn")
     until(lambda: "Turn undone" in texts(panel))
     assert {path.name for path in root.glob("*.gd")} == {"player.gd", "door.gd"}
+
+
+def test_the_checks_end_at_my_own_edit_which_has_no_turn_to_undo(root, open_panel):
+    write(root, {**GAME, "main.gd": "extends Node\n"})
+    panel = open_panel()
+    send(panel, "!echo x > notes.txt")
+    (root / "main.gd").unlink()
+    pick_from_project_menu(panel, "Find what broke…")
+    click(dialog(panel), "Start")
+    until(lambda: "It broke with your edits since the last message" in texts(panel))
+    review = dialog(panel)
+    assert "main.tscn: " in texts(review)
+    assert not named(review, UNDO)
+    until(lambda: named(review, "From")[0].currentText() == "Before these changes")
 
 
 @pytest.mark.slow

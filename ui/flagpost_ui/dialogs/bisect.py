@@ -54,7 +54,9 @@ class BisectDialog(QDialog):
         self._text = Label(wrap=True)
         self._details = forms.Outcome()
         self._activities = Activities(bridge)
-        self._by_checks = forms.Radio(self.tr("Let the &checks judge: broken references"))
+        self._by_checks = forms.Radio(
+            self.tr("Let the &checks judge: what is missing or fails to load")
+        )
         self._by_me = forms.Radio(self.tr("Let &me judge: I try the game at each step"))
         self._by_checks.setChecked(True)
         self._games = QComboBox()
@@ -205,7 +207,8 @@ class BisectDialog(QDialog):
         if result.culprit and result.culprit.changes:
             self.accept()
             self.found.emit(result.culprit, result)
-        elif result.suspects:
+        elif result.culprit or result.suspects:
+            self._result = replace(result, suspects=result.suspects or [result.culprit])
             self._list_suspects()
         else:
             self._offer(*self._explain(result))
@@ -213,6 +216,10 @@ class BisectDialog(QDialog):
 
     def _explain(self, result: api.Bisected) -> tuple[str, str]:
         """Return a heading and advice for a search that named nothing."""
+        if result.outcome == "always_broken" and not self._request.ask:
+            self._by_me.setChecked(True)
+            advice = self.tr("These were there from the start. For another fault, be the judge.")
+            return self.tr("The checks find nothing new"), advice
         if result.outcome == "always_broken":
             advice = self.tr("Search from an earlier message, or in an earlier conversation.")
             return self.tr("It was broken from the start"), advice

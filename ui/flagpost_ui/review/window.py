@@ -161,6 +161,12 @@ class ReviewDialog(QDialog):
                 picker.addItem(
                     f"{when}  {printable(point.label) or self.tr('Checkpoint')}", point.id
                 )
+        for picker, end, title in (
+            (self._old, span.old, self.tr("Before these changes")),
+            (self._new, span.new, self.tr("After these changes")),
+        ):
+            if end and picker.findData(end) < 0:  # such as a turn's result, which is not listed
+                picker.addItem(title, end)
         self._old.setCurrentIndex(self._old.findData(span.old))
         self._new.setCurrentIndex(self._new.findData(_TURN if span.turn else span.new or _NOW))
 
