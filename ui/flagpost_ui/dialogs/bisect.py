@@ -5,35 +5,21 @@ from functools import partial
 from typing import Literal
 
 from msgspec.structs import replace
-from PySide6.QtCore import QCoreApplication, Qt, QUrl, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QLayout, QListWidget, QWidget
 
 from flagpost import api
 from flagpost.base.paths import printable
-from flagpost.base.values import Event, Message, Problem
+from flagpost.base.values import Event, Message
 from flagpost.errors import FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.client.consent import with_consent
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.findings import list_problems, name_suspect
 from flagpost_ui.widgets.labels import Label
-
-_PROBLEMS_SHOWN = 3
-
-
-def name_suspect(suspect: api.Suspect) -> str:
-    """Name a suspect within a sentence."""
-    return printable(suspect.title())
-
-
-def list_problems(problems: list[Problem]) -> str:
-    """Return a line for each of the first few problems."""
-    lines = [printable(f"{each.path}: {each.text}") for each in problems[:_PROBLEMS_SHOWN]]
-    if more := len(problems) - len(lines):
-        lines.append(QCoreApplication.translate("BisectDialog", "and %Ln more", "", more))
-    return "\n".join(lines)
 
 
 class BisectDialog(QDialog):
@@ -67,7 +53,7 @@ class BisectDialog(QDialog):
         self._suspects.setAccessibleName(self.tr("Suspects"))
         self._suspects.setFixedHeight(6 * self.fontMetrics().height())
         self._suspects.currentRowChanged.connect(lambda: self._show_review_button())
-        self._suspects.itemDoubleClicked.connect(lambda: self._review.click())
+        self._suspects.itemDoubleClicked.connect(lambda: self._review_suspect())
         self._start = forms.push_button(self.tr("&Start"), self._begin)
         self._review = forms.push_button(self.tr("&Review changes"), self._review_suspect)
         self._close = forms.push_button(self.tr("Close"), self.reject)
@@ -90,9 +76,8 @@ class BisectDialog(QDialog):
         buttons.addWidget(forms.button_box(self._start, self._close, self._review))
         layout = forms.column(self, 540)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for widget in (self._step, self._heading, self._text, self._details, self._suspects):
-            layout.addWidget(widget)
-        for widget in (self._by_checks, self._by_me, self._games, self._activities):
+        words = (self._step, self._heading, self._text, self._details, self._suspects)
+        for widget in (*words, self._by_checks, self._by_me, self._games, self._activities):
             layout.addWidget(widget)
         layout.addLayout(buttons)
 
@@ -248,4 +233,5 @@ class BisectDialog(QDialog):
         forms.enable_unless(self._review, "" if has_changes else self.tr("Its snapshot is gone"))
 
     def _review_suspect(self) -> None:
-        self.found.emit(self._result.suspects[self._suspects.currentRow()], self._result)
+        if (suspect := self._result.suspects[self._suspects.currentRow()]).changes:
+            self.found.emit(suspect, self._result)

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from flagpost import api
 from flagpost.base.paths import printable
 from flagpost_ui.client.bridge import Bridge
-from flagpost_ui.dialogs.bisect import list_problems, name_suspect
 from flagpost_ui.review.window import ReviewDialog
 from flagpost_ui.widgets import forms
+from flagpost_ui.widgets.findings import list_problems, name_suspect
 
 
 class CulpritReview(ReviewDialog):
