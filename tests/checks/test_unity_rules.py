@@ -83,7 +83,7 @@ def test_files_that_do_not_parse_are_named_however_they_are_saved(unity):
         ("A.prefab", 12, "The file does not parse"),
         ("B.prefab", 12, "The file has an unresol"),
         ("C.prefab", 6, "A component has no scri"),
-        ("C.prefab.meta", 1, "The .meta file has no G"),
+        ("C.prefab.meta", 0, "The .meta file has no G"),
     ]
 
 
@@ -100,6 +100,12 @@ def test_files_that_do_not_parse_are_named_however_they_are_saved(unity):
 def test_a_script_that_moves_where_unity_may_find_it_is_not_missing(unity, folder, more):
     move_script(unity, folder)
     unity.write(more)
+    assert found(unity) == []
+
+
+def test_a_scene_loads_without_what_it_baked(unity):
+    unity.write({"Assets/Hero.prefab": HERO.replace("skin:", "m_NavMeshData:")})
+    remove(unity, "Assets/Skin.mat", "Assets/Skin.mat.meta")
     assert found(unity) == []
 
 

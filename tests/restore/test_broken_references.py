@@ -58,3 +58,18 @@ def test_a_merged_file_is_checked_before_it_is_written(game):
         plan = game.call(request)
         assert plan.merged == ["Assets/Hero.cs.meta"]
         assert WARNING in breaks(plan) and "same GUID" in breaks(plan)[1]
+
+
+def test_a_reverted_hunk_warns_of_the_signal_whose_method_goes(game):
+    scene = (
+        '[gd_scene format=3]\n\n[ext_resource type="Script" path="res://a.gd" id="1"]\n\n'
+        '[node name="A" type="Timer"]\nscript = ExtResource("1")\n\n'
+    )
+    game.write({"project.godot": "config_version=5\n", "a.gd": "extends Timer\n", "a.tscn": scene})
+    span = api.Span(game.checkpoint())
+    signal = '[connection signal="timeout" from="." to="." method="_on_rang"]\n'
+    game.write({"a.gd": "extends Timer\nfunc _on_rang():\n\tpass\n", "a.tscn": scene + signal})
+    hunks = game.call(api.Compare(span, "a.gd", as_text=True)).hunks
+    parts = api.Parts(span, [api.FileParts("a.gd", None, hunks, as_text=True)])
+    (warning,) = breaks(game.restore(span.old, "files", parts=parts, dry_run=True))
+    assert warning.startswith("This breaks a.tscn. ") and "_on_rang" in warning

@@ -30,7 +30,7 @@ def problems(files: Files, folder: ProjectPath) -> Iterator[Problem]:
         is_lost = guid and guid not in owners and files.is_absent(f"{path}.meta")
         if is_lost and not files.is_absent(path):
             text = f"The .meta file is gone, so Unity will replace the asset's GUID {guid}."
-            yield Problem(f"{path}.meta", 1, text)
+            yield Problem(f"{path}.meta", 0, text)
 
     # Git keeps no empty folder, and Unity makes it again for its .meta file.
     gone = {meta.guid: path for path, meta in now.orphans.items() if not meta.is_folder} | gone

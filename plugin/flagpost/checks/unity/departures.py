@@ -71,12 +71,13 @@ def _between(
     if not (isinstance(old, Snapshot) and isinstance(new, Snapshot)):
         return _compare(opened(old), opened(new), project)
     key = b"unity departures\0" + old.manifest + new.manifest + os.fsencode(project)
-    if (cached := files.cache.get(key)) is not None:
-        with log_and_continue("A cached check was damaged", ValueError):
-            return _decode(cached)
+    if (cached := files.cache.load(key, _decode)) is not None:
+        return cached
     files.task.check()
-    found = _compare(opened(old), opened(new), project)
-    files.cache.put(key, msgspec.msgpack.encode(found))
+    before, after = opened(old), opened(new)
+    found = _compare(before, after, project)
+    if not (before.has_missed or after.has_missed):
+        files.cache.put(key, msgspec.msgpack.encode(found))
     return found
 
 

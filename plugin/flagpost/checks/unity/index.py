@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec import Struct
 
-from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import ProjectPath, join
 from flagpost.checks.files import MAX_READ, Files
 from flagpost.checks.unity.reading import ASSET, ASSET_ENDINGS, META, PACKAGES, Asset, Meta
@@ -55,7 +54,7 @@ def index(files: Files, project: ProjectPath) -> Index:
             found.unseen.add(path)
             continue
         folder = _folder(files, path, entry)
-        prefix = join(path, "x")[:-1]
+        prefix = f"{path}/"
         found.metas |= {prefix + os.fsdecode(name): each for name, each in folder.metas.items()}
         found.orphans |= {prefix + os.fsdecode(name): each for name, each in folder.orphans.items()}
         found.unseen |= {prefix + os.fsdecode(name) for name in folder.unseen}
@@ -94,9 +93,8 @@ def _is_hidden(name: str) -> bool:
 
 def _folder(files: Files, path: ProjectPath, entry: Entry) -> _Folder:
     key = b"unity folder\0" + entry.digest
-    if (cached := files.cache.get(key)) is not None:
-        with log_and_continue("A cached check was damaged", ValueError):
-            return _decode_folder(cached)
+    if (cached := files.cache.load(key, _decode_folder)) is not None:
+        return cached
     folder, is_whole = _Folder(), True
     tree = files.view.children(entry)
     names = {name.casefold() for name in tree}  # Unity mends a .meta file's letter case

@@ -22,6 +22,8 @@ _MOST_PARSED = 2**20  # characters; of a larger file only the objects' headings 
 _OWN_GUID = re.compile(r"""^guid:[ \t]*+["']?([^\s"']++)""", re.MULTILINE)
 _USE = re.compile(r"\{fileID:\s++-?\d++,\s++guid:\s++(\w{32})\b|m_AssetGUID: (\w{32})\b", re.ASCII)
 _ROLES = {"m_Script: ": "script", "m_SourcePrefab: ": "prefab", "m_ParentPrefab: ": "prefab"}
+# A scene keeps these after what it baked is deleted, and loads without it.
+_BAKED = ("m_NavMeshData: ", "m_LightingDataAsset: ", "m_OcclusionCullingData: ")
 _NO_SCRIPT = "\n  m_Script: {fileID: 0}"
 _ON_GAME_OBJECT = re.compile(r"\n  m_GameObject: \{fileID: -?[1-9]")
 _CLASS_NAME = re.compile(r"\n  m_EditorClassIdentifier: *+\S")
@@ -35,7 +37,7 @@ class Meta(Struct, frozen=True, array_like=True):
     """What a .meta file says. With a `fault` it gives its asset no GUID."""
 
     guid: str = ""
-    line: int = 1
+    line: int = 0
     is_folder: bool = False
     fault: str = ""
 
@@ -80,6 +82,8 @@ def _uses(text: str) -> dict[str, tuple[int, str]]:
     line, counted = 1, 0
     for found in _USE.finditer(text):
         guid, start = (found[1] or found[2]).lower(), found.start()
+        if text.endswith(_BAKED, 0, start):
+            continue
         role = next((_ROLES[key] for key in _ROLES if text.endswith(key, 0, start)), "asset")
         if guid not in uses or (uses[guid][1] == "asset" != role):
             line += text.count("\n", counted, start)

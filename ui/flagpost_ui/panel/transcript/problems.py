@@ -25,6 +25,11 @@ def _place(path: str, line: int | None) -> str:
     return printable(f"{path}:{line}" if line else path)
 
 
+def _fold(toggle: Button, listing: QWidget, unfolded: bool) -> None:
+    toggle.icon_name = "unfolded" if unfolded else "folded"
+    listing.setVisible(unfolded)
+
+
 class NewProblems(QWidget):
     """A count of a turn's new problems, which unfolds into their list. With none it is hidden."""
 
@@ -75,7 +80,7 @@ class NewProblems(QWidget):
     def _make_content(self) -> QWidget:
         count = len(self._problems)
         title = self.tr("1 new problem") if count == 1 else self.tr("%Ln new problems", "", count)
-        toggle = Button(title, "warning", tone="warning", icon_tone="warning")
+        toggle = Button(title, tone="warning", icon_tone="warning")
         toggle.explain(self.tr("Show or hide what this turn broke"))
         toggle.setCheckable(True)
         toggle.setChecked(count <= _UNFOLDED_UP_TO if self._unfolded is None else self._unfolded)
@@ -93,14 +98,14 @@ class NewProblems(QWidget):
         layout.setSpacing(0)
         layout.addLayout(header)
         layout.addWidget(listing)
-        listing.setVisible(toggle.isChecked())
-        toggle.toggled.connect(partial(self._unfold, listing))
+        _fold(toggle, listing, toggle.isChecked())
+        toggle.toggled.connect(self._remember_fold)
+        toggle.toggled.connect(partial(_fold, toggle, listing))
         return content
 
-    def _unfold(self, listing: QWidget, unfolded: bool) -> None:
+    def _remember_fold(self, unfolded: bool) -> None:
         self._unfolded = unfolded
         self._row_actions.unfolding.emit()
-        listing.setVisible(unfolded)
 
     def _make_list(self) -> QWidget:
         listing = QWidget()
