@@ -6,7 +6,7 @@ import unity_project
 from flagpost import api
 from flagpost.checks.cache import cache_file
 from projects import posix_only
-from unity_project import HERO, MATERIAL, SCRIPT, meta
+from unity_project import HEADING, HERO, MATERIAL, SCRIPT, meta
 
 NO_SCRIPT = (
     "Assets/Hero.prefab",
@@ -107,6 +107,23 @@ def test_a_scene_loads_without_what_it_baked(unity):
     unity.write({"Assets/Hero.prefab": HERO.replace("skin:", "m_NavMeshData:")})
     remove(unity, "Assets/Skin.mat", "Assets/Skin.mat.meta")
     assert found(unity) == []
+
+
+def test_a_material_may_keep_the_slot_of_an_earlier_shader(unity):
+    def material(**slots):
+        return f"{HEADING}--- !u!21 &1\nMaterial:\n  m_Saved:\n    m_TexEnvs:\n" + "".join(
+            f"    - {name}:\n        m_Texture: {{fileID: 2800000, guid: {guid}, type: 3}}\n"
+            for name, guid in slots.items()
+        )
+
+    unity.write(
+        {
+            "Assets/Orphan.png.meta": meta("e" * 32),
+            "Assets/Pink.mat": material(_BaseMap="e" * 32, _MainTex="e" * 32),
+            "Assets/Fine.mat": material(_BaseMap="e" * 32, _MainTex="f" * 32),
+        }
+    )
+    assert [each[:2] for each in found(unity)] == [("Assets/Pink.mat", 8)]
 
 
 def test_each_project_under_a_root_has_its_own_guids(game):

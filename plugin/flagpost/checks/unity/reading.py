@@ -24,6 +24,11 @@ _USE = re.compile(r"\{fileID:\s++-?\d++,\s++guid:\s++(\w{32})\b|m_AssetGUID: (\w
 _ROLES = {"m_Script: ": "script", "m_SourcePrefab: ": "prefab", "m_ParentPrefab: ": "prefab"}
 # A scene keeps these after what it baked is deleted, and loads without it.
 _BAKED = ("m_NavMeshData: ", "m_LightingDataAsset: ", "m_OcclusionCullingData: ")
+# A material keeps the slots of every shader that it has had, so only its main texture is sure.
+_SLOT = "      m_Texture: "
+_MAIN_TEXTURE = re.compile(
+    r"- _(?:MainTex|BaseMap|BaseColorMap):\s++m_Texture: \{fileID: \d++, guid: (\w++)"
+)
 _NO_SCRIPT = "\n  m_Script: {fileID: 0}"
 _ON_GAME_OBJECT = re.compile(r"\n  m_GameObject: \{fileID: -?[1-9]")
 _CLASS_NAME = re.compile(r"\n  m_EditorClassIdentifier: *+\S")
@@ -80,9 +85,12 @@ def _conflict(text: str) -> Fault | None:
 def _uses(text: str) -> dict[str, tuple[int, str]]:
     uses: dict[str, tuple[int, str]] = {}
     line, counted = 1, 0
+    main_textures = set(_MAIN_TEXTURE.findall(text))
     for found in _USE.finditer(text):
         guid, start = (found[1] or found[2]).lower(), found.start()
         if text.endswith(_BAKED, 0, start):
+            continue
+        if text.endswith(_SLOT, 0, start) and main_textures != {guid}:
             continue
         role = next((_ROLES[key] for key in _ROLES if text.endswith(key, 0, start)), "asset")
         if guid not in uses or (uses[guid][1] == "asset" != role):
