@@ -24,6 +24,7 @@ def cached(cache: Path, key: str, make: Callable[[Path], Decoded]) -> Decoded:
     folder = cache / key
     if found := _read(folder):
         return found
+    disk.remove_tree(folder)  # what is left of an entry that is not whole
     cache.mkdir(parents=True, exist_ok=True)
     _trim(cache)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as scratch:
@@ -32,10 +33,8 @@ def cached(cache: Path, key: str, make: Callable[[Path], Decoded]) -> Decoded:
         for name in decoded.files:
             Path(scratch, name).rename(draft / name)
         (draft / _RESULT).write_bytes(msgspec.json.encode(decoded))
-        if not _read(folder):
-            disk.remove_tree(folder)
-            with log_and_continue("A preview was not kept", OSError):  # another request was first
-                draft.rename(folder)
+        with log_and_continue("A preview was not kept", OSError):  # another request was first
+            draft.rename(folder)
     return _located(decoded, folder)
 
 

@@ -55,7 +55,7 @@ def _fragments(triangles: Array) -> tuple[Array, Array, Array]:
     top, middle, bottom = by_height[owners].transpose(1, 0, 2)
     above = (y < middle[:, 1])[:, None]
     long = _crossing(top, bottom, y)
-    short = _crossing(np.where(above, top, middle), np.where(above, middle, bottom), y)
+    short = _crossing(middle, np.asarray(np.where(above, top, bottom)), y)
     rows, x = _whole_numbers(np.minimum(long, short)[:, 0], np.maximum(long, short)[:, 0])
     across = (short - long)[rows]
     depths = long[rows, 2] + (x - long[rows, 0]) / across[:, 0] * across[:, 2]
