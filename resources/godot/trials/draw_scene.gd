@@ -9,10 +9,10 @@ const LARGEST := Vector2(1280, 960)
 const SIZE_3D := Vector2i(960, 640)
 const MOST_ZOOM := 8.0
 const MARGIN := 0.04
-const FIELD_OF_VIEW := 35.0
-const TOWARDS_CAMERA := Vector3(0.55, 0.55, 0.8)
+const FIELD_OF_VIEW := 25.0
 
 var _job: Dictionary
+var _turned := Basis.looking_at(Vector3(-0.55, -0.55, -0.8))  # the camera's orientation
 var _view := SubViewport.new()
 var _nodes: Array[Node] = []
 var _screen := Vector2(
@@ -145,15 +145,16 @@ func _rect_of(item: CanvasItem) -> Rect2:
 
 func _frame_3d() -> Array:
 	var boxes: Array[AABB] = []
+	var to_camera := Transform3D(_turned.transposed(), Vector3.ZERO)  # a box along its axes fits most closely
 	for node in _nodes:
 		if node is GPUParticles3D or node is CPUParticles3D:
 			continue
 		if node is GeometryInstance3D and node.get_aabb().has_surface():
-			boxes.append(node.global_transform * node.get_aabb())
+			boxes.append(to_camera * node.global_transform * node.get_aabb())
 		elif node.is_class("GridMap"):
 			for cell in node.get_used_cells():
 				var corner: Vector3 = node.map_to_local(cell) - node.cell_size / 2
-				boxes.append(node.global_transform * AABB(corner, node.cell_size))
+				boxes.append(to_camera * node.global_transform * AABB(corner, node.cell_size))
 	if boxes.is_empty():
 		return []
 	var bounds: AABB = boxes.reduce(func(all: AABB, one: AABB): return all.merge(one))
@@ -176,14 +177,10 @@ func _frame_3d() -> Array:
 func _aim_at(box: AABB) -> Camera3D:
 	var camera := Camera3D.new()
 	camera.fov = FIELD_OF_VIEW
-	camera.basis = Basis.looking_at(-TOWARDS_CAMERA)
-	var slope := tan(deg_to_rad(FIELD_OF_VIEW / 2))
-	var distance := 0.0
-	for index in 8:
-		var corner := (box.get_endpoint(index) - box.get_center()) * camera.basis
-		var reach := maxf(absf(corner.x) / SIZE_3D.aspect(), absf(corner.y))
-		distance = maxf(distance, corner.z + reach / slope)
-	camera.position = box.get_center() + camera.basis.z * distance
+	camera.basis = _turned
+	var reach := maxf(box.size.x / SIZE_3D.aspect(), box.size.y) / 2
+	var distance := box.size.z / 2 + reach / tan(deg_to_rad(FIELD_OF_VIEW / 2))
+	camera.position = _turned * (box.get_center() + Vector3.BACK * distance)
 	camera.near = distance / 100
 	camera.far = distance + box.size.length()
 	_view.add_child(camera)
