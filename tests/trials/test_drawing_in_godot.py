@@ -1,12 +1,15 @@
 """Real Godot 4 draws scenes, on a display of its own."""
 
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from PIL import Image, ImageChops
 
 import godot4
 from flagpost import api
+from programs import program
 
 pytestmark = [
     pytest.mark.slow,
@@ -72,9 +75,13 @@ def test_what_stayed_is_in_the_same_place_when_the_scene_grows(game, monkeypatch
     game.write({"a level.tscn": text.format(far)})
     before = game.tree()
     game.call(api.AllowGodot(godot4.godot_program()))
-    with godot4.display() as display:
+    ask_for_focus = [program("xdotool", "apt install xdotool"), "getactivewindow"]
+    with godot4.display() as display, ThreadPoolExecutor() as pool:
         monkeypatch.setenv("DISPLAY", display)
-        drawn = game.call(api.DrawScene(span, "a level.tscn"))
+        drawing = pool.submit(game.call, api.DrawScene(span, "a level.tscn"))
+        while wait([drawing], 0.2).not_done:
+            assert subprocess.run(ask_for_focus, capture_output=True, check=False).stdout == b""
+    drawn = drawing.result()
     assert box_of(drawn.old, "G") == box_of(drawn.new, "G") is not None
     assert box_of(drawn.old, "R")[2] < box_of(drawn.new, "R")[0]
     assert game.tree() == before

@@ -1,3 +1,4 @@
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -69,6 +70,15 @@ def test_disk_is_drawn_as_it_is_now_and_a_moved_scene_under_both_names(game, pai
     (game.root / "a.tscn").unlink()
     game.write({"b é.tscn": scene(1)})
     assert seen(game, span, "b é.tscn", "a.tscn") == [png(painter, 2), png(painter, 1)]
+
+
+@pytest.mark.slow
+def test_extracting_a_file_leaves_day_old_pictures_alone(game, painter):
+    span = turn(game, {"b.tscn": scene(1)})
+    picture = Path(game.call(api.DrawScene(span, "b.tscn")).new.file)
+    os.utime(picture.parents[1], (0, 0))
+    game.call(api.Extract(span, "new", "b.tscn"))
+    assert picture.exists()
 
 
 def test_nothing_runs_without_consent(game, tmp_path):

@@ -75,7 +75,10 @@ class ChangedFiles(QWidget):
         self._layout.setSpacing(0)
         if span and (scenes := scenes_among(changes)):
             self._thumbnail = SceneThumbnail(span, scenes, row_actions, self)
-            self._layout.addWidget(self._thumbnail)
+            inset = QHBoxLayout()
+            inset.setContentsMargins(6, 2, 0, 2)  # in line with the reply's text
+            inset.addWidget(self._thumbnail, 0, Qt.AlignmentFlag.AlignLeading)
+            self._layout.addLayout(inset)
         self._layout.addLayout(header)
         self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
 
