@@ -34,3 +34,10 @@ def test_versions_benchmark_runs_at_a_tiny_size():
     sizes = ["--files", "120", "--checkpoints", "8", "--width", "10"]
     command = [sys.executable, Path(__file__).with_name("versions.py"), *sizes]
     assert "every turn changes | 9 |" in subprocess.check_output(command, text=True)
+
+
+@linux_only
+@pytest.mark.slow
+def test_checks_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("checks.py"), "--scenes", "100"]
+    assert subprocess.check_output(command, text=True).count(" ms | ") == 6

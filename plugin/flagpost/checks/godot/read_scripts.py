@@ -23,7 +23,7 @@ _SCRIPT = re.compile(
 )
 _SHADER = re.compile(
     r"""//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)
-    | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]++)"|(?P<condition>if|endif))""",
+    | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]+\.gdshaderinc)"|(?P<condition>if|endif))""",
     re.VERBOSE | re.MULTILINE,
 )
 
@@ -67,7 +67,10 @@ def script(text: str, task: Task) -> FileFacts:
 
 
 def shader(text: str, task: Task) -> FileFacts:
-    """Read a shader. An include under a condition is no link, as that may never hold."""
+    """Read a shader. An include under a condition is no link, as that may never hold.
+
+    Godot includes only .gdshaderinc files, so any other is for the project's own code to find.
+    """
     facts, lines, depth = FileFacts(), _Lines(), 0
     for found in _SHADER.finditer(text):
         if found["condition"]:
