@@ -5,14 +5,18 @@ Each check opens the project afresh, as a command with no service does.
 
 import argparse
 import os
+import shutil
 import statistics
 import tempfile
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
 
 from flagpost import api
+from flagpost.service import control
 from flagpost.service.local import Local
+from flagpost.service.remote import Remote
 
 PER_FOLDER = 20
 NODES = "".join(
@@ -75,6 +79,30 @@ def measure(root, scenes):
         }
 
 
+def checkpoints(root):
+    """The service's time for a checkpoint, alone and while it checks all with an empty cache."""
+
+    def checkpoint():
+        (root / "notes.txt").write_text(str(began := time.perf_counter()))
+        service.call(api.Checkpoint())
+        return time.perf_counter() - began
+
+    control.start(root)
+    service = Remote(root)
+    try:
+        newest = service.call(api.Checkpoint()).id
+        alone = [checkpoint() for _ in range(9)]
+        shutil.rmtree(Path(service.call(api.Status()).store, "cache"))
+        checking = threading.Thread(target=service.call, args=[api.Check(newest)])
+        checking.start()
+        beside = [checkpoint()]
+        while checking.is_alive():
+            beside.append(checkpoint())
+    finally:
+        control.stop(root)
+    return statistics.median(alone), statistics.median(beside)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenes", type=int, default=3000, help="in the large project")
@@ -82,10 +110,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FLAGPOST_HOME"] = str(Path(scratch, "home"))
         small, large = (measure(Path(scratch, str(n)), n) for n in (scenes // 10, scenes))
+        alone, beside = checkpoints(Path(scratch, str(scenes)))
     print(f"| | {scenes // 10:,} scenes | {scenes:,} scenes | Growth |\n|---|---|---|---|")
     for title, few in small.items():
         many = large[title]
         print(f"| {title} | {few * 1000:,.0f} ms | {many * 1000:,.0f} ms | {many / few:.1f}× |")
+    print(f"\nA checkpoint: {alone * 1000:.0f} ms alone, {beside * 1000:.0f} ms during a check.")
 
 
 if __name__ == "__main__":

@@ -88,7 +88,8 @@ BROKEN = {
         "b.tscn": INNER,
         "a.gd": "extends KinematicBody2D",
     },
-    "a.tscn:4: Connects the signal ready to _on_a(), but the node that receives it has no script.": {
+    "a.tscn:4: Connects the signal ready to _on_a(), "
+    "but the node that receives it has no script.": {
         "a.tscn": connecting("_on_a", node='type="Node"]'),
         "a.gd": "",
     },

@@ -23,7 +23,8 @@ _SCRIPT = re.compile(
 )
 _SHADER = re.compile(
     r"""//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)
-    | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]+\.gdshaderinc)"|(?P<condition>if|endif))""",
+    | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]+\.gdshaderinc)"
+    | (?P<condition>if|endif))""",
     re.VERBOSE | re.MULTILINE,
 )
 
