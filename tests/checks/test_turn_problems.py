@@ -93,8 +93,8 @@ def test_a_damaged_or_overgrown_cache_starts_again(game, monkeypatch):
     message = turn(game, {}, ["a.png"])
     expected, file = places(game, message), cache.cache_file(game.store)
     file.write_bytes(b"no database" * 1000)
-    assert (places(game, message), file.exists()) == (expected, False)
-    assert (places(game, message), file.exists()) == (expected, True)
+    assert places(game, message) == places(game, message) == expected == [("a.tscn", 3)]
+    assert file.read_bytes().startswith(b"SQLite")
     monkeypatch.setattr(cache, "MAX_SIZE", 1)
     assert (places(game, message), file.exists()) == (expected, False)
 
