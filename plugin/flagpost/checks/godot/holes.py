@@ -28,7 +28,8 @@ def look_into(project: GodotProject) -> Holes:
         for path, entry in project.entries.items()
         if entry.kind != Kind.FILE or (reader_for(path) and not project.facts(path))
     ]
-    found, are_known = set(), True
+    found: set[str] = set()
+    are_known = True
     for number, place in enumerate(places):  # the list grows
         project.files.task.check()
         if number == MAX_NAMES:

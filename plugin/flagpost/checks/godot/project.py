@@ -30,12 +30,9 @@ class GodotProject:
         return GodotProject(self.files.since, self.folder) if self.files.since else None
 
     def facts(self, path: ProjectPath) -> FileFacts | None:
-        if path not in self._facts:
-            reader = reader_for(path)
-            self._facts[path] = reader and self.files.facts(
-                reader, path, self.files.view.entry(path)
-            )
-        return self._facts[path]
+        if path not in self._facts and (reader := reader_for(path)):
+            self._facts[path] = self.files.facts(reader, path, self.files.view.entry(path))
+        return self._facts.get(path)
 
     def has(self, path: ProjectPath) -> bool:
         """Return whether Godot would come across a file at this path."""
