@@ -162,6 +162,15 @@ def test_the_checks_pass_over_old_and_mended_problems(game):
 
 
 @posix_only
+def test_finding_nothing_says_so_if_godot_could_not_tell(game):
+    turn(game, {"project.godot": "config_version=5\n", "Game.csproj": ""})
+    game.call(api.AllowGodot("true"))
+    found = game.call(api.Bisect())
+    assert found.outcome == "not_broken"
+    assert "Only references were checked" in found.output
+
+
+@posix_only
 def test_a_command_runs_in_a_copy_and_has_gits_statuses(game):
     def search(script):
         return game.call(api.Bisect(run=script, environment={**os.environ, "WORD": "bug"}))

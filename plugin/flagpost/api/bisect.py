@@ -40,7 +40,9 @@ class Bisected(Result, frozen=True):
     culprit: Suspect | None = None
     suspects: list[Suspect] = []  # oldest first
     problems: list[Problem] = []  # what the checks found in the oldest broken state
-    output: str = ""  # the end of what the command printed there, or why Godot was left out
+    output: str = (
+        ""  # the end of what the command printed, or the checks' remark, or why Godot was left out
+    )
 
 
 class Bisect(Request[Bisected], frozen=True):

@@ -197,7 +197,7 @@ class BisectDialog(QDialog):
             self._list_suspects()
         else:
             self._offer(*self._explain(result))
-            self._details.say(list_problems(result.problems))
+            self._details.say(list_problems(result.problems) or printable(result.output))
 
     def _explain(self, result: api.Bisected) -> tuple[str, str]:
         """Return a heading and advice for a search that named nothing."""
