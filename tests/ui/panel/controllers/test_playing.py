@@ -4,7 +4,7 @@ from projects import posix_only, write
 from ui_driver import choose, click, dialog, named, send, texts, until
 
 ENGINE = """#!/bin/sh
-case "$*" in *--editor*) exit;; esac
+case "$*" in *--editor* | --version) exit;; esac
 echo $$ > "$(dirname "$0")/$(cat level)"
 exec sleep 99
 """
