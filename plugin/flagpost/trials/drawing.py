@@ -117,9 +117,9 @@ def _run_script(
             raise FlagpostError(f"Godot did not draw the scene in {SECONDS} seconds.") from None
         said = f": {errors[0].rstrip('.')}" if errors else ""
         raise FlagpostError(f"Godot ended without drawing the scene{said}.") from None
-    if drawing.problem == "empty":
-        return Drawing(problem="nothing in it is visible until the game runs")
+    about_it = [error.rstrip(".") for error in errors if scene in error][:1]
+    if drawing.problem == "empty" and not about_it:
+        return Drawing(problem="nothing in it is visible at rest")
     if drawing.problem:
-        about_it = [error for error in errors if scene in error][:1]
         return Drawing(problem=": ".join(["it does not load", *about_it]))
     return drawing

@@ -28,11 +28,11 @@ def _decode(picture: api.Picture) -> Image.Image | str:
         return QCoreApplication.translate("Pictures", "the picture cannot be read")
 
 
-def _load(request: api.DrawScene, call: Call) -> pictures.Pair | None:
-    """Have a scene drawn, on a worker. Returns None while Godot may not or cannot run."""
+def _load(request: api.DrawScene, call: Call) -> pictures.Pair | api.GodotSetup:
+    """Have a scene drawn, on a worker. Returns the setup instead if that lacks something."""
     setup = call(api.GetGodot())
-    if not (setup.consent and setup.program):
-        return None
+    if not (setup.consent and setup.program and setup.is_godot_project):
+        return setup
     drawn = call(request)
     return pictures.compare([_decode(drawn.old), _decode(drawn.new)])
 
@@ -71,7 +71,7 @@ class ScenePictures(QWidget):
 
     def _ask(self) -> None:
         if self._request:
-            self._say(self.tr("Looking for pictures…"))
+            self._say(self.tr("Drawing the scene…"))
             title = self.tr("Godot is drawing the scene")
             begin = partial(self._activities.work, title, partial(_load, self._request))
             self._latest.start(begin, self._show, self._fail)
@@ -87,8 +87,9 @@ class ScenePictures(QWidget):
     def _fail(self, error: FlagpostError) -> None:
         self._say("" if isinstance(error, Cancelled) else str(error), self.tr("Draw the scene"))
 
-    def _show(self, pair: pictures.Pair | None) -> None:
-        if pair is None:
+    def _show(self, pair: pictures.Pair | api.GodotSetup) -> None:
+        if isinstance(pair, api.GodotSetup):
+            self.setVisible(pair.is_godot_project)
             self._say("", self.tr("See the scene before and after…"))
         elif all(isinstance(image, str) for image in pair.images):
             gone = pair.images[1] == "no such file"

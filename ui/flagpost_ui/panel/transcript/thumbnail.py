@@ -59,7 +59,7 @@ class SceneThumbnail(QAbstractButton):
     def _show(self, thumbnail: Thumbnail | None) -> None:
         if not (thumbnail and thumbnail.path and thumbnail.file):
             return
-        if (picture := QPixmap(thumbnail.file, "PNG")).isNull():
+        if (picture := QPixmap(thumbnail.file)).isNull():
             return
         self.path = thumbnail.path
         size = picture.size().scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio)
