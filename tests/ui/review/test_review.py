@@ -131,7 +131,7 @@ def test_images_of_every_kind_and_bad_ones(root, service, open_panel):
         pick(review, name)
         ui.until(lambda: "After: 8 × 8" in ui.texts(review))
         assert name == "a.jpg" or "3 pixels differ" in ui.texts(review)
-    pair = review.findChild(ImagePair)
+    pair = ui.visible(review, ImagePair)[0]
     zoom = pair.views[1].zoom
     ui.click(review, "Zoom out")
     assert pair.views[0].zoom == pair.views[1].zoom < zoom
