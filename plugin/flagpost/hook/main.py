@@ -7,15 +7,13 @@ The user is told things through `systemMessage`, the one channel that all of the
 import json
 import os
 import sys
-from typing import Any
 
-from flagpost.agents import ASSISTANTS, INSIDE_TURN, HookSpec
-from flagpost.hook import client, finding
+from flagpost.agents import ASSISTANTS, INSIDE_TURN
+from flagpost.hook import client, dialects, finding
+from flagpost.hook.dialects import Event, answer, block
 from flagpost.machine import data_path
 
-_BLOCK = 2
 _MAX_EVENT = 32 * 2**20
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # on Windows an event may come with several
 
 
 def run(arguments: list[str]) -> int:
@@ -30,84 +28,74 @@ def run(arguments: list[str]) -> int:
     if names_data_folder:
         data_path.adopt(options[1])
     try:
-        event = json.loads(sys.stdin.buffer.read(_MAX_EVENT).lstrip(_BYTE_ORDER_MARK))
-        kind = event["hook_event_name"]
-        named = (os.environ.get(agent.hooks.start_variable), event.get("cwd"))
-        folders = [os.path.realpath(each) for each in named if each] or [os.path.realpath(".")]
+        event = dialects.read(name, sys.stdin.buffer.read(_MAX_EVENT))
     except (ValueError, KeyError, TypeError, RecursionError, OSError):
         print("Flagpost took no checkpoint: its hook could not read the event.", file=sys.stderr)
         return 1
     # A subagent's events carry the session of the turn that it works for.
-    if os.environ.get(INSIDE_TURN) or event.get("agent_id"):
+    if os.environ.get(INSIDE_TURN) or event.fields.get("agent_id"):
         return 0
     try:
-        return _handle(name, agent.hooks, kind, event, folders)
+        return _handle(event)
     except Exception as error:  # no agent shows a traceback
-        return _answer([f"Flagpost's hook failed, so this turn may have no checkpoint: {error}"])
+        return answer(
+            event, [f"Flagpost's hook failed, so this turn may have no checkpoint: {error}"]
+        )
 
 
-def _handle(
-    name: str, hooks: HookSpec, kind: str, event: dict[str, Any], folders: list[str]
-) -> int:
+def _handle(event: Event) -> int:
     """Begin or end a turn in the project that the event is about."""
+    name, hooks, kind = event.assistant, event.hooks, event.kind
     cut_short = kind in hooks.cut_short_events
     if not (cut_short or kind in (hooks.prompt_event, hooks.reply_event)):
-        if "prompt" in event:  # another program runs this agent's hooks, under its own names
-            return _answer([f"Flagpost took no checkpoint: it does not know the event {kind}."])
+        if "prompt" in event.fields:  # another program runs this agent's hooks, under its own names
+            return answer(
+                event, [f"Flagpost took no checkpoint: it does not know the event {kind}."]
+            )
         return 0
-    turn = {"assistant": name, "session": str(event.get("session_id") or "")}
-    root = finding.find_project(folders, hooks.settings)
+    turn = {"assistant": name, "session": event.session}
+    root = finding.find_project(event.folders, hooks.settings)
     if root is None:
-        return _say_not_set_up(folders[0], turn) if kind == hooks.prompt_event else 0
+        return _say_not_set_up(event) if kind == hooks.prompt_event else 0
     if not os.path.isdir(root):
-        return _say_gone(root)
+        return _say_gone(event, root)
     if kind == hooks.prompt_event:
-        return _begin_turn(root, kind, str(event.get("prompt") or ""), turn)
-    reply = str(event.get(hooks.reply_key) or "")
+        return _begin_turn(event, root, str(event.fields.get("prompt") or ""), turn)
+    reply = str(event.fields.get(hooks.reply_key) or "")
     error = f"{ASSISTANTS[name].title} did not finish this turn." if cut_short else None
-    return _end_turn(root, {"reply": reply, "error": error, **turn})
+    return _end_turn(event, root, {"reply": reply, "error": error, **turn})
 
 
-def _say_not_set_up(folder: str, turn: dict[str, str]) -> int:
+def _say_not_set_up(event: Event) -> int:
     """Tell each session once that a project, such as another worktree, gets no checkpoints."""
-    if (root := finding.unprotected_project(folder)) is None:
+    if (root := finding.unprotected_project(event.folders[0])) is None:
         return 0
-    told = _Note("told", root, turn["session"])
+    told = _Note("told", root, event.session)
     sentence = (
         f"Flagpost takes no checkpoints in {root}, as it is not set up there. "
-        f"Run `flagpost setup {turn['assistant']}` in that folder."
+        f"Run `flagpost setup {event.assistant}` in that folder."
     )
     was_told = told.forget()
     told.remember()
-    return _answer([] if was_told else [sentence])
+    return answer(event, [] if was_told else [sentence])
 
 
-def _say_gone(root: str) -> int:
+def _say_gone(event: Event, root: str) -> int:
     from pathlib import Path
 
     from flagpost.runtime.whereabouts import gone
 
-    return _answer([gone(Path(root))])
+    return answer(event, [gone(Path(root))])
 
 
-def _answer(sentences: list[str], **fields: object) -> int:
-    """Print the hook's one JSON answer, unless it would be empty, and return the exit status."""
-    if sentences:
-        text = "\n".join(sentences)
-        fields["systemMessage"] = text if text.startswith("Flagpost") else f"Flagpost: {text}"
-    if fields:
-        print(json.dumps(fields))
-    return 0
-
-
-def _end_turn(root: str, turn: dict[str, str | None]) -> int:
+def _end_turn(event: Event, root: str, turn: dict[str, str | None]) -> int:
     try:
-        return _answer(client.call(root, {"type": "EndTurn", **turn})["mentions"])
+        return answer(event, client.call(root, {"type": "EndTurn", **turn})["mentions"])
     except client.Failed as error:
-        return _answer([f"Flagpost could not record what this turn changed. {error}"])
+        return answer(event, [f"Flagpost could not record what this turn changed. {error}"])
 
 
-def _begin_turn(root: str, kind: str, prompt: str, turn: dict[str, str]) -> int:
+def _begin_turn(event: Event, root: str, prompt: str, turn: dict[str, str]) -> int:
     """Take the prompt's checkpoint. If that fails, block the prompt, but only once."""
     request = {"type": "BeginTurn", "text": prompt, "hook": os.getpid(), **turn}
     blocked = _Note("blocked", root, prompt)
@@ -116,27 +104,16 @@ def _begin_turn(root: str, kind: str, prompt: str, turn: dict[str, str]) -> int:
         begun = client.call(root, request)  # also the second time, as the cause may be gone
     except client.Failed as cause:
         if not was_blocked and blocked.remember():
-            return _block(
+            return block(
+                event,
                 f"Flagpost could not take a checkpoint, so the prompt was not sent. {cause} "
-                "Send the same prompt again to go on without one."
+                "Send the same prompt again to go on without one.",
             )
         try:
             begun = client.call(root, {**request, "anyway": True})
         except client.Failed as error:
-            return _answer([f"Flagpost took no checkpoint. {error}"])
-    if briefing := begun["briefing"]:
-        output = {"hookEventName": kind, "additionalContext": briefing}
-        return _answer(begun["mentions"], hookSpecificOutput=output)
-    return _answer(begun["mentions"])
-
-
-def _block(reason: str) -> int:
-    """Tell the agent not to send the prompt, and return the exit status for that."""
-    if sys.platform == "win32":  # PowerShell turns status 2 into 1, which blocks nothing
-        print(json.dumps({"decision": "block", "reason": reason}))
-        return 0
-    print(reason, file=sys.stderr)
-    return _BLOCK
+            return answer(event, [f"Flagpost took no checkpoint. {error}"])
+    return answer(event, begun["mentions"], begun["briefing"])
 
 
 class _Note:
