@@ -27,7 +27,7 @@ class Turn:
 
     id: str
     conversation: str
-    briefing: str  # what to tell the agent first; empty unless there was a restore
+    briefing: str  # what to tell the agent first, of a restore or a `!` command; often empty
     reply: str = ""  # set it, to have it in the conversation
     mentions: list[str] = field(default_factory=list)  # for the user; the block's end adds more
 

@@ -105,7 +105,7 @@ def test_agent_is_told_of_a_files_restore_of_drift_and_of_an_undo(game):
     game.undo()
     memory = said(game, "recall")
     assert (memory.count("SEEN"), notice(game)) == (1, "")
-    assert "undid their last restore" in memory
+    assert memory.count("From Flagpost") == 1  # the restore and its Undo cancel out
 
 
 def test_agent_is_not_told_of_sidecars_that_the_engine_made(game):

@@ -122,7 +122,7 @@ class Begun(Result, frozen=True):
 
     id: str
     conversation: str
-    briefing: str  # for the assistant; empty unless there was a restore
+    briefing: str  # for the assistant; empty unless there was a restore or a `!` command
     mentions: list[str] = []  # for the user
 
 

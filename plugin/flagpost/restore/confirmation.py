@@ -101,9 +101,10 @@ def _project_warnings(project: OpenProject, source: Snapshot) -> list[str]:
 
 def _returning_turns(project: OpenProject, source: Snapshot, plan: Plan) -> list[str]:
     """Warn of each turn that was undone alone, and whose changes the snapshot still holds."""
+    paths = {step.path for step in plan.steps}
     return [
         f"This restores changes of the turn “{messages.summary(turn.text)}”, which you undid later."
-        for turn in undone_turns.brought_back(project.catalog, source.position, plan)
+        for turn in undone_turns.brought_back(project.catalog, source.id, paths)
     ]
 
 

@@ -7,7 +7,7 @@ from flagpost.changes.moves import is_within
 from flagpost.restore.proposal import Target
 from flagpost.restore.targets import UndoTurn
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import briefing, conversations, ids, messages
+from flagpost.timeline import conversations, ids, messages
 from flagpost.workspace.plan import Plan
 
 
@@ -48,12 +48,10 @@ def warnings(catalog: Catalog, own: str, target: Target, plan: Plan) -> list[str
 
 
 def notify(catalog: Catalog, own: str, target: Target, plan: Plan, now: float) -> None:
-    """Add a notice and a briefing to each other conversation whose work was undone."""
+    """Add a notice to each other conversation whose work was undone."""
     for other, paths in _undone_paths(catalog, own, target, plan).items():
         text = (
             f"A restore in “{conversations.title(catalog, own)}” undid this conversation's changes "
             f"to {name_list(paths, 10)}. History has them, in a safety snapshot."
         )
-        undone = f"The user undid your changes to {name_list(paths, 40)}."
-        briefing.add(catalog, other, undone)
         messages.add(catalog, ids.new_id(), other, "notice", text, now)

@@ -10,29 +10,29 @@ from typing import TYPE_CHECKING
 from flagpost import api
 from flagpost.assistants.presets import Launch
 from flagpost.assistants.reply import Reply
-from flagpost.base.logged import log
 from flagpost.base.task import Task
 from flagpost.base.values import Part
-from flagpost.errors import Cancelled, FlagpostError
+from flagpost.errors import Cancelled
+from flagpost.runtime import briefings
 from flagpost.runtime.access import writing
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import briefing, messages, sessions, snapshots
+from flagpost.timeline import briefing, messages, sessions
 from flagpost.timeline.messages import Row
 from flagpost.timeline.sessions import Session
-from flagpost.workspace import git
 
 if TYPE_CHECKING:
     from flagpost.assistants.acp_agent import AcpAgent
 
 _POLL = 0.05
-_ANY_ARCHIVED = "where conversation = ? and archived_by is not null limit 1"
+_ANY_ARCHIVED = "where conversation = ? and position > ? and archived_by is not null limit 1"
 _FROM_FORK = (
     "goes on from a fork of its session, made at this point. It knows nothing of later turns."
 )
 _FROM_RECAP = (
     "began a new session, with a recap of the kept turns. It has not seen their tool results."
 )
+_RECAP_WAITS = "is in a new session, and gets a recap of the kept turns with your next prompt."
 _FROM_NOTHING = "began a new session, and knows nothing of the undone turns."
 
 
@@ -73,38 +73,34 @@ class AcpAssistant:
             lock.release()
 
     def _answer(self, prompt: str, reply: Reply, stop: threading.Event) -> None:
-        """Send the prompt, after a recap and briefings where they are needed.
+        """Send the prompt, after a recap and a briefing where they are needed.
 
-        A prompt that fails may never have been read, so the next one repeats its preamble.
+        An agent knows a slash command only if it comes alone, so both wait for the next prompt.
+        They are also repeated after a prompt that failed, which may never have been read.
         """
         project, request, name = self._project, self._request, self._launch.name
         agent = running_agent(project, self._launch, request.environment, stop)
         row = messages.get(project.catalog, reply.id)
         assert row, "a busy conversation is never deleted"
-        *seen, _ = sessions.prompts(project.catalog, row.conversation)
+        is_command = sessions.is_command(prompt)
+        seen = sessions.remembered(project.catalog, row)
         remembers, fork = self._enter_session(agent, seen, row, reply, stop)
-        session = Session(agent.session or "", is_fork=False)
-        needs_recap = bool(seen) and not remembers
-        with self._writing() as catalog:
-            if not needs_recap:
-                sessions.save(catalog, name, [*seen, row], session)
-            if fork:
-                sessions.save(catalog, name, seen, Session(fork, True))
-            for sentence in self._drift(seen, row):
-                briefing.add(catalog, row.conversation, sentence)
-            briefings = briefing.pending(catalog, row.conversation)
-        if stop.is_set():
-            return
-        preamble = []
-        if needs_recap:
-            preamble.append(sessions.recap(seen))
-        if seen and briefings:
-            preamble.append(briefing.preamble(briefings))
-        files = [Path(each) for each in request.attachments]
-        agent.prompt([*preamble, prompt], files, reply, stop, attended=request.attended)
+        session = Session(agent.session or "", False, needs_recap=bool(seen) and not remembers)
         with self._writing() as catalog:
             sessions.save(catalog, name, [*seen, row], session)
-            briefing.clear(catalog, row.conversation)
+            if fork:
+                sessions.save(catalog, name, seen, Session(fork, True))
+            briefing.drop_queued(catalog, row.conversation)
+            told = "" if is_command else briefings.for_driven(project, row, seen)
+        if stop.is_set():
+            return
+        recap = sessions.recap(seen) if session.needs_recap and not is_command else ""
+        preamble = [text for text in (recap, told) if text]
+        files = [Path(each) for each in request.attachments]
+        agent.prompt([*preamble, prompt], files, reply, stop, attended=request.attended)
+        if recap:
+            with self._writing() as catalog:
+                sessions.save(catalog, name, [*seen, row], session._replace(needs_recap=False))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[Catalog]:
@@ -120,34 +116,22 @@ class AcpAssistant:
         """Resume or start a session. Return whether it remembers `seen`, and a fork of it."""
         catalog, current = self._project.catalog, agent.session
         saved = sessions.find(catalog, self._launch.name, seen)
-        remembers = saved is not None and agent.enter_session(saved.id, stop)
+        entered = saved if saved and agent.enter_session(saved.id, stop) else None
+        remembers = entered is not None and not entered.needs_recap
+        if not entered:
+            agent.new_session(stop)
         fork, notice = None, ""
         if remembers:
             fork = agent.fork(stop)
-            notice = _FROM_FORK if saved and saved.is_fork else ""
-        else:
-            agent.new_session(stop)
-            if seen:
-                notice = _FROM_RECAP
-            elif messages.select(catalog, _ANY_ARCHIVED, row.conversation):
-                notice = _FROM_NOTHING
+            notice = _FROM_FORK if entered and entered.is_fork else ""
+        elif seen:
+            notice = _RECAP_WAITS if sessions.is_command(row.text) else _FROM_RECAP
+        elif messages.select(
+            catalog, _ANY_ARCHIVED, row.conversation, sessions.cleared_at(catalog, row)
+        ):
+            notice = _FROM_NOTHING
         if notice:
             reply.write(Part("notice", f"{self._launch.title} {notice}"))
         if agent.session != current:
             apply_chosen_mode(self._project, agent, stop)
         return remembers, fork
-
-    def _drift(self, seen: list[Row], row: Row) -> list[str]:
-        """Return sentences on what has changed since the agent's last turn."""
-        catalog = self._project.catalog
-        then = snapshots.get(catalog, seen[-1].result) if seen else None
-        if not (then and (now := snapshots.get(catalog, row.checkpoint))):
-            return []
-        try:
-            changes = self._project.sidecars(then, now).difference().changes()
-        except FlagpostError as error:
-            log.warning("The changes since the last turn were not listed", exc_info=error)
-            return []
-        moved = git.describe_movement(then.git_state(), now.git_state())
-        files = f"Changed since your last turn: {briefing.change_list(changes)}." if changes else ""
-        return [sentence for sentence in (files, moved) if sentence]

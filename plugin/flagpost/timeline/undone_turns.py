@@ -4,7 +4,6 @@ from flagpost.base.paths import ProjectPath
 from flagpost.store.catalog import Catalog
 from flagpost.timeline import messages
 from flagpost.timeline.messages import Row
-from flagpost.workspace.plan import Plan
 
 # The IDs of those that are archived, and that no restore to an earlier message has gone past.
 IN_PLACE_SQL = """
@@ -46,13 +45,13 @@ def record(
             catalog.run("update messages set archived_by = ? where id = ?", marker, turn.id)
 
 
-def brought_back(catalog: Catalog, position: int, plan: Plan) -> list[Row]:
-    """Return the undone turns whose changes return with a plan that goes back to a snapshot.
+def brought_back(catalog: Catalog, source: str | None, paths: set[ProjectPath]) -> list[Row]:
+    """Return the undone turns whose changes return when these paths go back to a snapshot.
 
-    `position` is the snapshot's. It holds the turns that ran before it and were undone after it.
+    The snapshot holds the turns that ran before it and were undone after it.
     An archived marker still counts, as a rewind or Keep my edits leaves the turn undone.
     """
-    paths = {step.path for step in plan.steps}
+    position = catalog.value("select position from snapshots where id = ?", source)
     return [
         turn
         for turn in messages.select(catalog, _HELD_BY_SNAPSHOT, position)

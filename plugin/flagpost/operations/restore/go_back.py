@@ -49,15 +49,7 @@ def _job_for(request: api.Restore, catalog: Catalog) -> Job:
     return Job(
         target=_target_for(request, point, catalog),
         safety_label=f"Before restoring: {title or point.id[:8]}",
-        record=RestoreRecord(
-            conversation,
-            message,
-            title,
-            mode,
-            request.keep_my_edits,
-            advice,
-            in_part=bool(request.parts),
-        ),
+        record=RestoreRecord(conversation, message, title, mode, advice),
         conversation=conversation,
         messages=archive.count_from(catalog, first_archived) if first_archived else 0,
         text=first_archived.text if first_archived else "",

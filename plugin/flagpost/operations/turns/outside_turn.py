@@ -13,7 +13,7 @@ from flagpost.base.values import Part
 from flagpost.errors import FlagpostError
 from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
-from flagpost.runtime import lapses, turn_end
+from flagpost.runtime import briefings, lapses, turn_end
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -73,7 +73,6 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
         elif request.hook and scan and not snapshots.newest(catalog):
             mentions.append(_NEW_HISTORY)
         task.check()
-        briefings = briefing.pending(catalog, conversation)
         with catalog.transaction():
             sent = checkpoint.add_message(
                 writer, "prompt", text, conversation or "new", scan, mentions
@@ -82,10 +81,11 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             if terminal:
                 leases.bind(catalog, sent.conversation, request.assistant, session)
             archive.make_permanent(catalog, sent.conversation)
-            briefing.clear(catalog, sent.conversation)
+            briefing.drop_queued(catalog, sent.conversation)
+            told = briefings.for_outside(project, sent.id, terminal=terminal)
     task.emit(api.TurnStarted(sent.id, sent.conversation))
     mentions = list(dict.fromkeys(of_last_turn + sent.mentions))
-    return api.Begun(sent.id, sent.conversation, briefing.preamble(briefings), mentions)
+    return api.Begun(sent.id, sent.conversation, told, mentions)
 
 
 @operation

@@ -11,6 +11,7 @@ import msgspec
 from flagpost import api
 from flagpost.agents import INSIDE_TURN
 from flagpost.assistants import presets
+from flagpost.assistants.clear import Clear
 from flagpost.assistants.reply import Assistant, Reply
 from flagpost.assistants.sample import SampleAssistant
 from flagpost.assistants.shell import Shell
@@ -29,7 +30,7 @@ from flagpost.runtime.open_project import OpenProject, Turn
 from flagpost.runtime.prompting import AcpAssistant
 from flagpost.runtime.turn_end import end_turn
 from flagpost.setup import demo
-from flagpost.timeline import ids, messages
+from flagpost.timeline import ids, messages, sessions
 
 NO_ASSISTANT = (
     "No assistant is connected, so this was kept as a note. Choose one under the message box "
@@ -58,6 +59,8 @@ def send(request: api.Send, project: OpenProject, task: Task) -> api.Sent:
     elif name := request.assistant or settings.assistant.name:
         launch = presets.find(name, settings.assistant.command, request.environment)
         kind, assistant = "prompt", AcpAssistant(project, launch, request)
+        if sessions.is_clear(text):
+            assistant = Clear()
     else:
         return _begin(request, "note", text, settings.checkpoints.enabled, project, task)
     with marking_busy(project, "a turn is running", task):
