@@ -131,3 +131,11 @@ def test_bisect_says_when_godot_could_not_help(game, godot):
     game.send("!touch Game.csproj")
     result = game.call(api.Bisect())
     assert (result.outcome, "C# project" in result.output) == ("not_broken", True)
+
+
+def test_one_fault_is_told_once():
+    reference = Problem("wall.tscn", 13, "Does not parse.")
+    again = Problem("wall.tscn", 14, "Parse Error: Parse error.")
+    follows = Problem("main.tscn", 6, "[ext_resource] referenced non-existent resource at: wall")
+    assert loading.combined([reference], [again, follows]) == [reference]
+    assert loading.combined([], [follows]) == [follows]

@@ -27,6 +27,7 @@ _NO_FAULT = re.compile(r"(?i)not supported by this display server|^Shader compil
 _CONSEQUENCE = re.compile(
     r"Failed to load script|Failed loading resource|Failed to compile depended|Method failed\."
     r"|Could not resolve (super )?class|fully (pre)?load|Failed to instantiate an autoload"
+    r"|from inside an instance|referenced non-existent resource|Attempt to open script"
     r"|Resource file not found|Cannot open file|^Condition \"|^Parameter \""
 )
 
