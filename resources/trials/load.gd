@@ -33,7 +33,7 @@ func _load(path):
 	if resource is Shader:
 		resource.get_rid()  # which compiles it
 		_shaders.append(resource)
-	elif resource is PackedScene:
+	elif resource is PackedScene and not path.begins_with("res://addons/"):  # many need the editor
 		var node = _instantiate(resource)
 		if node:
 			node.free()

@@ -20,6 +20,9 @@ WORKING = {
     "main.gd": "extends Node\nfunc _ready():\n\tSaves.coins += Hero.LIVES\n",
     "hero.gd": "class_name Hero\nconst LIVES = 3\n",
     "old.gd": "extends Node\nfunc f():\n\tlong_gone()\n",
+    "addons/dock.gd": "extends Node\nvar editor\nfunc _init():\n\teditor.get_base_control()\n",
+    "addons/dock.tscn": '[gd_scene format=3]\n[ext_resource type="Script" path="dock.gd" id="1"]\n'
+    '[node name="Dock" type="Node"]\nscript = ExtResource("1")\n',
     "drafts/.gdignore": "",
     "drafts/idea.gd": "not code",
 }
