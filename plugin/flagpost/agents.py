@@ -11,6 +11,8 @@ HOOK_SECONDS = 3600
 CUT_SHORT_SECONDS = 3
 # Set for a program that Flagpost runs as a turn. That turn has its checkpoint already.
 INSIDE_TURN = "FLAGPOST_TURN"
+# Begins the prompt that Claude Code sends itself when a background job ends.
+TASK_NOTIFICATION = "<task-notification>"
 
 
 class HookSpec(NamedTuple):

@@ -141,6 +141,8 @@ class BeginTurn(Request[Begun], frozen=True):
     anyway: bool = False
     pid: int | None = None
     hook: int | None = None
+    transcript: str = ""  # the file in which the agent records the session
+    turn: str = ""  # the agent's own ID for its turn
 
 
 class Ended(Result, frozen=True):
@@ -157,6 +159,7 @@ class EndTurn(Request[Ended], frozen=True):
     id: str = ""
     reply: str = ""
     error: str | None = None
+    turn: str = ""  # as in BeginTurn
 
 
 class Typing(Request[Done], frozen=True):

@@ -27,6 +27,8 @@ ObjectKind: TypeAlias = Literal["added", "removed", "moved", "changed", "unchang
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".svg", ".tga")
 USER_KINDS = ("prompt", "shell", "note")
+# Begins the text of a "prompt" that is a terminal agent's own, as one of its jobs has ended.
+BACKGROUND_JOB = "[Background job] "
 
 
 class Flag(StrEnum):

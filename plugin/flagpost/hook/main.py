@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from flagpost.agents import ASSISTANTS, INSIDE_TURN
+from flagpost.agents import ASSISTANTS, INSIDE_TURN, TASK_NOTIFICATION
 from flagpost.hook import client, dialects, finding
 from flagpost.hook.dialects import Event, answer, block
 from flagpost.machine import data_path
@@ -54,6 +54,7 @@ def _handle(event: Event) -> int:
             )
         return 0
     turn = {"assistant": name, "session": event.session}
+    turn["turn"] = str(event.fields.get("prompt_id") or "")
     root = finding.find_project(event.folders, hooks.settings)
     if root is None:
         return _say_not_set_up(event) if kind == hooks.prompt_event else 0
@@ -98,12 +99,14 @@ def _end_turn(event: Event, root: str, turn: dict[str, str | None]) -> int:
 def _begin_turn(event: Event, root: str, prompt: str, turn: dict[str, str]) -> int:
     """Take the prompt's checkpoint. If that fails, block the prompt, but only once."""
     request = {"type": "BeginTurn", "text": prompt, "hook": os.getpid(), **turn}
+    request["transcript"] = str(event.fields.get("transcript_path") or "")
     blocked = _Note("blocked", root, prompt)
     was_blocked = blocked.forget()
     try:
         begun = client.call(root, request)  # also the second time, as the cause may be gone
     except client.Failed as cause:
-        if not was_blocked and blocked.remember():
+        can_be_resent = not prompt.startswith(TASK_NOTIFICATION)
+        if can_be_resent and not was_blocked and blocked.remember():
             return block(
                 event,
                 f"Flagpost could not take a checkpoint, so the prompt was not sent. {cause} "

@@ -9,7 +9,7 @@ from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, FlagpostError, NotSent, StoreError, cause
-from flagpost.runtime import whereabouts
+from flagpost.runtime import terminal_watch, whereabouts
 from flagpost.runtime.access import recover, tell_of_recovery
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.rebuild_catalog import rebuild_catalog
@@ -69,6 +69,7 @@ def _attempt(request: Request[R], project: OpenProject, task: Task) -> R:
     if isinstance(request, Status) and request.probe:
         task.has_listener = False
     recover(project, task)
+    terminal_watch.catch_up(project, task)
     try:
         return cast(R, run(request, project, task))
     finally:  # the operation recovers too, if the process that it waited for has died

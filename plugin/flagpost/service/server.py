@@ -18,8 +18,10 @@ from flagpost import api, disk
 from flagpost.base import codec
 from flagpost.base.logged import log, log_and_continue
 from flagpost.base.loopback import LoopbackServer
+from flagpost.base.task import Task
 from flagpost.base.values import Event
 from flagpost.errors import Busy, Cancelled, FlagpostError
+from flagpost.runtime import terminal_watch
 from flagpost.runtime.full_disk import with_room
 from flagpost.service import address, wire
 from flagpost.service.dock import Docks
@@ -225,6 +227,8 @@ class Server(LoopbackServer):
             self.local.project.attach()  # lets go of a store that was moved or forgotten
             if cancel := self._loads.claim():
                 threading.Thread(target=self._load, args=(cancel,), daemon=True).start()
+            if terminal_watch.is_behind(self.local.project):
+                threading.Thread(target=self._follow_terminals, daemon=True).start()
         if time.monotonic() > self._next_sweep:
             self._next_sweep = time.monotonic() + _SWEEP_CHECK
             threading.Thread(target=self._sweep, daemon=True).start()
@@ -235,6 +239,15 @@ class Server(LoopbackServer):
             try:
                 with log_and_continue("The load check failed", FlagpostError):
                     self._loads.run(cancel)
+            finally:
+                self.dismiss(cancel)
+
+    def _follow_terminals(self) -> None:
+        """Record an Esc or a rewind in a terminal, of which no request tells."""
+        if self.admit(cancel := threading.Event()):
+            try:
+                with log_and_continue("A terminal was not followed", FlagpostError, OSError):
+                    terminal_watch.catch_up(self.local.project, Task(cancel=cancel))
             finally:
                 self.dismiss(cancel)
 

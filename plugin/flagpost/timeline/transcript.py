@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flagpost.base.values import Counts, Flag, Message
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, messages, overwrites, search
+from flagpost.timeline import archive, messages, overwrites, search, terminals
 from flagpost.timeline.messages import Row
 
 # A row shows this many of its changed files. The counts cover the rest.
@@ -72,7 +72,7 @@ def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
         archived=row.archived_by is not None,
         flag=flag,
         outcome=row.outcome,
-        reply=row.parts(),
+        reply=terminals.open_offers(catalog, row) if row.kind == "notice" else row.parts(),
         mentions=mentions,
         counts=counts,
         changes=messages.changes(catalog, row.id, SHOWN_CHANGES) if counts.total else [],

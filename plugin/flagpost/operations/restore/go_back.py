@@ -3,7 +3,7 @@
 from flagpost import api
 from flagpost.agents import TERMINAL_AGENTS
 from flagpost.base.task import Task
-from flagpost.base.values import Mode
+from flagpost.base.values import BACKGROUND_JOB, Mode
 from flagpost.changes.file_merge import Choices
 from flagpost.errors import FlagpostError
 from flagpost.restore import runner, targets
@@ -52,11 +52,15 @@ def _job_for(request: api.Restore, catalog: Catalog) -> Job:
         record=RestoreRecord(conversation, message, title, mode, advice),
         conversation=conversation,
         messages=archive.count_from(catalog, first_archived) if first_archived else 0,
-        text=first_archived.text if first_archived else "",
+        text=_text_to_resend(first_archived),
         reminders=[advice] if advice else [],
         skip_damaged=request.skip_damaged,
         read_all=request.read_all,
     )
+
+
+def _text_to_resend(message: Row | None) -> str:
+    return message.text if message and not message.text.startswith(BACKGROUND_JOB) else ""
 
 
 def _target_for(request: api.Restore, point: ids.Point, catalog: Catalog) -> Target | None:
@@ -111,9 +115,10 @@ def _terminal_advice(catalog: Catalog, first_archived: Row) -> str | None:
     prompts = messages.select(
         catalog,
         "where conversation = ? and position >= ? and kind = 'prompt' and archived_by is null"
-        " order by position limit 1",
+        " and instr(text, ?) != 1 order by position limit 1",
         first_archived.conversation,
         first_archived.position,
+        BACKGROUND_JOB,
     )
     first_prompt = prompts[0] if prompts else first_archived
     return (

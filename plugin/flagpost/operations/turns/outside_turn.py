@@ -1,6 +1,7 @@
 """The two ends of a turn that runs outside Flagpost, called by a prompt hook or a script."""
 
 import contextlib
+import time
 
 import psutil
 
@@ -13,12 +14,13 @@ from flagpost.base.values import Part
 from flagpost.errors import FlagpostError
 from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
-from flagpost.runtime import briefings, lapses, turn_end
+from flagpost.runtime import briefings, lapses, terminal_watch, turn_end
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
+from flagpost.runtime.writer import Writer
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, briefing, ids, leases, messages, snapshots
+from flagpost.timeline import archive, briefing, ids, leases, messages, snapshots, terminals
 
 _CHECKPOINTS_OFF = (
     "Checkpoints are turned off, so this session gets none. The preference is checkpoints.enabled."
@@ -42,13 +44,17 @@ def _is_driven_by_flagpost(catalog: Catalog, hook: int) -> bool:
     return False
 
 
+def _shown(prompt: str) -> str:
+    return terminals.message_text(prompt[: api.MAX_PROMPT])
+
+
 @operation
 def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.Begun:
     """Take the checkpoint before an outside turn, and lease the project to that turn."""
-    terminal = request.assistant in TERMINAL_AGENTS
+    terminal, began = request.assistant in TERMINAL_AGENTS, time.time()
     session = codec.storable(request.session)
     # A terminal agent has the whole prompt, so its length need not cost it the checkpoint.
-    text = checkpoint.check_text(request.text[: api.MAX_PROMPT] if terminal else request.text)
+    text = checkpoint.check_text(_shown(request.text) if terminal else request.text)
     if request.hook and _is_driven_by_flagpost(project.catalog, request.hook):
         return api.Begun("", "", "")
     projects.follow_or_offer(project, task)
@@ -63,6 +69,8 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             conversation = leases.conversation_of(catalog, request.assistant, session)
         else:
             conversation = ids.conversation(catalog, request.conversation)
+        if running := terminal_watch.queue(catalog, request, conversation):
+            return api.Begun(running, conversation or "", "")
         of_last_turn = []
         for lease in leases.held(catalog):
             if lease.conversation == conversation:  # its turn was cancelled, or this would not come
@@ -80,6 +88,7 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             leases.grant(catalog, sent.id, request.assistant, request.pid)
             if terminal:
                 leases.bind(catalog, sent.conversation, request.assistant, session)
+                terminal_watch.begin(catalog, request, sent, began)
             archive.make_permanent(catalog, sent.conversation)
             briefing.drop_queued(catalog, sent.conversation)
             told = briefings.for_outside(project, sent.id, terminal=terminal)
@@ -111,7 +120,42 @@ def end_turn(request: api.EndTurn, project: OpenProject, task: Task) -> api.Ende
                 mentions += turn_end.end_leased(
                     writer, lease, "failed" if request.error else "finished", reply.parts()
                 )
+                if not request.error and (
+                    queued := terminal_watch.next_turn(writer, lease, request.turn)
+                ):
+                    mentions += _begin_queued(writer, queued, lease.conversation)
+    elif request.turn and not request.error:
+        _record_unannounced(request, project, task)
     return api.Ended(mentions)
+
+
+def _begin_queued(writer: Writer, request: api.BeginTurn, conversation: str) -> list[str]:
+    """Begin the turn of a prompt that waited, as no hook will. The agent waits for this one."""
+    began, enabled = time.time(), writer.project.preferences().checkpoints.enabled
+    try:
+        scan, mentions = checkpoint.save_and_scan(writer, enabled=enabled)
+    except FlagpostError:  # it can no longer be blocked, and this says what is missing
+        scan, mentions = checkpoint.save_and_scan(writer, anyway=True)
+    text = codec.storable(_shown(request.text))
+    with writer.catalog.transaction():
+        sent = checkpoint.add_message(writer, "prompt", text, conversation, scan, mentions)
+        leases.grant(writer.catalog, sent.id, request.assistant, None)
+        terminal_watch.begin(writer.catalog, request, sent, began)
+    return sent.mentions
+
+
+def _record_unannounced(request: api.EndTurn, project: OpenProject, task: Task) -> None:
+    """Store the work of a turn whose beginning was not heard of, so that it is not the user's."""
+    session = codec.storable(request.session)
+    conversation = leases.conversation_of(project.catalog, request.assistant, session)
+    terminal = terminals.get(project.catalog, conversation)
+    known = [each.message for each in terminal.prompts if each.message] if terminal else []
+    if known and project.preferences().checkpoints.enabled and not project.is_busy():
+        with writing(project, "a turn is being recorded", task.uncancellable()) as writer:
+            scan = writer.scan()
+            with writer.catalog.transaction():
+                result = writer.record(scan, "result", "After a turn with no prompt")
+                snapshots.mark_author_unknown(writer.catalog, result, known[-1])
 
 
 @operation

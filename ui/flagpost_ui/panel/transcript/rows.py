@@ -4,8 +4,8 @@ from PySide6.QtCore import QDate, QDateTime, QLocale, QPoint, Qt, SignalInstance
 from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
-from flagpost.api import ChangesOf, Span
-from flagpost.base.values import Flag, Marker, Message, Mode
+from flagpost.api import ChangesOf, FindMessage, Span
+from flagpost.base.values import BACKGROUND_JOB, Flag, Marker, Message, Mode, Part
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.change_list import copy_paths
 from flagpost_ui.panel.transcript.changes import ChangedFiles
@@ -115,17 +115,24 @@ class MessageRow(Row):
         self._open_menu(event.globalPos())
 
     def _make_card(self) -> Card:
-        text = TextBlock(self.tr("Message"), self.message.text or self.tr("Checkpoint"))
+        is_job = self.message.text.startswith(BACKGROUND_JOB)
+        words = self.message.text.removeprefix(BACKGROUND_JOB) or self.tr("Checkpoint")
+        text = TextBlock(self.tr("Message"), words)
         text.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         if self.message.kind == "shell":
             text.setFont(theme.monospace(self.font()))
         self._text = text
         padded = QVBoxLayout()
         padded.setContentsMargins(0, 6, 6, 3)
+        if is_job:
+            origin = Label(self.tr("Background job"), "muted")
+            origin.setFont(theme.scaled(self.font(), 0.85, bold=True))
+            padded.setSpacing(0)
+            padded.addWidget(origin)
         padded.addWidget(text)
         time = self._time_label()
         time.setFixedHeight(self._more.sizeHint().height())
-        card = Card(fill=0.07)
+        card = Card(fill=0, edge=0.2) if is_job else Card(fill=0.07)
         layout = QHBoxLayout(card)
         layout.setContentsMargins(9, 2, 2, 2)
         layout.setSpacing(2)
@@ -346,6 +353,10 @@ class NoticeRow(Row):
         lines.addWidget(Remark("info", message.text, "text"))
         for mention in message.mentions:
             lines.addWidget(make_mention(mention, message, row_actions))
+        self._buttons: list[Button] = []
+        self._offers = {part.id: self._make_offer(part) for part in message.reply}
+        for offer in self._offers.values():
+            lines.addWidget(offer)
         card = Card("warning", fill=0.07, edge=0.3)
         body = QHBoxLayout(card)
         body.setContentsMargins(3, 6, 9, 6)
@@ -354,6 +365,36 @@ class NoticeRow(Row):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)
         layout.addWidget(card)
+
+    def show_message(self, message: Message) -> None:
+        super().show_message(message)
+        for turn, offer in self._offers.items():
+            offer.setVisible(any(part.id == turn for part in message.reply))
+
+    def show_busy(self, busy: bool) -> None:
+        waiting = self.tr("Wait for the running turn or restore to end")
+        for button in self._buttons:
+            button.setEnabled(not busy)
+            button.explain(waiting if busy else self.tr("Later turns and your own edits stay"))
+
+    def _make_offer(self, part: Part) -> QWidget:
+        """Return the line that offers to undo a turn which its agent has rewound."""
+        actions = self._row_actions
+        button = Button(self.tr("Put back…"), "undo", tone="accent", icon_tone="accent")
+        button.clicked.connect(
+            lambda: actions.send(
+                FindMessage(part.id), self, lambda found: actions.undo_turn.emit(found.message)
+            )
+        )
+        self._buttons.append(button)
+        offer = QWidget()
+        line = QHBoxLayout(offer)
+        line.setContentsMargins(26, 0, 0, 0)
+        label = Label(part.text, "muted")
+        label.setToolTip(tooltip(part.text))
+        line.addWidget(label, 1)
+        line.addWidget(button)
+        return offer
 
 
 def make_row(message: Message, row_actions: RowActions) -> Row:
