@@ -87,6 +87,14 @@ def test_work_of_an_unannounced_turn_is_not_the_users(game, claude):
     assert last_origin(game) == "unknown"
 
 
+def test_what_changed_while_a_background_job_ran_is_not_put_down_to_the_user(game, claude):
+    claude.prompt("bake")
+    claude.finish()
+    game.write({"lightmap": "baked"})
+    claude.prompt(JOB, "a")
+    assert last_origin(game) == "unknown"
+
+
 def test_background_job_is_checkpointed_and_not_offered_as_a_prompt(game, claude):
     claude.prompt(JOB)
     game.write({"baked": "lights"})
@@ -136,10 +144,24 @@ def test_rewind_offers_each_turn_that_changed_files_until_it_is_undone(game, hom
     agent.finish()
     (notice,) = notices(game)
     assert "was rewound to before “lava”" in notice.text
-    assert [p.text for p in notice.reply] == ["“smoke” changed 1 file.", "“lava” changed 1 file."]
+    assert [p.text for p in notice.reply] == ["1 file from “smoke”", "1 file from “lava”"]
     game.call(api.UndoTurn(notice.reply[0].id))
     assert sorted(game.tree()) == ["lava", "moat"]
     assert notices(game)[0].reply == notice.reply[1:]
+
+
+def test_putting_back_passes_over_what_the_agent_restored_itself(game, claude):
+    game.write({"by tool": "old\n", "by shell": "old\n"})
+    before = game.tree()
+    claude.prompt("lava")
+    game.write({"by tool": "new\n", "by shell": "new\n", "added": "new\n"})
+    claude.finish()
+    game.write({"by tool": "old\n"})
+    (game.root / "added").unlink()
+    claude.prompt("fish")
+    claude.finish()
+    game.call(api.UndoTurn(notices(game)[0].reply[0].id))
+    assert game.tree() == before
 
 
 def test_repeated_row_and_prompt_taken_back_at_once_are_no_rewind(game, claude):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 _MAX_READ = 8 * 2**20  # at a time; a longer line is a tool's output
-_NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_NOT_UNDERSTOOD = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RuntimeError)
 
 
 class Prompted(NamedTuple):

@@ -99,8 +99,8 @@ def mark_late(catalog: Catalog, turn: str) -> None:
     catalog.run("update snapshots set late = 1 where turn = ?", turn)
 
 
-def mark_author_unknown(catalog: Catalog, snapshot_id: str, turn: str) -> None:
-    """Record that the changes since the snapshot before may be this turn's or the user's."""
+def mark_author_unknown(catalog: Catalog, snapshot_id: str, turn: str | None) -> None:
+    """Record that the changes since the snapshot before may be an assistant's or the user's."""
     catalog.run("update snapshots set turn = ?, late = 1 where id = ?", turn, snapshot_id)
 
 

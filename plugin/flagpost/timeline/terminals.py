@@ -90,7 +90,7 @@ def add_rewind_notice(catalog: Catalog, title: str, rewound: Sequence[str], now:
 def _offer(row: Row) -> Part:
     count = row.added + row.modified + row.deleted
     files = "1 file" if count == 1 else f"{count:,} files"
-    return Part("notice", f"“{messages.summary(row.text)}” changed {files}.", id=row.id)
+    return Part("notice", f"{files} from “{messages.summary(row.text)}”", id=row.id)
 
 
 def open_offers(catalog: Catalog, notice: Row) -> list[Part]:

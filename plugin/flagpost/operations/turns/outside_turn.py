@@ -10,7 +10,7 @@ from flagpost.agents import INSIDE_TURN, TERMINAL_AGENTS
 from flagpost.assistants.reply import Reply
 from flagpost.base import codec
 from flagpost.base.task import Task
-from flagpost.base.values import Part
+from flagpost.base.values import BACKGROUND_JOB, Part
 from flagpost.errors import FlagpostError
 from flagpost.operations.machine import projects
 from flagpost.operations.turns import checkpoint
@@ -89,6 +89,8 @@ def begin_turn(request: api.BeginTurn, project: OpenProject, task: Task) -> api.
             if terminal:
                 leases.bind(catalog, sent.conversation, request.assistant, session)
                 terminal_watch.begin(catalog, request, sent, began)
+                if text.startswith(BACKGROUND_JOB):  # it ran while the user was free to edit
+                    snapshots.mark_author_unknown(catalog, sent.id, None)
             archive.make_permanent(catalog, sent.conversation)
             briefing.drop_queued(catalog, sent.conversation)
             told = briefings.for_outside(project, sent.id, terminal=terminal)

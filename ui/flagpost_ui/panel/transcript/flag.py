@@ -17,7 +17,7 @@ class FlagButton(Button):
     def can_force_stop(self) -> bool:
         """Whether the user may end the running turn and restore.
 
-        A terminal agent does not report a cancelled turn, so only the user can tell.
+        Not every terminal agent shows that a turn was cancelled, and then only the user can tell.
         """
         return self.state == Flag.BUSY and self.terminal_agent is not None
 

@@ -391,6 +391,7 @@ class NoticeRow(Row):
         line = QHBoxLayout(offer)
         line.setContentsMargins(26, 0, 0, 0)
         label = Label(part.text, "muted")
+        label.setFont(theme.small(self.font()))
         label.setToolTip(tooltip(part.text))
         line.addWidget(label, 1)
         line.addWidget(button)
