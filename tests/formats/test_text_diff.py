@@ -52,7 +52,7 @@ def test_huge_and_hard_files_get_a_summary_or_a_coarser_diff(game, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "data", "may_open"),
-    [("a.wav", b"RIFF\0", True), ("a.exe", b"\0", False), ("b.wav", b"MZ\0", False)],
+    [("a.mp4", b"ftyp\0", True), ("a.exe", b"\0", False), ("b.mp4", b"MZ\0", False)],
 )
 def test_other_assets_are_read_only_copies_and_programs_never_open(game, name, data, may_open):
     span, diff = compared(game, name, data, data + b"\0")

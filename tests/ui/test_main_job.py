@@ -62,7 +62,9 @@ def test_save_checkpoint_flag_confirm_restore_archive_and_undo(root, trash):
         ui.wait_for_flag(each, "archived")
         assert not each.flag.isEnabled()
         assert all(
-            title.startswith(("Copy", "Review")) for title, on in ui.menu_of(each).items() if on
+            title.startswith(("Copy", "Review", "Play"))
+            for title, on in ui.menu_of(each).items()
+            if on
         )
 
     ui.close(window)

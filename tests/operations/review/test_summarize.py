@@ -80,6 +80,10 @@ def test_guid_is_read_once_and_follows_its_file(game, monkeypatch):
     game.write({"a.prefab": prefab(350)})
     assert game.call(request).changes[0].objects[0].object == "Player/Run"
     (game.root / "Run.cs.meta").rename(game.root / "Walk.cs.meta")
+    assert game.call(request).changes[0].objects[0].object == "Player/Walk"
+    # A span with the move in it reads the sidecar to pair the two names.
+    request = api.DetailedDiff(api.Span(game.checkpoint()), ["a.prefab"], True, origins=False)
+    game.write({"a.prefab": prefab(400)})
     reads = count_reads(monkeypatch)
     assert game.call(request).changes[0].objects[0].object == "Player/Walk"
     assert len(meta()) not in [entry.size for entry in reads]

@@ -61,7 +61,7 @@ def test_cancel_then_restore_then_restart_then_undo(panel, open_panel, root, ser
     click(panel, "2 archived messages")
     archived = until(lambda: rows(panel))[0]
     assert archived.flag.state == "archived" and not archived.flag.isEnabled()
-    assert all(title.startswith(("Copy", "Review")) for title in menu_of(archived))
+    assert all(title.startswith(("Copy", "Review", "Play")) for title in menu_of(archived))
     choose(archived, "Copy message")
     assert QApplication.clipboard().text() == TURN
 

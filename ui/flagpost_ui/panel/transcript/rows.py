@@ -169,10 +169,11 @@ class MessageRow(Row):
             menu.addAction(
                 self.tr("Review changes since…"), lambda: self._row_actions.review.emit(since)
             )
-            menu.addAction(
-                self.tr("Find what broke since…"),
-                lambda: self._row_actions.bisect.emit(self.message),
-            )
+            if not self.message.archived:
+                menu.addAction(
+                    self.tr("Find what broke since…"),
+                    lambda: self._row_actions.bisect.emit(self.message),
+                )
             play = menu.addAction(
                 self.tr("Play this checkpoint"), lambda: self._row_actions.play.emit(self.message)
             )
