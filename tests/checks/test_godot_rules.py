@@ -132,6 +132,9 @@ WORKING = {
         '#ifdef X\n#include "b.gdshaderinc"\n#endif',
         "a.tscn": f'{SCENE}[node name="A"]\ntext = "ExtResource(7)"\n',
     },
+    "a string of several lines": {"a.gd": "var a = \"one\npreload('b')\n\""},
+    "a template": {"a.gd": 'preload("%s")\npreload("res://{name}.gd")\npreload("_CLASS_.tscn")'},
+    "a wrapped line": {"a.tscn": connecting("_on_a"), "a.gd": "func \\\n\t_on_a(): pass"},
     "inherited method": {
         "a.tscn": connecting("_on_a"),
         "a.gd": 'extends "b.gd"',

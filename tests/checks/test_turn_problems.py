@@ -107,3 +107,32 @@ def test_a_check_needs_neither_lock(game):
         thread.start()
         thread.join(20)
         assert found == [("a.tscn", 3)]
+
+
+def test_a_path_in_a_string_is_a_problem_once_its_file_has_gone(game):
+    loads = [
+        'load("res://b.ogg")',
+        "const B = 'res://b.ogg'",
+        'load("uid://bb")',
+        'load("res://never.ogg")',
+        '# load("res://b.ogg")',
+        'var renamed = {"res://b.ogg": 1}',
+        'var is_it = c == "res://b.ogg"',
+        'load("res://b.ogg" + c)',
+    ]
+    game.write(FILES | {"b.ogg": "", "loads.gd": "\ufeff" + "\r\n".join(loads)})
+    game.write(
+        {
+            "asks.gd": 'if ResourceLoader.exists("res://b.ogg"):\n\tload("res://b.ogg")',
+            "writes.gd": 'const B = "res://b.ogg"\nFileAccess.open(B, FileAccess.WRITE)',
+            "door.tscn": '[gd_scene]\n\n[node name="A"]\nb = 1\nsound = "res://b.ogg"\n',
+        }
+    )
+    moved = turn(game, {"sounds/b.ogg": ""}, ["b.ogg"])
+    broken = [("door.tscn", 5), ("loads.gd", 1), ("loads.gd", 2)]
+    assert places(game, moved) == broken
+    assert places(game, turn(game, {}, ["sounds/b.ogg"])) == []
+    now = [(each.path, each.line) for each in game.call(api.Check()).problems]
+    assert now == [*broken, ("old.gd", 1)]
+    assert game.call(api.Bisect()).culprit.id == moved
+    assert places(game, turn(game, {}, ["a.png"])) == [("a.tscn", 3), ("loads.gd", 3)]

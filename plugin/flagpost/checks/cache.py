@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 MAX_SIZE = 128 * 2**20  # bytes; a larger cache starts again
 # Raise the number when a reader or a rule gives other results.
-_NAME = "checks-1.sqlite"
+_NAME = "checks-2.sqlite"
 
 
 class Cache:

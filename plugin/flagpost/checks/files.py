@@ -14,10 +14,13 @@ from flagpost.errors import Damaged
 from flagpost.runtime.tree_reader import TreeReader
 from flagpost.store.files import SMALL
 from flagpost.store.trees import Entry, Kind
+from flagpost.timeline import snapshots
+from flagpost.timeline.snapshots import Snapshot
 
 T = TypeVar("T")
 
 MAX_READ = 64 * 2**20  # bytes; a larger file is not checked
+_MOST_SNAPSHOTS = 500  # that are looked back through
 
 
 class Facts(Generic[T]):
@@ -62,6 +65,12 @@ class Files:
                 if old.get(name) != new.get(name):
                     stack.append((join(folder, name), old.get(name), new.get(name)))
                     yield stack[-1]
+
+    def history(self) -> list[Snapshot]:
+        """Return the last snapshots up to this state, oldest first."""
+        last = self.reader.snapshot.position if self.reader.snapshot else None
+        clause = "where ?1 is null or position <= ?1 order by position desc limit ?2"
+        return snapshots.select(self.reader.project.catalog, clause, last, _MOST_SNAPSHOTS)[::-1]
 
     def is_absent(self, path: ProjectPath) -> bool:
         """Return whether nothing is there. What is excluded, unread or behind a link may be."""

@@ -24,6 +24,7 @@ def problems(files: Files, folder: ProjectPath) -> Iterator[Problem]:
         faults = [
             *facts.faults,
             *((each.line, links.fault(each, path)) for each in facts.links),
+            *((each.line, links.mention_fault(each, path)) for each in facts.mentions),
         ]
         if _signals_matter(project, path):
             faults += [(each.line, signals.fault(each, path)) for each in facts.connections]

@@ -4,7 +4,9 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-How: TypeAlias = Literal["uses", "preloads", "extends", "includes", "autoloads", "starts with"]
+How: TypeAlias = Literal[
+    "uses", "preloads", "extends", "includes", "autoloads", "starts with", "loads", "names"
+]
 
 
 class Target(Struct, frozen=True, array_like=True):
@@ -19,7 +21,7 @@ class Target(Struct, frozen=True, array_like=True):
 
 
 class Link(Struct, frozen=True, array_like=True):
-    """A reference without which a file does not load."""
+    """A reference from a line of one file to another file."""
 
     line: int
     how: How
@@ -47,7 +49,8 @@ class FileFacts(Struct, omit_defaults=True):
     """All that the rules need of a file."""
 
     uid: str = ""
-    links: list[Link] = []
+    links: list[Link] = []  # without these it does not load
+    mentions: list[Link] = []  # paths in strings, which the game may never open
     faults: list[tuple[int, str]] = []  # lines and sentences that need no other file
     # A scene's:
     nodes: dict[str, Node] = {}

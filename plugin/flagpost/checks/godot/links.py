@@ -3,10 +3,13 @@
 import unicodedata
 from functools import cached_property
 
+from flagpost.base.logged import log_and_continue
 from flagpost.base.paths import ProjectPath, join, printable, split
 from flagpost.checks.godot import holes, uids
 from flagpost.checks.godot.facts import Link
 from flagpost.checks.godot.project import GodotProject
+from flagpost.errors import Damaged
+from flagpost.store.trees import Kind, View
 
 _MODELS = (".glb", ".gltf", ".fbx", ".blend")
 
@@ -38,6 +41,36 @@ class Links:
             return None
         other = printable(other.removeprefix(join(self._project.folder, "")))
         return f"{named}, but the file is res://{other}. Letter case matters in an exported game."
+
+    def mention_fault(self, mention: Link, user: ProjectPath) -> str | None:
+        """Return a sentence if a string names a file that the project had, and has lost."""
+        if mention.target.uid:
+            uid, earlier = uids.canonical(mention.target.uid), self._project.earlier
+            fault = self.fault(mention, user) if earlier else None
+            return fault if fault and earlier and uid in earlier.by_uid else None
+        fault = self.fault(mention, user)
+        path = self._project.locate(mention.target.path, user)
+        if not (fault and path):
+            return None
+        for view in self._earlier_views:
+            with log_and_continue("A snapshot was not searched for a file", Damaged):
+                if (entry := view.entry(path)) and entry.kind == Kind.FILE:
+                    return fault
+        return None
+
+    @cached_property
+    def _earlier_views(self) -> list[View]:
+        """The state that this one is compared with, or else the snapshots that led to it."""
+        if self._files.since:
+            return [self._files.since.view]
+        if self._files.only is not None:  # it is itself the state that is compared with
+            return []
+        views = []
+        for snapshot in reversed(self._files.history()):
+            self._files.task.check()
+            with log_and_continue("A snapshot was not searched for a file", Damaged):
+                views.append(self._files.reader.project.store.view(snapshot.manifest))
+        return views
 
     def _is_missing(self, path: ProjectPath, written: str) -> bool:
         return (

@@ -12,6 +12,8 @@ from flagpost.formats.scene.objects import Unreadable
 
 _CALL = re.compile(r'(Ext|Sub)Resource\(\s*+"?([^"\s()]++)"?\s*+\)')
 _CALL_OUTSIDE_TEXT = re.compile(rf"{STRING}|;[^\n]*+|{_CALL.pattern}")
+_PATH_PROPERTY = re.compile(r'"((?:res|uid)://[^"\n]++)"\s*+')
+_OWN_PATHS = ("resource_path", "resource_name", "load_path", "text")
 _LINE = re.compile(r"line (\d+)")
 _VERSION = re.compile(r'"(\d{1,3})\.(\d{1,3})"')
 
@@ -49,7 +51,20 @@ def _scene(sections: list[Section]) -> FileFacts:
             signal, receiver, method = map(heading.value, ("signal", "to", "method"))
             facts.connections.append(Connection(section.line, signal, joined(receiver), method))
     facts.faults = [fault for section in sections for fault in _undeclared(section, declared)]
+    facts.mentions = [mention for section in sections for mention in _mentions(section)]
     return facts
+
+
+def _mentions(section: Section) -> Iterator[Link]:
+    """Yield the properties that hold a path, as `@export_file` makes them."""
+    if "://" not in section.body:
+        return
+    line = section.line + section.heading.count("\n")
+    for lead, whole, name, value in document.statements(section.body):
+        line += lead.count("\n")
+        if "/" not in name and name not in _OWN_PATHS and (path := _PATH_PROPERTY.fullmatch(value)):
+            yield Link(line, "names", Target.of(path[1]))
+        line += whole.count("\n")
 
 
 def _node(section: Section, heading: Heading, declared: dict[tuple[str, str], Target]) -> Node:

@@ -3,24 +3,32 @@
 import re
 
 from flagpost.base.task import Task
-from flagpost.checks.godot.facts import FileFacts, Link, Target
+from flagpost.checks.godot.facts import FileFacts, How, Link, Target
 
 _STRING = "|".join(
     rf"{q * 3}(?:[^\\{q}]++|\\[\s\S]|{q}(?!{q * 2}))*+(?:{q * 3})?"
-    rf"|{q}(?:[^\\{q}\n]++|\\[\s\S])*+{q}?"
+    rf"|{q}(?:[^\\{q}]++|\\[\s\S])*+{q}?"
     for q in "\"'"
 )
 _PATH = r"""(?:"[^"\n]++"|'[^'\n]++')"""
 _SCRIPT = re.compile(
-    rf"""\#[^\n]*+|{_STRING}|(?<![\w.])(?:
+    rf"""\#[^\n]*+|(?P<string>{_STRING})|(?<![\w.])(?:
         preload\s*+\(\s*+(?P<preload>{_PATH})\s*+,?\s*+\)
-        | func\s++(?P<method>\w++)
+        | func[\s\\]++(?P<method>\w++)
         | class_name[ \t]++(?P<name>\w++)
         | (?P<inner>class)[ \t]
         | extends\b[ \t]*+(?P<base>{_PATH}(?:\.\w++)*+|[\w.]*+)
     )""",
     re.VERBOSE,
 )
+_WHOLE_PATH = re.compile(r"""(["'])((?:res|uid)://[^"'\n]++)\1""")
+_LOAD = re.compile(r"\b(?:load|load_threaded_request|change_scene(?:_to_file)?)\s*\(\s*\Z")
+_COMPARED = re.compile(r"(?:[=!]=|\+|_with\(|replace\()\s*\Z")
+_KEY_OR_PART = re.compile(r"[ \t]*+(?:[:+%]|[=!]=|in\b)")
+_EXPECTS_ABSENCE = re.compile(r"exists\s*\(|\.WRITE|ResourceSaver|\bsave\w*\s*\(")
+_ASKED_FOR = re.compile(rf"exists\s*+\(\s*+({_PATH})")
+_PLACEHOLDER = re.compile(r"[%{$<]|_CLASS_|_BASE_")  # of a template for scripts
+_LOOK_BACK = 60  # characters
 _SHADER = re.compile(
     r"""//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)
     | ^[ \t]*+\#[ \t]*+(?:include[ \t]*+"(?P<path>[^"\n]+\.gdshaderinc)"
@@ -42,14 +50,14 @@ class _Lines:
 
 
 def script(text: str, task: Task) -> FileFacts:
-    """Read a GDScript. The methods of its inner classes count as its own.
-
-    A `load` is no link, as the script may first ask whether that file exists.
-    """
+    """Read a GDScript. The methods of its inner classes count as its own."""
     facts, lines = FileFacts(base="RefCounted"), _Lines()
     has_inner_class = False
     for found in _SCRIPT.finditer(text):
-        if path := found["preload"]:
+        if found["string"]:
+            if (whole := _WHOLE_PATH.fullmatch(found[0])) and (how := _use_of(found)):
+                facts.mentions.append(Link(lines.of(found), how, Target.of(whole[2])))
+        elif path := found["preload"]:
             facts.links.append(Link(lines.of(found), "preloads", Target.of(path[1:-1])))
         elif found["method"]:
             facts.methods.add(found["method"])
@@ -64,7 +72,20 @@ def script(text: str, task: Task) -> FileFacts:
                 base = target if quoted[0] == base else ""
             if not has_inner_class:
                 facts.base = base
+    facts.links = [each for each in facts.links if not _PLACEHOLDER.search(each.target.path)]
+    if facts.mentions and _EXPECTS_ABSENCE.search(text):
+        # Any path that it does not plainly load may be one that it asks for first, or writes.
+        asked = {Target.of(path[1:-1]) for path in _ASKED_FOR.findall(text)}
+        facts.mentions = [m for m in facts.mentions if m.how == "loads" and m.target not in asked]
     return facts
+
+
+def _use_of(string: re.Match[str]) -> How | None:
+    """Return what a script does with a path, or None if it is a key, compared, or only a part."""
+    before = string.string[max(string.start() - _LOOK_BACK, 0) : string.start()]
+    if _COMPARED.search(before) or _KEY_OR_PART.match(string.string, string.end()):
+        return None
+    return "loads" if _LOAD.search(before) else "names"
 
 
 def shader(text: str, task: Task) -> FileFacts:

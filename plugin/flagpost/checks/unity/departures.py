@@ -16,11 +16,8 @@ from flagpost.checks.files import Files
 from flagpost.checks.unity.index import Index, index
 from flagpost.errors import Damaged
 from flagpost.runtime.tree_reader import PlannedReader, TreeReader
-from flagpost.timeline import snapshots
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.workspace.plan import diff
-
-_MOST_SNAPSHOTS = 500  # that are looked back through
 
 
 class _Departures(Struct, array_like=True):
@@ -42,7 +39,7 @@ def departed(
     One is left out if a package, a link or an excluded path has come since, as it may be there.
     """
     unseen = set(map(os.fsencode, now.unseen))
-    for old, new in itertools.pairwise(_states(files.reader)):
+    for old, new in itertools.pairwise(_states(files)):
         with log_and_continue("A snapshot was not searched for GUIDs", Damaged):
             step = _between(files, project, old, new)
             if step.paths and unseen <= step.unseen:
@@ -50,11 +47,9 @@ def departed(
                     yield guid, os.fsdecode(path), guid in step.stayed
 
 
-def _states(reader: TreeReader) -> list[Snapshot | TreeReader]:
+def _states(files: Files) -> list[Snapshot | TreeReader]:
     """Return the states that led to this one, and itself."""
-    last = reader.snapshot.position if reader.snapshot else None
-    clause = "where ?1 is null or position <= ?1 order by position desc limit ?2"
-    earlier = snapshots.select(reader.project.catalog, clause, last, _MOST_SNAPSHOTS)[::-1]
+    reader, earlier = files.reader, files.history()
     if isinstance(reader, PlannedReader):
         return [*earlier, reader.present, reader]
     return [*earlier] if reader.snapshot else [*earlier, reader]
