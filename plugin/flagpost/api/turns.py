@@ -50,7 +50,7 @@ class Send(Request[Sent], frozen=True):
     anyway: bool = False
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
     assistant: str | None = None  # None is the preference `assistant.name`
-    attachments: list[str] = []  # absolute paths, sent as links
+    attachments: list[str] = []  # absolute paths; sent as links, and pictures also as such
     # Whether somebody will Answer permission requests. If not, each is refused at once.
     attended: bool = False
     check: bool = False  # look for broken references, once the project is free again
@@ -79,6 +79,39 @@ class AssistantInfo(Struct, frozen=True, kw_only=True):
     hook_problem: str | None = None  # why hooks that are or were set up take no checkpoints
 
 
+class AssistantOption(Struct, frozen=True, kw_only=True):
+    """A setting that an assistant offers: one of `choices`, or a switch if `value` is a bool."""
+
+    id: str
+    name: str
+    category: str  # such as mode, model or thought_level; it may be empty
+    value: str | bool
+    choices: tuple[Choice, ...] = ()
+    description: str = ""
+
+    def accepts(self, value: str | bool) -> bool:
+        if isinstance(self.value, bool):
+            return isinstance(value, bool)
+        return any(choice.id == value for choice in self.choices)
+
+
+class SlashCommand(Struct, frozen=True):
+    """A command that an assistant runs when a prompt begins with / and its name."""
+
+    name: str
+    description: str
+    hint: str = ""  # what to type after it
+
+
+class ContextUse(Struct, frozen=True):
+    """How many tokens of its context a session uses, and what the session has cost."""
+
+    used: int
+    size: int
+    cost: float | None = None
+    currency: str = ""
+
+
 class AssistantState(Result, frozen=True, kw_only=True):
     """The assistants, and which one is chosen in which mode."""
 
@@ -86,13 +119,19 @@ class AssistantState(Result, frozen=True, kw_only=True):
     chosen: str  # `assistant.name`; empty for none
     modes: list[Choice]  # the chosen one's, once it has been started; it may have none
     mode: str | None
+    # These too are known once it has been started, and only if it reports them.
+    options: list[AssistantOption] = []  # the mode is among them
+    commands: list[SlashCommand] = []
+    context: ContextUse | None = None
+    sign_in_methods: list[Choice] = []
+    takes_images: bool = False
 
 
 class Assistants(Request[AssistantState], frozen=True):
     """List the assistants.
 
     With `start`, the chosen one is started if its modes are not known yet, which is slow. A watcher
-    gets Invalidated("status") when the mode changes.
+    gets Invalidated("status") when its options, commands or use of context change.
     """
 
     start: bool = False
@@ -103,6 +142,23 @@ class SetMode(Request[Done], frozen=True):
     """Set the chosen assistant's mode in this project. It may be sent during a turn."""
 
     mode: str
+
+
+class SetOption(Request[Done], frozen=True):
+    """Set one of the chosen assistant's options in this project. It may be sent during a turn."""
+
+    id: str
+    value: str | bool
+
+
+class SignIn(Request[Done], frozen=True):
+    """Have the chosen assistant sign in by one of its methods, which may open a browser.
+
+    The method is remembered, and used again whenever the assistant asks for a sign-in as it starts.
+    """
+
+    method: str
+    environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
 
 
 class Paths(Result, frozen=True):

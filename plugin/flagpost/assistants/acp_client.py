@@ -3,52 +3,25 @@
 import asyncio
 import json
 import time
+from collections import defaultdict
 from typing import Any
 
 from acp import schema
 from msgspec.structs import replace
 
+from flagpost.assistants.acp_state import SessionState
 from flagpost.assistants.reply import Reply
-from flagpost.base.values import Choice, Part
+from flagpost.base.values import Choice, Part, ProposedEdit
 
 _MARKS = {"pending": "[ ] ", "in_progress": "[>] ", "completed": "[x] "}
 # Limits, in characters.
 _TOOL_TEXT = 4000
 _PERMISSION_TEXT = 20_000
+_PROPOSED_EDITS = 200_000
 _SHORT_TITLE = 60
 _MAX_TITLE = 300
 
-
-class Modes:
-    """An agent's modes, which it offers directly or as one of its configuration options."""
-
-    def __init__(self) -> None:
-        self.available: list[Choice] = []
-        self.current: str | None = None
-        self.option: str | None = None
-
-    def announced_in(self, text: str) -> str | None:
-        """Return the mode that a chunk of a reply switches to, which is how Gemini CLI says it."""
-        return next((m.id for m in self.available if text == f"[MODE_UPDATE] {m.id}"), None)
-
-    def update_from(self, answer: object) -> None:
-        """Take the modes from any of the agent's answers or updates that lists them."""
-        if state := getattr(answer, "modes", None):
-            self.current = state.current_mode_id
-            self.option = None
-            self.available = [
-                Choice(mode.id, mode.name, description=mode.description or "")
-                for mode in state.available_modes
-            ]
-            return
-        for option in getattr(answer, "config_options", None) or ():
-            if option.category == "mode" and isinstance(option, schema.SessionConfigOptionSelect):
-                flat = [o for group in option.options for o in getattr(group, "options", [group])]
-                self.current = option.current_value
-                self.option = option.id
-                self.available = [
-                    Choice(o.value, o.name, description=o.description or "") for o in flat
-                ]
+_MODE_UPDATE = "[MODE_UPDATE] "  # Gemini CLI announces a new mode in its reply's text
 
 
 def _text_of(block: Any) -> str:
@@ -76,6 +49,14 @@ def _describe_call(call: Any, limit: int = _TOOL_TEXT) -> str:
     return f"{text[:limit]}\n[… {len(text) - limit:,} characters cut …]"
 
 
+def _proposed_edits(call: Any) -> tuple[ProposedEdit, ...]:
+    """Return the edits in a tool call: all of them, or none if they are too long."""
+    diffs = [each for each in call.content or () if each.type == "diff"]
+    if sum(len(each.old_text or "") + len(each.new_text) for each in diffs) > _PROPOSED_EDITS:
+        return ()
+    return tuple(ProposedEdit(each.path, each.old_text, each.new_text) for each in diffs)
+
+
 def _show_tool_call(reply: Reply, update: Any) -> None:
     """Add a tool call to the reply, or update it. An update gives only what has changed."""
     part_id = f"tool {update.tool_call_id}"
@@ -92,13 +73,14 @@ class Client:
     """
 
     def __init__(self) -> None:
-        self.modes = Modes()
+        self.sessions: defaultdict[str | None, SessionState] = defaultdict(SessionState)
         self.last_activity = time.monotonic()
         self.questions: dict[str, asyncio.Future[str | None]] = {}
         self._session: str | None = None
         self._reply: Reply | None = None
         self._attended = False
         self._question_count = 0
+        self._edits: dict[str, tuple[ProposedEdit, ...]] = {}  # of unfinished tool calls
 
     def listen(self, session: str | None, reply: Reply | None, attended: bool) -> None:
         """Send a session's updates to this reply from now on.
@@ -108,6 +90,7 @@ class Client:
         self._session = session
         self._reply = reply
         self._attended = attended
+        self._edits.clear()
         self._withdraw_questions()
 
     def stop_asking(self) -> None:
@@ -121,19 +104,28 @@ class Client:
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         self.last_activity = time.monotonic()
-        reply = self._reply
-        if session_id != self._session:
-            return
+        # A session's state may come before the answer that names the session.
         match update.session_update:
             case "current_mode_update":
-                self.modes.current = update.current_mode_id
+                self.sessions[session_id].switch_mode(update.current_mode_id)
             case "config_option_update":
-                self.modes.update_from(update)
+                self.sessions[session_id].read_options(update)
+            case "available_commands_update":
+                self.sessions[session_id].read_commands(update)
+            case "usage_update":
+                self.sessions[session_id].read_usage(update)
+            case _ if session_id == self._session:
+                self._show(update)
+
+    def _show(self, update: Any) -> None:
+        reply = self._reply
+        match update.session_update:
             case "agent_message_chunk":
                 text = _text_of(update.content)
-                if mode := self.modes.announced_in(text):
-                    self.modes.current = mode
-                elif reply:
+                state = self.sessions[self._session]
+                if text.startswith(_MODE_UPDATE) and state.switch_mode(text[len(_MODE_UPDATE) :]):
+                    return
+                if reply:
                     reply.write(Part("text", text))
             case "agent_thought_chunk" if reply:
                 reply.write(Part("thought", _text_of(update.content)))
@@ -142,6 +134,10 @@ class Client:
                 reply.put(Part("plan", "\n".join(lines), id="plan"))
             case "tool_call" | "tool_call_update" if reply:
                 _show_tool_call(reply, update)
+                if update.status in ("completed", "failed"):
+                    self._edits.pop(update.tool_call_id, None)
+                elif update.content is not None:
+                    self._edits[update.tool_call_id] = _proposed_edits(update)
 
     async def request_permission(
         self, session_id: str, tool_call: Any, options: list[schema.PermissionOption], **_: Any
@@ -162,7 +158,10 @@ class Client:
                 "permission", text, f"permission {self._question_count}", title, "pending", choices
             )
             if self._attended:
-                picked = await self._ask_user(reply, part, default=picked)
+                edits = _proposed_edits(tool_call)
+                if tool_call.content is None:  # a request need not repeat what its call said
+                    edits = self._edits.get(tool_call.tool_call_id, ())
+                picked = await self._ask_user(reply, replace(part, edits=edits), default=picked)
             allowed = any(choice.allows for choice in choices if choice.id == picked)
             reply.put(replace(part, status="allowed" if allowed else "refused"))
         if picked is None:
@@ -180,7 +179,7 @@ class Client:
                 return default
             return await self.questions[question.id]
         except asyncio.CancelledError:  # the agent took its question back
-            reply.put(replace(question, status="refused"))
+            reply.put(replace(question, status="refused", edits=()))
             raise
         finally:
             del self.questions[question.id]

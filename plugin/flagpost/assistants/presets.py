@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from flagpost.agents import ASSISTANTS, Agent
+from flagpost.assistants import login_shell
 from flagpost.base.paths import native
 from flagpost.errors import FlagpostError
 
@@ -24,6 +25,8 @@ _IN_HOME = (
     ".nvm/versions/node/*/bin",
 )
 _ON_MACOS = ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin")
+_ON_WINDOWS = {"APPDATA": "npm", "PROGRAMFILES": "nodejs"}
+_SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
 
 class Launch(NamedTuple):
@@ -36,20 +39,29 @@ class Launch(NamedTuple):
 
 
 def with_full_path(environment: Mapping[str, str], *more: str) -> dict[str, str]:
-    """Return the environment with `more`, and the usual folders of programs, at the end of PATH.
+    """Return the environment with the login shell's folders, `more` and the usual ones on PATH.
 
-    A program that is started from the Dock or a desktop's menu has only the system's folders.
+    A program that is started from the Dock or a desktop's menu has only the system's folders. The
+    shell's go before those, so that its Node wins, and after any that the caller put in front.
     """
+    path = list(filter(None, environment.get("PATH", os.defpath).split(os.pathsep)))
+    if os.name != "nt":
+        at = next((i for i, folder in enumerate(path) if folder in _SYSTEM_FOLDERS), len(path))
+        path[at:at] = login_shell.folders(environment)
+    folders = dict.fromkeys([*path, *more, *_usual_folders(environment)])
+    return {**environment, "PATH": os.pathsep.join(folders)}
+
+
+def _usual_folders(environment: Mapping[str, str]) -> list[str]:
     if os.name == "nt":
-        return dict(environment)
-    folders = [*more, *(_ON_MACOS if sys.platform == "darwin" else ())]
+        known = _ON_WINDOWS.keys() & environment.keys()
+        return [os.path.join(environment[name], _ON_WINDOWS[name]) for name in sorted(known)]
+    folders = list(_ON_MACOS if sys.platform == "darwin" else ())
     if home := environment.get("HOME"):
         for pattern in _IN_HOME:
             found = glob.glob(os.path.join(glob.escape(home), pattern))
             folders += sorted(found, key=_numbers_in, reverse=True)  # the newest version first
-    path = list(filter(None, environment.get("PATH", os.defpath).split(os.pathsep)))
-    added = (folder for folder in dict.fromkeys(folders) if folder not in path)
-    return {**environment, "PATH": os.pathsep.join([*path, *added])}
+    return folders
 
 
 def which(program: str, environment: Mapping[str, str]) -> str | None:

@@ -69,13 +69,21 @@ class Problem(Struct, frozen=True, order=True):
 
 
 class Choice(Struct, frozen=True):
-    """An answer to a permission request, or one of an assistant's modes."""
+    """An answer to a permission request, a value of an option, or a way to sign in."""
 
     id: str
     name: str
     allows: bool = False
     description: str = ""
     lasting: bool = False  # the answer holds for later requests too
+
+
+class ProposedEdit(Struct, frozen=True):
+    """A change to a file that an assistant asks to make. The texts may be excerpts."""
+
+    path: str  # as the assistant gave it
+    old: str | None  # None for a new file
+    new: str
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
@@ -92,6 +100,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     # A tool's: pending, in_progress, completed, failed. A permission's: pending, allowed, refused.
     status: str = ""
     choices: tuple[Choice, ...] = ()
+    edits: tuple[ProposedEdit, ...] = ()  # of a pending permission request, unless they are huge
 
 
 class Line(Struct, frozen=True, array_like=True):

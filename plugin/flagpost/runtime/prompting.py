@@ -13,7 +13,7 @@ from flagpost.assistants.reply import Reply
 from flagpost.base.task import Task
 from flagpost.base.values import Part
 from flagpost.errors import Cancelled
-from flagpost.runtime import briefings
+from flagpost.runtime import assistant_options, briefings
 from flagpost.runtime.access import writing
 from flagpost.runtime.open_project import OpenProject
 from flagpost.store.catalog import Catalog
@@ -45,14 +45,8 @@ def running_agent(
     if not ((agent := project.agent) and agent.launch == launch and agent.is_running()):
         project.end_agent()
         project.agent = agent = AcpAgent(launch, project.root, environment, stop)
+    agent.chosen_sign_in = assistant_options.sign_in_method(project.catalog, launch.name)
     return agent
-
-
-def apply_chosen_mode(project: OpenProject, agent: "AcpAgent", stop: threading.Event) -> None:
-    """Put the agent in the mode that the user chose for this project, if it has that mode."""
-    chosen = project.catalog.get(f"mode {agent.launch.name}")
-    if any(mode.id == chosen for mode in agent.modes.available):
-        agent.set_mode(chosen, stop)
 
 
 class AcpAssistant:
@@ -133,5 +127,5 @@ class AcpAssistant:
         if notice:
             reply.write(Part("notice", f"{self._launch.title} {notice}"))
         if agent.session != current:
-            apply_chosen_mode(self._project, agent, stop)
+            assistant_options.apply(self._project.catalog, agent, stop)
         return remembers, fork

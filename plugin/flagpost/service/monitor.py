@@ -83,9 +83,9 @@ class Monitor:
         self._project.attach()
         return self._project.record, self._project.catalog.revision(), self._project.is_busy()
 
-    def _assistant_mode(self) -> object:
+    def _assistant_state(self) -> object:
         agent = self._project.agent
-        return agent.modes.current if agent else None
+        return agent and (agent.state.options, agent.state.commands, agent.state.context)
 
     def _preferences_state(self) -> object:
         return home.preferences_file().read_bytes()
@@ -97,7 +97,7 @@ class Monitor:
     def _follow_project(self) -> None:
         probes = [
             _Probe(self, self._catalog_state, ("messages", "flags", "status")),
-            _Probe(self, self._assistant_mode, ("status",)),
+            _Probe(self, self._assistant_state, ("status",)),
             _Probe(self, self._project.load_check.state, ("problems",)),
             _Probe(self, self._files_state, ("flags",)),
             _Probe(self, self._preferences_state, ("preferences", "flags", "status")),

@@ -267,6 +267,7 @@ class Panel(QWidget):
         picker.chosen.connect(self._view.composer.show_assistant)
         picker.chosen.connect(self._view.setup_offer.show_chosen)
         picker.listed.connect(self._view.setup_offer.show_assistants)
+        picker.signed_in.connect(self._view.errors.hide)
         picker.command_wanted.connect(lambda: self._dialogs.preferences.open_at_assistant())
         self._switching.began_elsewhere.connect(self._offer_to_follow)
 

@@ -1,14 +1,16 @@
-"""Choosing an assistant, its mode, and answering its questions."""
+"""Choosing an assistant, its options, signing in, and answering its questions."""
 
 import contextlib
 import heapq
+
+from msgspec.structs import replace
 
 from flagpost import api
 from flagpost.agents import ASSISTANTS
 from flagpost.assistants import presets
 from flagpost.base.task import Task
-from flagpost.errors import FlagpostError
-from flagpost.runtime import lapses, prompting
+from flagpost.errors import Busy, FlagpostError
+from flagpost.runtime import assistant_options, lapses, prompting
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
@@ -43,7 +45,7 @@ def _describe(
 def list_assistants(
     request: api.Assistants, project: OpenProject, task: Task
 ) -> api.AssistantState:
-    """List the assistants and the chosen one's modes, starting it first if asked to."""
+    """List the assistants and the chosen one's options, starting it first if asked to."""
     chosen = project.preferences().assistant
     # A turn that holds the lock is starting the agent itself.
     if request.start and chosen.name and project.agent_lock.acquire(blocking=False):
@@ -52,30 +54,73 @@ def list_assistants(
             started = prompting.running_agent(project, launch, request.environment, task.cancel)
             if started.session is None:
                 started.new_session(task.cancel)
-                prompting.apply_chosen_mode(project, started, task.cancel)
+                assistant_options.apply(project.catalog, started, task.cancel)
         finally:
             project.agent_lock.release()
     agent = project.agent if project.agent and project.agent.launch.name == chosen.name else None
     names = [*ASSISTANTS, presets.CUSTOM]
-    return api.AssistantState(
+    listed = api.AssistantState(
         assistants=[_describe(name, request, project, chosen.command) for name in names],
         chosen=chosen.name,
-        modes=agent.modes.available if agent else [],
-        mode=agent.modes.current if agent else None,
+        modes=[],
+        mode=None,
+    )
+    if agent is None:
+        return listed
+    state, mode = agent.state, agent.state.mode
+    return replace(
+        listed,
+        modes=list(mode.choices) if mode else [],
+        mode=mode.value if mode else None,
+        options=state.options,
+        commands=list(state.commands),
+        context=state.context,
+        sign_in_methods=agent.sign_in_methods,
+        takes_images=agent.takes_images,
     )
 
 
 @operation
 def set_mode(request: api.SetMode, project: OpenProject, task: Task) -> api.Done:
     """Set the chosen assistant's mode, now and for this project's later sessions."""
-    agent = project.agent
-    if not (agent and any(mode.id == request.mode for mode in agent.modes.available)):
+    mode = project.agent.state.mode if project.agent else None
+    if not (mode and mode.accepts(request.mode)):
         raise FlagpostError(f"The assistant has no mode {request.mode!r}.")
-    if agent.is_running():
-        agent.set_mode(request.mode, task.uncancellable().cancel)
-    agent.modes.current = request.mode
-    with writing(project, "the assistant's mode is being set", task) as writer:
-        writer.catalog.set(f"mode {agent.launch.name}", request.mode)
+    return set_option(api.SetOption(mode.id, request.mode), project, task)
+
+
+@operation
+def set_option(request: api.SetOption, project: OpenProject, task: Task) -> api.Done:
+    """Set an option of the chosen assistant, now and for this project's later sessions."""
+    agent = project.agent
+    options = agent.state.options if agent else []
+    option = next((each for each in options if each.id == request.id), None)
+    if not (agent and option):
+        raise FlagpostError(f"The assistant has no option {request.id!r}.")
+    if not option.accepts(request.value):
+        raise FlagpostError(f"{option.name} cannot be {request.value!r}.")
+    agent.set_option(option, request.value, task.uncancellable().cancel)
+    with writing(project, "an option of the assistant is being set", task) as writer:
+        assistant_options.remember(writer.catalog, agent, option, request.value)
+    return api.Done()
+
+
+@operation
+def sign_in(request: api.SignIn, project: OpenProject, task: Task) -> api.Done:
+    """Have the chosen assistant sign in, and remember the method if that works."""
+    chosen = project.preferences().assistant
+    launch = presets.find(chosen.name, chosen.command, request.environment)
+    if not project.agent_lock.acquire(blocking=False):
+        raise Busy(f"{launch.title} is busy; sign in when it has finished.")
+    try:
+        agent = prompting.running_agent(project, launch, request.environment, task.cancel)
+        if all(method.id != request.method for method in agent.sign_in_methods):
+            raise FlagpostError(f"{launch.title} has no way to sign in called {request.method!r}.")
+        agent.sign_in(request.method, task.cancel)
+    finally:
+        project.agent_lock.release()
+    with writing(project, "the assistant is signing in", task) as writer:
+        assistant_options.remember_sign_in(writer.catalog, launch.name, request.method)
     return api.Done()
 
 

@@ -1,10 +1,11 @@
-"""Which assistant gets the prompts, and in which of its modes."""
+"""Which assistant gets the prompts, with which options, and how it signs in."""
 
 import threading
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Signal
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
@@ -20,11 +21,12 @@ _NAME = "assistant.name"
 
 
 class AssistantPicker(QWidget):
-    """The two menus under the composer: the assistant, and its mode."""
+    """The two menus under the composer: the assistant, and its mode with its other options."""
 
     chosen = Signal(str)  # its title; empty for none
     listed = Signal(object)  # list[AssistantInfo]
     command_wanted = Signal()
+    signed_in = Signal()
     failed = Signal(object)  # what the user asked for
     refresh_failed = Signal(object)  # work that nobody asked for
 
@@ -39,7 +41,9 @@ class AssistantPicker(QWidget):
         self._assistant.explain(self.tr("Choose the assistant that gets your prompts"))
         self._assistant.clicked.connect(self._open_assistants)
         self._mode = Button(self.tr("Mode"), "unfolded", tone="muted")
-        self._mode.explain(self.tr("The assistant's mode, such as what it may do without asking"))
+        self._mode.explain(
+            self.tr("The assistant's mode, such as what it may do without asking, and its options")
+        )
         self._mode.clicked.connect(self._open_modes)
         self._assistants = QMenu(self)
         self._modes = QMenu(self)
@@ -61,12 +65,14 @@ class AssistantPicker(QWidget):
         self.refresh()
 
     def _show(self, state: api.AssistantState) -> None:
+        state = replace(state, context=None)  # or each step of a turn would refill an open menu
         if state == self._state:
             return
         self._state = state
         self._assistant.rename(self._title() or self.tr("Choose an assistant"))
         mode = next((each.name for each in state.modes if each.id == state.mode), "")
-        self._mode.rename(self.tr("Mode: {0}").format(mode) if mode else self.tr("Mode"))
+        plain = self.tr("Options") if state.options and not state.modes else self.tr("Mode")
+        self._mode.rename(self.tr("Mode: {0}").format(mode) if mode else plain)
         self._mode.setVisible(bool(state.chosen))
         self._fill_assistants()
         self._fill_modes()
@@ -83,7 +89,7 @@ class AssistantPicker(QWidget):
         self.refresh()
 
     def _open_modes(self) -> None:
-        if not self._state.modes and not self._starting:
+        if not self._state.options and not self._starting:
             self._start()
         self._fill_modes()
         self._pop_up(self._modes, self._mode)
@@ -94,7 +100,7 @@ class AssistantPicker(QWidget):
     def _fill_assistants(self) -> None:
         menu = self._assistants
         chosen = self._state.chosen
-        menu.clear()
+        _clear(menu)
         _add(menu, self.tr("No assistant"), not chosen, partial(self._choose, ""))
         for each in self._state.assistants:
             custom = each.name == "custom"
@@ -109,20 +115,45 @@ class AssistantPicker(QWidget):
             elif not usable:
                 action.setToolTip(tooltip(each.install))
         menu.addSeparator()
+        if self._state.sign_in_methods:
+            methods = _add_menu(menu, self.tr("Sign in"))
+            for method in self._state.sign_in_methods:
+                action = methods.addAction(_label(method.name), partial(self._sign_in, method.id))
+                action.setToolTip(tooltip(method.description or method.name))
         menu.addAction(self.tr("Custom command…"), self.command_wanted.emit)
 
     def _fill_modes(self) -> None:
         menu = self._modes
         state = self._state
-        menu.clear()
+        _clear(menu)
         for mode in state.modes:
             action = _add(menu, mode.name, mode.id == state.mode, partial(self._set_mode, mode.id))
             action.setToolTip(tooltip(mode.description or mode.name))
-        if not state.modes:
+        menu.addSeparator()
+        for option in state.options:
+            if option.category != "mode" or list(option.choices) != state.modes:
+                self._add_option(option)
+        if not state.options:
             text = self.tr("Starting {0}…") if self._starting else self.tr("{0} has no modes")
             menu.addAction(text.format(self._title())).setEnabled(False)
         if menu.isVisible():
             self._pop_up(menu, self._mode)  # it has grown, and may no longer fit the screen there
+
+    def _add_option(self, option: api.AssistantOption) -> None:
+        """Add a switch, or a submenu of an option's values."""
+        choose = partial(self._set_option, option.id)
+        if isinstance(option.value, bool):
+            action = self._modes.addAction(_label(option.name), lambda: choose(not option.value))
+            action.setCheckable(True)
+            action.setChecked(option.value)
+        else:
+            now = next((c.name for c in option.choices if c.id == option.value), option.value)
+            values = _add_menu(self._modes, self.tr("{0}: {1}").format(option.name, now))
+            for each in option.choices:
+                value = _add(values, each.name, each.id == option.value, partial(choose, each.id))
+                value.setToolTip(tooltip(each.description or each.name))
+            action = values.menuAction()
+        action.setToolTip(tooltip(option.description or option.name))
 
     def _choose(self, name: str) -> None:
         def on_saved(preferences: api.PreferenceValues) -> None:
@@ -159,10 +190,48 @@ class AssistantPicker(QWidget):
     def _set_mode(self, mode: str) -> None:
         self._bridge.call(api.SetMode(mode), lambda _: self.refresh(), self.failed.emit)
 
+    def _set_option(self, option: str, value: str | bool) -> None:
+        def on_failed(error: FlagpostError) -> None:
+            self._fill_modes()
+            self.failed.emit(error)
+
+        self._bridge.call(api.SetOption(option, value), lambda _: self.refresh(), on_failed)
+
+    def _sign_in(self, method: str) -> None:
+        def on_signed_in(_: api.Done) -> None:
+            self.signed_in.emit()
+            self._start()
+
+        def on_failed(error: FlagpostError) -> None:
+            if not isinstance(error, Cancelled):
+                self.failed.emit(error)
+
+        title = self.tr("Signing in, perhaps in your browser")
+        self._activities.run(title, api.SignIn(method), on_signed_in, on_failed)
+
+
+def _label(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def _clear(menu: QMenu) -> None:
+    for submenu in menu.findChildren(QMenu):
+        submenu.close()
+        submenu.deleteLater()
+    menu.clear()
+
+
+def _add_menu(menu: QMenu, title: str) -> QMenu:
+    submenu = QMenu(_label(title), menu)
+    submenu.setToolTipsVisible(True)
+    menu.addMenu(submenu)
+    return submenu
+
 
 def _add(menu: QMenu, title: str, checked: bool, picked: Callable[[], None]) -> QAction:
-    action = menu.addAction(title.replace("&", "&&"), lambda: picked())
+    action = menu.addAction(_label(title), lambda: picked())
     action.setCheckable(True)
-    action.setActionGroup(menu.findChild(QActionGroup) or QActionGroup(menu))
+    group = menu.findChild(QActionGroup, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    action.setActionGroup(group or QActionGroup(menu))
     action.setChecked(checked)
     return action
