@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -71,11 +71,33 @@ def run(
         if low_priority:
             with contextlib.suppress(psutil.Error):  # it has ended, or is lower already
                 psutil.Process(program.process.pid).nice(_LOW_PRIORITY)
-        status = _wait(program, task, seconds)
+        with _ended_if_we_die(program):
+            status = _wait(program, task, seconds)
     finally:
         program.close(even_if_ended=True)
         reader.join(_LAST_OUTPUT)
     return Ran(status, output.decode(errors="replace").replace("\r\n", "\n"))
+
+
+@contextlib.contextmanager
+def _ended_if_we_die(program: Program) -> Iterator[None]:
+    """Have a program's process group killed if this process is. On Windows its job does that."""
+    if sys.platform == "win32":
+        yield
+    else:
+        # The read ends when the system closes our end of the pipe.
+        script = f"read line; kill -s KILL -- -{program.process.pid}"
+        with subprocess.Popen(
+            ["/bin/sh", "-c", script],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as watcher:
+            try:
+                yield
+            finally:
+                watcher.kill()
 
 
 def _environment(copy: Copy, inherited: Mapping[str, str]) -> dict[str, str]:
