@@ -270,7 +270,7 @@ class Project:
 
     def cleanup(self, *, dry_run: bool = False) -> api.Cleaned:
         """Remove expired checkpoints and free their space."""
-        return self._service.call(api.Cleanup(dry_run))
+        return self._service.call(api.Cleanup(dry_run, copies=True))
 
     def _project_paths(self, typed: Sequence[str]) -> list[ProjectPath]:
         paths = [typed] if isinstance(typed, str) else typed

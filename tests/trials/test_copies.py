@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -134,6 +135,35 @@ def test_a_program_is_ended_with_its_children(game, ending, full_run):
             with pytest.raises(Cancelled):
                 run(command, copy, task)
         assert not is_alive(int(file.read_text()), if_denied=True)
+
+
+@pytest.mark.slow
+def test_a_program_ends_when_the_process_that_runs_it_is_killed(tmp_path):
+    game = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(99)"
+    service = (
+        "import sys, pathlib; from flagpost.base.task import Task;"
+        "from flagpost.trials import copies, running; here = pathlib.Path.cwd();"
+        f"running.run([sys.executable, '-c', {game!r}], copies.Copy(here, here, []), Task())"
+    )
+    file = tmp_path / "pid"
+    with subprocess.Popen([sys.executable, "-c", service], cwd=tmp_path) as process:
+        try:
+            eventually(lambda: file.exists() and file.read_text())
+        finally:
+            process.kill()
+    eventually(lambda: not is_alive(int(file.read_text()), if_denied=True))
+
+
+def test_cleanup_removes_the_copies_that_are_not_in_use(game):
+    game.write({"big": bytes(100_000)})
+    checkpoint = game.checkpoint()
+    with lend(game, checkpoint, "search") as idle:
+        pass
+    with lend(game, checkpoint) as playing:
+        plan = game.call(api.Cleanup(dry_run=True, copies=True))
+        assert (plan.copies // 100_000, idle.folder.exists()) == (1, True)
+        assert game.call(api.Cleanup(copies=True)).freed == plan.copies
+        assert (idle.folder.exists(), playing.folder.exists()) == (False, True)
 
 
 def test_consent_is_for_one_project_and_needs_a_real_program(game):

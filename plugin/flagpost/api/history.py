@@ -81,14 +81,17 @@ class Cleaned(Result, frozen=True):
     safety_snapshots: int
     freed: int  # bytes; a dry run estimates
     conversations: int = 0
+    copies: int = 0  # the bytes of `freed` that were scratch copies
 
 
 class Cleanup(Request[Cleaned], frozen=True):
     """Apply retention to this project, and free the space.
 
     `values` and `overrides` are as in SetPreferences, but hold for this cleanup alone.
+    With `copies`, its scratch copies go too, unless they are in use.
     """
 
     dry_run: bool = False
     values: dict[str, Value | None] = {}
     overrides: dict[str, Value | None] = {}
+    copies: bool = False

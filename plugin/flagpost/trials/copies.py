@@ -139,7 +139,7 @@ def _last_used(place: Path) -> float:
         return 0
 
 
-def _remove(place: Path) -> int:
+def _remove(place: Path, *, dry_run: bool = False) -> int:
     """Remove a copy unless it is in use, and return the bytes that this freed."""
     with (
         log_and_continue("A copy was not removed", OSError),
@@ -147,7 +147,8 @@ def _remove(place: Path) -> int:
         _lock(place).held("a copy of it is being removed", Task(), 0),
     ):
         freed = _size(place)
-        disk.remove_tree(disk.extended(place))
+        if not dry_run:
+            disk.remove_tree(disk.extended(place))
         return freed
     return 0
 
@@ -166,10 +167,9 @@ def size(project_id: str) -> int:
     return sum(map(_size, _places(project_id)))
 
 
-def remove(project_id: str = "") -> None:
-    """Remove the copies that are not in use, of one project or of all."""
-    for place in _places(project_id):
-        _remove(place)
+def remove(project_id: str = "", *, dry_run: bool = False) -> int:
+    """Remove the copies that are not in use, of one project or of all. Return the bytes freed."""
+    return sum(_remove(place, dry_run=dry_run) for place in _places(project_id))
 
 
 def remove_unused() -> None:

@@ -14,10 +14,10 @@ from flagpost.cli.invocation import Invocation, shared_options
 @shared_options()
 @click.pass_obj
 def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
-    """Remove expired checkpoints and free their space."""
+    """Remove expired checkpoints and scratch copies, and free their space."""
     console = invocation.console
     root = invocation.root()
-    result = call(root, Cleanup(dry_run=dry_run or not yes))
+    result = call(root, Cleanup(dry_run=dry_run or not yes, copies=True))
     if not (result.checkpoints or result.safety_snapshots or result.conversations or result.freed):
         console.say("There is nothing to clean up.")
     elif dry_run:
@@ -25,7 +25,7 @@ def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
     else:
         if not yes:
             console.confirm([_describe_plan(result)], "Clean up?")
-            result = call(root, Cleanup())
+            result = call(root, Cleanup(copies=True))
         console.say(f"Removed {_describe_counts(result)}, and freed {wording.size(result.freed)}.")
     console.data(
         done=not dry_run,
@@ -33,6 +33,7 @@ def command(invocation: Invocation, dry_run: bool, yes: bool) -> None:
         safety_snapshots=result.safety_snapshots,
         conversations=result.conversations,
         freed=result.freed,
+        copies=result.copies,
     )
 
 
@@ -45,6 +46,8 @@ def _describe_plan(result: Cleaned) -> str:
 def _describe_counts(result: Cleaned) -> str:
     safety = wording.count(result.safety_snapshots, "safety snapshot")
     snapshots = f"{wording.count(result.checkpoints, 'checkpoint')} and {safety}"
+    if result.copies:
+        snapshots = f"{wording.size(result.copies)} of scratch copies, {snapshots}"
     if result.conversations:
         return f"{wording.count(result.conversations, 'conversation')}, {snapshots}"
     return snapshots

@@ -1,5 +1,7 @@
 """Applying retention to one project."""
 
+from msgspec.structs import replace
+
 from flagpost import api
 from flagpost.base.logged import log_and_continue
 from flagpost.base.task import Task
@@ -13,6 +15,7 @@ from flagpost.store import ledger
 from flagpost.store.collect import Garbage, reachable
 from flagpost.timeline import conversations, expiry, snapshots
 from flagpost.timeline.expiry import Expiry
+from flagpost.trials import copies
 
 _DAMAGE = "Cleanup met damage in the history; `flagpost verify` names what is affected."
 
@@ -20,7 +23,11 @@ _DAMAGE = "Cleanup met damage in the history; `flagpost verify` names what is af
 @operation
 def cleanup(request: api.Cleanup, project: OpenProject, task: Task) -> api.Cleaned:
     """Expire old snapshots and conversations, and free their space."""
-    return clean(request, project, task, asked=True)
+    cleaned = clean(request, project, task, asked=True)
+    if not (request.copies and project.record):
+        return cleaned
+    freed = copies.remove(project.record.id, dry_run=request.dry_run)
+    return replace(cleaned, freed=cleaned.freed + freed, copies=freed)
 
 
 def clean(request: api.Cleanup, project: OpenProject, task: Task, *, asked: bool) -> api.Cleaned:
