@@ -98,7 +98,7 @@ def _describe(catalog: Catalog, step: Step) -> api.Blamed:
         return api.Blamed("restore", _link(catalog, marker))
     if snapshot and step.origin == "turn":
         return api.Blamed("turn", _link(catalog, snapshot.turn))
-    if snapshot and snapshot.late and snapshot.predecessor == previous.id:
+    if snapshot and snapshot.late and snapshot.turn and snapshot.predecessor == previous.id:
         return api.Blamed("turn_or_user", _link(catalog, snapshot.turn))
     return api.Blamed("unknown")
 
