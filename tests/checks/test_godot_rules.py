@@ -184,3 +184,8 @@ def test_a_working_project_raises_no_alarm(game, case):
 def test_what_is_behind_a_link_may_exist(game, tmp_path):
     os.symlink(tmp_path, game.root / "shared")
     assert found(game, STALE | {"b.tscn": using("res://shared/a.png")}) == []
+
+
+def test_a_quote_that_is_not_closed_is_not_taken_for_a_missing_method(game):
+    script = 'extends Node\nvar a = "b\nfunc _on_a(): pass'
+    assert found(game, {"a.tscn": connecting("_on_a"), "a.gd": script}) == []

@@ -55,6 +55,8 @@ def script(text: str, task: Task) -> FileFacts:
     has_inner_class = False
     for found in _SCRIPT.finditer(text):
         if found["string"]:
+            if found.end() == len(text):  # it is never closed, and may hide any method
+                facts.base = ""
             if (whole := _WHOLE_PATH.fullmatch(found[0])) and (how := _use_of(found)):
                 facts.mentions.append(Link(lines.of(found), how, Target.of(whole[2])))
         elif path := found["preload"]:
