@@ -273,6 +273,7 @@ def test_agent_of_another_acp_version_is_ended(game):
     assert "version 99 of ACP" in said(game, "say hi", "error")
 
 
+@pytest.mark.fresh_processes  # or the fork server would count as a child left behind
 def test_odd_updates_bring_no_traceback(game):
     halves = [{"content": {"type": "text", "text": half}} for half in ("a\ud83d", "\ude00b")]
     updates = [*halves, {"sessionUpdate": "not_invented_yet"}]
