@@ -3,7 +3,7 @@
 It imports nothing slow, as each hook loads it.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # A hook that times out is ignored, and the prompt is sent with no checkpoint. So it gets an hour.
 HOOK_SECONDS = 3600
@@ -18,7 +18,7 @@ TASK_NOTIFICATION = "<task-notification>"
 class HookSpec(NamedTuple):
     """Where an assistant's prompt hooks are configured, and what their events hold."""
 
-    settings: str  # a JSON file, from the project's root
+    settings: str  # a JSON file or a plugin, from the project's root
     prompt_event: str
     reply_event: str
     cut_short_events: tuple[str, ...]  # these come instead of the reply's
@@ -27,6 +27,10 @@ class HookSpec(NamedTuple):
     timeout_units_per_second: int = 1
     start_variable: str = ""  # names the folder it was started in, if its events follow a `cd`
     settings_allow_comments: bool = False
+    # How `settings` lists an event's hooks: in groups, one by one, or not at all.
+    layout: Literal["grouped", "flat", "plugin"] = "grouped"
+    text_event: str = ""  # brings the reply's text, if that comes ahead of the reply's event
+    failure_blocks: bool = False  # whether it takes any status above 1 for a refusal
 
 
 class Agent(NamedTuple):
@@ -38,6 +42,7 @@ class Agent(NamedTuple):
     sign_in_command: str
     hooks: HookSpec | None = None
     rewind: str = ""  # with hooks: how its user goes back to an earlier prompt in a terminal
+    install: str = ""  # how to get it, as a sentence, if npm does not have it
 
 
 ASSISTANTS = {
@@ -91,6 +96,7 @@ ASSISTANTS = {
             ),
             timeout_units_per_second=1000,
             settings_allow_comments=True,
+            failure_blocks=True,
         ),
         rewind="type /rewind",
     ),
@@ -99,6 +105,57 @@ ASSISTANTS = {
         acp_command="opencode acp",
         npm_package="opencode-ai",
         sign_in_command="opencode auth login",
+        hooks=HookSpec(
+            settings=".opencode/plugins/flagpost.js",
+            prompt_event="UserPromptSubmit",
+            reply_event="Stop",
+            cut_short_events=("SessionEnd",),
+            reply_key="reply",
+            next_step="Start opencode anew in the project's folder.",
+            layout="plugin",
+        ),
+        rewind="type /timeline",
+    ),
+    "copilot": Agent(
+        title="Copilot CLI",
+        acp_command="copilot --acp",
+        npm_package="@github/copilot",
+        sign_in_command="copilot login",
+        hooks=HookSpec(
+            settings=".github/hooks/flagpost.json",
+            prompt_event="UserPromptSubmit",
+            reply_event="Stop",
+            cut_short_events=("SessionEnd",),
+            reply_key="reply",
+            next_step=(
+                "Start Copilot CLI anew in the project's folder, and trust the folder if it asks."
+            ),
+            start_variable="COPILOT_PROJECT_DIR",
+            layout="flat",
+        ),
+        rewind="type /rewind",
+    ),
+    "cursor": Agent(
+        title="Cursor",
+        acp_command="cursor-agent acp",
+        npm_package="",
+        sign_in_command="cursor-agent login",
+        hooks=HookSpec(
+            settings=".cursor/hooks.json",
+            prompt_event="beforeSubmitPrompt",
+            reply_event="stop",
+            cut_short_events=("sessionEnd",),
+            reply_key="text",
+            next_step=(
+                "Open the project's folder in Cursor anew, and trust it. These hooks follow "
+                "Cursor's documentation and were not run, so see that a prompt gets its flag."
+            ),
+            start_variable="CURSOR_PROJECT_DIR",
+            layout="flat",
+            text_event="afterAgentResponse",
+        ),
+        rewind="scroll up the chat",
+        install="Install Cursor's command line from cursor.com/cli.",
     ),
 }
 

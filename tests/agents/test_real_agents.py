@@ -51,8 +51,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
         return model.requests[0]
 
     game.write({"shell.txt": "grass\n"})
-    if name in TERMINAL_AGENTS:
-        game.call(api.Setup(name))
+    game.call(api.Setup(name))
     turn("The hero is called Quillon", "Quillon wears teal.")
     before = game.tree()
     assert "wears teal" in turn("Flood it with lava", *two_edits(name, game), "The lava is in.")
@@ -72,7 +71,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
     assert said(game.log()[-1], "notice") == ""  # its own session, with no recap
 
 
-@pytest.mark.parametrize("name", TERMINAL_AGENTS)
+@pytest.mark.parametrize("name", REAL_AGENTS)
 @pytest.mark.slow
 def test_in_a_terminal_hooks_checkpoint_the_prompt_and_tell_of_a_restore(
     name, model, environment, game, editor

@@ -22,7 +22,7 @@ from flagpost.errors import Busy
 from flagpost.hook import client, main
 from flagpost.service import control, wire
 from flagpost.service.local import Local
-from flagpost.setup.hooks import windows_path
+from flagpost.setup.hooks import POWERSHELL_GUARD, windows_path
 from flagpost.timeline.leases import LEASE_SECONDS
 from projects import eventually, posix_only, write
 from scripted_agent import use_scripted_agent
@@ -44,7 +44,7 @@ class Terminal:
         # Agents may hide the user's variables from a hook.
         clean = {key: value for key, value in os.environ.items() if key != "FLAGPOST_HOME"}
         return subprocess.run(
-            hook["command"],
+            hook["command"].removesuffix(POWERSHELL_GUARD),  # here the shell is cmd
             shell=True,
             input=json.dumps(payload),
             env=clean | (env or {}),
@@ -75,7 +75,7 @@ def claude(game):
     return Terminal(game, "claude")
 
 
-@pytest.mark.parametrize("name", TERMINAL_AGENTS)
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
 def test_prompt_is_checkpointed_and_the_agent_hears_once_of_a_restore(game, editor, name):
     terminal = Terminal(game, name)
     game.write({"levels": None})

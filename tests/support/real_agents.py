@@ -71,6 +71,16 @@ def _codex(url, home, root):
     return {}
 
 
+def _copilot(url, home, root):
+    write(home, {".copilot/config.json": json.dumps({"trustedFolders": [str(root)]})})
+    return {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "scripted",
+    }
+
+
 class RealAgent(NamedTuple):
     acp_program: str
     configure: Callable  # writes its settings into a home folder, and returns its variables
@@ -86,6 +96,16 @@ REAL_AGENTS = {
         _opencode,
         lambda file, text: Call("write", {"filePath": str(file), "content": text}),
         lambda line: Call("bash", {"command": line, "description": "Edit"}),
+        ("opencode", "run", "--auto"),
+        ("--continue",),
+    ),
+    "copilot": RealAgent(
+        "copilot",
+        _copilot,
+        lambda file, text: Call("create", {"path": str(file), "file_text": text}),
+        lambda line: Call("bash", {"command": line, "description": "Edit"}),
+        ("copilot", "--allow-all-tools"),
+        ("--continue",),
     ),
     "gemini": RealAgent(
         "gemini",

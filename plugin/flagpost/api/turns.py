@@ -70,7 +70,7 @@ class Answer(Request[Done], frozen=True):
 class AssistantInfo(Struct, frozen=True, kw_only=True):
     """One assistant, and whether it is installed."""
 
-    name: str  # claude, codex, gemini, opencode or custom
+    name: str  # a key of agents.ASSISTANTS, or custom
     title: str
     found: bool  # its ACP command is on PATH, so the panel can drive it
     install: str  # a sentence on how to get that command

@@ -81,7 +81,8 @@ def how_to_install(name: str) -> str:
     """Return a sentence that tells the user how to get this assistant."""
     if name == CUSTOM:
         return "Set assistant.command, in Preferences, to a program that speaks ACP."
-    return f"Install it with `npm install -g {ASSISTANTS[name].npm_package}`."
+    agent = ASSISTANTS[name]
+    return agent.install or f"Install it with `npm install -g {agent.npm_package}`."
 
 
 def find(name: str, custom: str, environment: Mapping[str, str]) -> Launch:

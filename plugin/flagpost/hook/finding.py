@@ -15,12 +15,18 @@ def _upward(folder: str) -> Iterator[str]:
 
 
 def _has_hook(folder: str, settings: str) -> bool:
+    """Return whether a folder's settings file names a hook of Flagpost's."""
     try:
         with open(os.path.join(folder, settings), "rb") as file:
             text = file.read().replace(b"\0", b"")  # which makes ASCII of UTF-16
     except OSError:  # most folders have no such file
         return False
     return b"flagpost" in text and b" hook " in text
+
+
+def is_hooked(folders: list[str], settings: str) -> bool:
+    """Return whether one of these folders, or one above it, has a hook in this settings file."""
+    return any(_has_hook(each, settings) for folder in folders for each in _upward(folder))
 
 
 def find_project(folders: list[str], settings: str) -> str | None:

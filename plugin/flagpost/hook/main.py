@@ -1,7 +1,6 @@
 """`flagpost hook AGENT`: one event on standard input.
 
 Status 2 blocks a prompt, and after a reply would make the agent go on, so nothing else exits 2.
-The user is told things through `systemMessage`, the one channel that all of the agents show.
 """
 
 import json
@@ -36,7 +35,7 @@ def run(arguments: list[str]) -> int:
     if os.environ.get(INSIDE_TURN) or event.fields.get("agent_id"):
         return 0
     try:
-        return _handle(event)
+        return 0 if dialects.is_duplicate(event) else _handle(dialects.with_reply(event))
     except Exception as error:  # no agent shows a traceback
         return answer(
             event, [f"Flagpost's hook failed, so this turn may have no checkpoint: {error}"]

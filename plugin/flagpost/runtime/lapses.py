@@ -14,8 +14,7 @@ from flagpost.machine.registry import Record
 from flagpost.runtime import engines
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Writer
-from flagpost.setup.hooks import HOOKS
-from flagpost.setup.targets import ADD_ONS
+from flagpost.setup.targets import ADD_ONS, HOOKS
 from flagpost.store.catalog import Catalog
 from flagpost.store.trees import Layer
 from flagpost.workspace.engines import engine_folders
@@ -111,6 +110,7 @@ def take_new(writer: Writer, layers: Iterable[Layer]) -> list[str]:
     installed = _installed(writer.root, layers)
     _remember(catalog, _SET_UP, [*_recall(catalog, _SET_UP), *filter(installed.get, installed)])
     sentences = _lapses(writer.project, installed)
+    sentences += filter(None, (hooks.advice(writer.root) for hooks in HOOKS.values()))
     if record and record.followed:
         sentences.append(
             f"This project was {printable(record.followed)} before, and its history was relinked."

@@ -12,7 +12,7 @@ from flagpost.errors import Damaged
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Writer
 from flagpost.setup import agent_settings
-from flagpost.setup.hooks import HOOKS
+from flagpost.setup.targets import HOOKS
 from flagpost.store import files
 from flagpost.store.packs import digest_of
 from flagpost.store.trees import Kind

@@ -19,6 +19,8 @@ FILES: dict[ProjectPath, str] = {
     ".codex/config.toml": "codex",
     ".codex/hooks.json": "codex",
     ".gemini/settings.json": "gemini",
+    ".cursor/hooks.json": "cursor",
+    ".github/hooks/flagpost.json": "copilot",
     "opencode.json": "opencode",
     "opencode.jsonc": "opencode",
 }
@@ -84,6 +86,8 @@ def why_hooks_are_off(agent: str, root: Path, commands: list[str]) -> str | None
         return _switch("features.hooks", False, files) or _switch(
             "features.codex_hooks", False, files
         )
+    if agent != "gemini":
+        return None
     files = [root / ".gemini/settings.json", Path.home() / ".gemini/settings.json"]
     for file, names in _values("hooksConfig.disabled", files):
         if isinstance(names, list) and any(command in names for command in commands):

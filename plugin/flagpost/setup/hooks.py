@@ -19,13 +19,28 @@ from flagpost.setup.target import Files
 _FLAGPOST_COMMAND = re.compile(
     rf"""flagpost(\.exe)?["']?\s+hook\s+({"|".join(TERMINAL_AGENTS)})\b"""
 )
+# These turn every failure into status 1. Gemini CLI, which needs that, runs PowerShell on Windows.
+SH_GUARD = " || exit 1"
+POWERSHELL_GUARD = " ; if (-not $?) { exit 1 }"
 
 
-def _command(name: str) -> str:
+def hook_words(name: str) -> list[str]:
+    """Return the program and the arguments that run an assistant's hook."""
     # A window's service may run in pythonw, for which PowerShell would not wait.
-    python = re.sub(r"pythonw\.exe$", "python.exe", sys.executable)
-    quote = windows_path if sys.platform == "win32" else shlex.quote
-    return f"{quote(python)} -P -m flagpost hook {name} --data {quote(str(home.data_folder()))}"
+    python = Path(re.sub(r"pythonw\.exe$", "python.exe", sys.executable)).as_posix()
+    return [python, "-P", "-m", "flagpost", "hook", name, "--data", home.data_folder().as_posix()]
+
+
+def _command(name: str, spec: HookSpec) -> str:
+    on_windows = sys.platform == "win32"
+    command = " ".join(map(windows_path if on_windows else shlex.quote, hook_words(name)))
+    if spec.failure_blocks:
+        command += POWERSHELL_GUARD if on_windows else SH_GUARD
+    return command
+
+
+def _unguarded(command: str) -> str:
+    return command.removesuffix(SH_GUARD).removesuffix(POWERSHELL_GUARD)
 
 
 def windows_path(path: str) -> str:
@@ -45,7 +60,7 @@ def _is_flagpost_hook(hook: object) -> bool:
 
 def _words(command: str) -> list[str]:
     try:
-        return shlex.split(command) if "\\" not in command else []
+        return shlex.split(_unguarded(command)) if "\\" not in command else []
     except ValueError:  # the user has rewritten it for another shell
         return []
 
@@ -85,6 +100,9 @@ class Hooks:
             spec.reply_event: HOOK_SECONDS,
             **dict.fromkeys(spec.cut_short_events, CUT_SHORT_SECONDS),
         }
+        if spec.text_event:
+            self._timeouts[spec.text_event] = HOOK_SECONDS
+        self._is_flat = spec.layout == "flat"
 
     def _read(self, root: Path) -> tuple[str, dict[str, Any]]:
         """Return the settings file's text, and what it holds."""
@@ -111,10 +129,13 @@ class Hooks:
 
     def _flagpost_hooks(self, settings: dict[str, Any]) -> list[list[Any]]:
         """Return Flagpost's hooks in these settings, a list for each event."""
-        return [
-            [hook for group in groups for hook in group.get("hooks", []) if _is_flagpost_hook(hook)]
-            for groups in (settings.get("hooks", {}).get(event, []) for event in self._timeouts)
-        ]
+        found = []
+        for event in self._timeouts:
+            hooks = settings.get("hooks", {}).get(event, [])
+            if not self._is_flat:
+                hooks = [hook for group in hooks for hook in group.get("hooks", [])]
+            found.append(list(filter(_is_flagpost_hook, hooks)))
+        return found
 
     def is_installed(self, folder: Path) -> bool:
         _, settings = self._read(folder)
@@ -147,7 +168,19 @@ class Hooks:
     def runs_another_python(self, root: Path) -> bool:
         """Return whether the hooks were set up by another installation, which may be gone."""
         commands = [command for each in self._commands(root) or () for command in each]
-        return any(_words(each)[:1] != _words(_command(self._name))[:1] for each in commands)
+        return any(_words(each)[:1] != hook_words(self._name)[:1] for each in commands)
+
+    def advice(self, root: Path) -> str | None:
+        """Say why hooks that work should be set up again, if they should."""
+        if not self._spec.failure_blocks:
+            return None
+        commands = [command for each in self._commands(root) or () for command in each]
+        if all(command != _unguarded(command) for command in commands):
+            return None
+        return (
+            f"{self.title} would refuse every prompt if Flagpost were moved or removed. "
+            f"Run `flagpost setup {self._name}` to bring its hooks up to date."
+        )
 
     def problem(self, root: Path) -> str | None:
         """Say why the hooks that are in the settings do not work, with the way out."""
@@ -167,7 +200,7 @@ class Hooks:
 
     def install(self, folder: Path) -> Files:
         text, settings = self._read(folder)
-        command = _command(self._name)
+        command = _command(self._name, self._spec)
         unit = self._spec.timeout_units_per_second
         wanted = {
             event: [{"type": "command", "command": command, "timeout": seconds * unit}]
@@ -176,8 +209,11 @@ class Hooks:
         if self._flagpost_hooks(settings) == list(wanted.values()):
             return {}
         self.strip(settings)
+        if self._is_flat:
+            settings.setdefault("version", 1)
         for event, hooks in wanted.items():
-            settings.setdefault("hooks", {}).setdefault(event, []).append({"hooks": hooks})
+            entries = settings.setdefault("hooks", {}).setdefault(event, [])
+            entries.extend(hooks if self._is_flat else [{"hooks": hooks}])
         return {folder / self._spec.settings: _encode_like(text, settings)}
 
     def remove(self, folder: Path) -> Files:
@@ -193,16 +229,20 @@ class Hooks:
             return
         hooks = settings.get("hooks", {})
         for event in self._timeouts:
-            for group in list(hooks.get(event, [])):
-                if not any(map(_is_flagpost_hook, group.get("hooks", []))):
+            for entry in list(hooks.get(event, [])):
+                group = [entry] if self._is_flat else entry.get("hooks", [])
+                if not any(map(_is_flagpost_hook, group)):
                     continue
-                group["hooks"] = [hook for hook in group["hooks"] if not _is_flagpost_hook(hook)]
-                if not group["hooks"]:
-                    hooks[event].remove(group)
+                if others := [hook for hook in group if not _is_flagpost_hook(hook)]:
+                    entry["hooks"] = others
+                else:
+                    hooks[event].remove(entry)
                 if not hooks[event]:
                     del hooks[event]
                 if not hooks:
                     del settings["hooks"]
+        if self._is_flat and settings == {"version": 1}:
+            settings.clear()
 
 
 def _encode_like(old: str, settings: dict[str, Any]) -> bytes:
@@ -210,10 +250,3 @@ def _encode_like(old: str, settings: dict[str, Any]) -> bytes:
     indent = re.search(r"^[ \t]+", old, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
-
-
-HOOKS = {
-    name: Hooks(name, agent.title, agent.hooks)
-    for name, agent in TERMINAL_AGENTS.items()
-    if agent.hooks
-}

@@ -3,16 +3,23 @@
 from pathlib import Path
 
 from flagpost import api
+from flagpost.agents import TERMINAL_AGENTS
 from flagpost.setup import files
 from flagpost.setup.add_on import AddOn
 from flagpost.setup.blender import Blender
 from flagpost.setup.desktop import Desktop
 from flagpost.setup.godot import Godot
-from flagpost.setup.hooks import HOOKS
+from flagpost.setup.hooks import Hooks
+from flagpost.setup.plugin import Plugin
 from flagpost.setup.target import Target
 from flagpost.setup.unity import Unity
 
 ADD_ONS: dict[str, AddOn] = {"godot": Godot(), "blender": Blender(), "unity": Unity()}
+HOOKS = {
+    name: (Plugin if agent.hooks.layout == "plugin" else Hooks)(name, agent.title, agent.hooks)
+    for name, agent in TERMINAL_AGENTS.items()
+    if agent.hooks
+}
 TARGETS: dict[str, Target] = {**ADD_ONS, **HOOKS, "desktop": Desktop()}
 
 

@@ -16,7 +16,7 @@ from flagpost.cli.invocation import Exit, Invocation, shared_options
 from flagpost.errors import FlagpostError, cause
 from flagpost.machine import home, locations, preferences
 from flagpost.service import control
-from flagpost.setup.hooks import HOOKS
+from flagpost.setup.targets import HOOKS
 from flagpost.workspace.staging import ensure_flagpost_folder
 
 _LOW_SPACE = 2**30
@@ -150,6 +150,8 @@ def _check_assistants(project: _Project) -> Findings:
                 f"{each.title}'s hooks run another Python than this one, which may no longer have "
                 f"Flagpost; run `flagpost setup {each.name}`.",
             )
+        elif each.hooked and (advice := HOOKS[each.name].advice(project.root)):
+            yield "advice", advice
         elif each.hooked:
             yield "ok", f"{each.title} has the hooks."
         elif each.can_hook and not state.chosen:  # hooks are for those who prompt in a terminal

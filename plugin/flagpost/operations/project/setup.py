@@ -12,9 +12,8 @@ from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.setup import files
-from flagpost.setup.hooks import HOOKS
 from flagpost.setup.target import Files
-from flagpost.setup.targets import ADD_ONS, TARGETS, set_up_without_project, target_names
+from flagpost.setup.targets import ADD_ONS, HOOKS, TARGETS, set_up_without_project, target_names
 from flagpost.store.trees import View
 from flagpost.timeline import snapshots
 from flagpost.workspace.engines import engine_folders

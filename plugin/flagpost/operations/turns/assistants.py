@@ -14,7 +14,7 @@ from flagpost.runtime import assistant_options, lapses, prompting
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
-from flagpost.setup.hooks import HOOKS
+from flagpost.setup.targets import HOOKS
 from flagpost.store.trees import Kind
 from flagpost.timeline import snapshots
 

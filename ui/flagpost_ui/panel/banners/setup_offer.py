@@ -9,6 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QCoreApplication, QSettings, Signal
 
 from flagpost import api
+from flagpost.agents import TERMINAL_AGENTS
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost.machine import home
 from flagpost_ui.client.activity import Activities
@@ -73,7 +74,9 @@ class SetupOffer(Banner):
         hooked = self.tr("{0} is set up.")
         plain = self.tr("{0} is not set up.")
         lines = [(hooked if each.hooked else plain).format(each.title) for each in self._agents]
-        none = self.tr("Claude Code, Codex and Gemini CLI were not found on PATH.")
+        none = self.tr("None of these was found on PATH: {0}.").format(
+            ", ".join(agent.title for agent in TERMINAL_AGENTS.values())
+        )
         self._offered = []
         self.say("\n".join(lines) or none, self._choices_for(self._agents_without_hooks()))
 

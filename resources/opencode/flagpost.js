@@ -1,0 +1,67 @@
+// Has Flagpost take a checkpoint before each prompt, by running `flagpost hook opencode`.
+// `flagpost setup opencode` writes this file, and names paths of this machine in it.
+import { execFile } from "node:child_process";
+
+const command = [];
+
+export const Flagpost = async ({ client, directory }) => {
+  const replies = new Map(); // for each session that is in a turn, what it has said so far
+  let queue = Promise.resolve(); // so that a turn's end is recorded before the next prompt
+
+  // Resolves to the hook's answer. It never rejects, so a missing Flagpost blocks nothing.
+  const run = (event) =>
+    new Promise((resolve) => {
+      const child = execFile(command[0], command.slice(1), { windowsHide: true }, (error, out) =>
+        error ? resolve(Promise.reject(error)) : resolve(out),
+      );
+      child.stdin.on("error", () => {}); // the callback gets the cause
+      child.stdin.end(JSON.stringify({ cwd: directory, ...event }));
+    })
+      .then((out) => JSON.parse(out || "{}"))
+      .catch((error) => ({ systemMessage: `Flagpost could not be run: ${error.message}` }));
+
+  const warn = (message) => {
+    const body = { message, variant: "warning", duration: 15000 };
+    client.tui.showToast({ body }).catch(() => console.error(message));
+  };
+
+  const send = async (hook_event_name, session_id, fields) => {
+    queue = queue.then(() => run({ hook_event_name, session_id, ...fields }));
+    const answer = await queue;
+    const message = answer.reason ?? answer.systemMessage;
+    if (message) warn(message);
+    return answer;
+  };
+
+  const endTurn = async (name, session) => {
+    const said = replies.get(session);
+    if (replies.delete(session)) await send(name, session, { reply: said.join("\n\n") });
+  };
+
+  return {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const session = await client.session.get({ path: { id: sessionID } });
+      if (session.data?.parentID) return; // a subagent works within the user's turn
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const prompt = typed.map((part) => part.text).join("\n");
+      const answer = await send("UserPromptSubmit", sessionID, { prompt });
+      if (answer.decision === "block") throw new Error(answer.reason);
+      replies.set(sessionID, []);
+      const text = answer.hookSpecificOutput?.additionalContext;
+      if (text) {
+        const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}f`; // parts are ordered by id
+        parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+      }
+    },
+    "experimental.text.complete": async ({ sessionID }, { text }) => {
+      replies.get(sessionID)?.push(text);
+    },
+    event: async ({ event }) => {
+      if (event.type === "session.idle") await endTurn("Stop", event.properties.sessionID);
+    },
+    dispose: async () => {
+      await Promise.all([...replies.keys()].map((session) => endTurn("SessionEnd", session)));
+      await queue;
+    },
+  };
+};
