@@ -31,6 +31,7 @@ class HookSpec(NamedTuple):
     layout: Literal["grouped", "flat", "plugin"] = "grouped"
     text_event: str = ""  # brings the reply's text, if that comes ahead of the reply's event
     failure_blocks: bool = False  # whether it takes any status above 1 for a refusal
+    at_repository_root: bool = False  # whether, in a repository, it looks for hooks only there
 
 
 class Agent(NamedTuple):
@@ -131,6 +132,7 @@ ASSISTANTS = {
                 "Start Copilot CLI anew in the project's folder, and trust the folder if it asks."
             ),
             start_variable="COPILOT_PROJECT_DIR",
+            at_repository_root=True,
             layout="flat",
         ),
         rewind="type /rewind",

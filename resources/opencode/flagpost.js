@@ -10,9 +10,9 @@ export const Flagpost = async ({ client, directory }) => {
 
   // Resolves to the hook's answer. It never rejects, so a missing Flagpost blocks nothing.
   const run = (event) =>
-    new Promise((resolve) => {
+    new Promise((resolve, reject) => {
       const child = execFile(command[0], command.slice(1), { windowsHide: true }, (error, out) =>
-        error ? resolve(Promise.reject(error)) : resolve(out),
+        error ? reject(error) : resolve(out),
       );
       child.stdin.on("error", () => {}); // the callback gets the cause
       child.stdin.end(JSON.stringify({ cwd: directory, ...event }));

@@ -47,7 +47,9 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
             send = api.Send(prompt, assistant=name, environment=environment, attended=True)
             outcome = game.call(send, allow).outcome
         message = game.log()[-1]
-        assert (outcome, said(message)) == ("finished", steps[-1]), message.reply
+        # Copilot CLI also names the file that it has created.
+        text = said(message).removeprefix(f"Info: {game.root / 'tool.txt'}")
+        assert (outcome, text) == ("finished", steps[-1]), message.reply
         return model.requests[0]
 
     game.write({"shell.txt": "grass\n"})
@@ -62,7 +64,7 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
     request = turn("Add a moat", "The moat is dug.")
     assert "lava" not in request
     assert "called Quillon" in request and "wears teal" in request
-    assert ("recap" if name == "gemini" else "fork") in said(game.log()[-1], "notice")
+    assert ("recap" if name in ("gemini", "copilot") else "fork") in said(game.log()[-1], "notice")
 
     game.restart()
     request = turn("What is there so far?", "A hero and some water.")
@@ -97,6 +99,8 @@ def test_in_a_terminal_hooks_checkpoint_the_prompt_and_tell_of_a_restore(
 
     game.call(api.Setup(name))
     game.write({"shell.txt": "grass\n"})
+    if name == "opencode":  # which would write this as it starts, before any prompt
+        game.write({".opencode/.gitignore": "node_modules\n"})
     before = game.tree()
     # Now only the editor has that text, so the hook must save it before the agent begins.
     game.write({"shell.txt": "saved long ago\n"})

@@ -3,8 +3,11 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+from flagpost.agents import ASSISTANTS
 
 WITH_A_NEW_ROW = """
 from flagpost import agents
@@ -31,3 +34,13 @@ def test_new_row_reaches_the_preferences_the_help_setup_the_hook_and_send(root):
     assert "newcomer-acp is not on PATH" in flagpost("send", "hello")
     assert "Set up Flagpost for Newcomer" in flagpost("setup", "newcomer")
     assert "hook newcomer" in json.dumps(json.loads((root / "new.json").read_text())["hooks"])
+
+
+@pytest.mark.parametrize("name", ASSISTANTS)
+def test_manual_says_how_each_row_starts_is_set_up_and_what_ran(name):
+    manual = (Path(__file__).parents[2] / "docs/assistants.md").read_text(encoding="utf-8")
+    agent = ASSISTANTS[name]
+    assert f"| `{name}` | `{agent.acp_command}` |" in manual
+    assert f"| `{name}` | `{agent.hooks.settings}` |" in manual
+    rows = [line for line in manual.partition("## What was run")[2].splitlines() if "|" in line]
+    assert any(agent.title in row.split("|")[1] for row in rows)

@@ -87,7 +87,7 @@ def with_reply(event: Event) -> Event:
     if event.kind not in (hooks.reply_event, *hooks.cut_short_events):
         return event
     if event.assistant == "copilot":
-        text = copilot_log.last_reply(fields.get("transcript_path"))
+        text = copilot_log.last_reply(fields)
     elif hooks.text_event:
         text = handover.take(event.session, "reply")
     else:

@@ -86,6 +86,9 @@ def why_hooks_are_off(agent: str, root: Path, commands: list[str]) -> str | None
         return _switch("features.hooks", False, files) or _switch(
             "features.codex_hooks", False, files
         )
+    if agent == "copilot":
+        user = _user_folder("COPILOT_HOME", ".copilot") / "settings.json"
+        return _switch("disableAllHooks", True, [user])
     if agent != "gemini":
         return None
     files = [root / ".gemini/settings.json", Path.home() / ".gemini/settings.json"]

@@ -77,6 +77,10 @@ def _why_broken(command: str) -> str | None:
     return None
 
 
+def _repository_around(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+
+
 def _is_list_of_groups(groups: object) -> bool:
     return isinstance(groups, list) and all(
         isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
@@ -191,6 +195,11 @@ class Hooks:
         every = [command for each in commands or () for command in each]
         if switch := agent_settings.why_hooks_are_off(self._name, root, every):
             return f"{risk} will get no checkpoint, as {switch}. Take that setting out."
+        if self._spec.at_repository_root and (top := _repository_around(root)) not in (None, root):
+            return (
+                f"{risk} will get no checkpoint, as it reads hooks only at the repository's root, "
+                f"{top}. Prompt it in the panel, or make that folder the project."
+            )
         if fault := self.why_outdated(root):
             return (
                 f"{risk} may go unrecorded, as Flagpost's hooks in {self.settings} {fault}. "
