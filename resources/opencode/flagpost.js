@@ -6,6 +6,7 @@ const command = [];
 
 export const Flagpost = async ({ client, directory }) => {
   const replies = new Map(); // for each session that is in a turn, what it has said so far
+  const failed = new Set(); // sessions that were interrupted or met an error, and said no more
   let queue = Promise.resolve(); // so that a turn's end is recorded before the next prompt
 
   // Resolves to the hook's answer. It never rejects, so a missing Flagpost blocks nothing.
@@ -45,7 +46,12 @@ export const Flagpost = async ({ client, directory }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const prompt = typed.map((part) => part.text).join("\n");
       const answer = await send("UserPromptSubmit", sessionID, { prompt });
-      if (answer.decision === "block") throw new Error(answer.reason);
+      if (answer.decision === "block") {
+        // opencode answers the error with a toast of its own, which replaces the first.
+        setTimeout(() => warn(answer.reason), 1500).unref();
+        throw new Error(answer.reason);
+      }
+      failed.delete(sessionID);
       replies.set(sessionID, []);
       const text = answer.hookSpecificOutput?.additionalContext;
       if (text) {
@@ -55,9 +61,14 @@ export const Flagpost = async ({ client, directory }) => {
     },
     "experimental.text.complete": async ({ sessionID }, { text }) => {
       replies.get(sessionID)?.push(text);
+      failed.delete(sessionID);
     },
     event: async ({ event }) => {
-      if (event.type === "session.idle") await endTurn("Stop", event.properties.sessionID);
+      const session = event.properties?.sessionID;
+      if (event.type === "session.error") failed.add(session);
+      if (event.type === "session.idle") {
+        await endTurn(failed.delete(session) ? "SessionEnd" : "Stop", session);
+      }
     },
     dispose: async () => {
       await Promise.all([...replies.keys()].map((session) => endTurn("SessionEnd", session)));

@@ -62,6 +62,31 @@ def test_missing_flagpost_blocks_no_prompt_on_the_screen(name, model, environmen
     assert game.log() == []
 
 
+@pytest.mark.parametrize("name", ["opencode"])
+def test_opencodes_screen_says_why_it_blocked_and_esc_frees_the_flag(
+    name, model, environment, game, home
+):
+    game.call(api.Setup(name))
+    game.write({".flagpostignore": "a\\b"})
+    screen = AgentScreen(name, game.root, home, environment)
+    model.play("Wait", REAL_AGENTS[name].shell("touch begun; sleep 60"))
+    try:
+        screen.start()
+        screen.send("Dig a moat")
+        screen.wait_for("Failed to send prompt")
+        screen.wait_for("Flagpost could not take a checkpoint")
+        game.write({".flagpostignore": ""})
+        screen.send("Wait")
+        screen.until((game.root / "begun").exists)
+        screen.press("Escape")
+        screen.wait_for("again to interrupt")
+        screen.press("Escape")
+        screen.until(lambda: game.flags() == ["available"])
+    finally:
+        screen.close()
+    assert game.log()[0].outcome == "failed"
+
+
 @pytest.mark.parametrize(
     ("line", "status"),
     [("/gone/python -P -m flagpost", 1), ("/bin/sh -c 'exit 103'", 1), ("/bin/true", 0)],

@@ -11,6 +11,7 @@ from real_agents import KEY
 # The command, and what the screen shows once it takes a prompt.
 _SCREENS = {
     "claude": ("claude --permission-mode default --allowedTools=Write,Bash", "for shortcuts"),
+    "opencode": ("opencode --auto", "Ask anything"),
     "gemini": ("gemini --approval-mode yolo", "Type your message"),
 }
 
