@@ -60,6 +60,17 @@ class Stop(Request[Done], frozen=True):
     """Stop this service's turn, whichever client sent it. Else end the turns that hooks began."""
 
 
+class RecordSave(Request[Done], frozen=True):
+    """Record that the user has just saved a file, so that a running turn is not its author.
+
+    `before` is what the save replaced, or None if there was no file. With no turn it does nothing.
+    """
+
+    path: ProjectPath
+    before: bytes | None
+    after: bytes
+
+
 class Answer(Request[Done], frozen=True):
     """Answer a pending "permission" part of the running turn with one of its choices."""
 

@@ -15,7 +15,7 @@ Outcome: TypeAlias = Literal["running", "finished", "stopped", "failed"]
 # "waiting": a newer restore must be undone first. "over": a turn has made the archive permanent.
 UndoState: TypeAlias = Literal["available", "waiting", "undone", "over"]
 
-# Edits made during a turn count as the turn's, whoever made them.
+# Edits made during a turn count as the turn's, unless they were saved in Flagpost's tabs.
 Author: TypeAlias = Literal["turn", "user", "both", "unknown"]
 # For a conflict: keep the file or field as it is now, or go back to the checkpoint's.
 Side: TypeAlias = Literal["mine", "checkpoint"]

@@ -91,7 +91,9 @@ def _recorded(
             continue
         if not (item.turn or item.id == first.id or item.predecessor in accounted):
             yield State(Suspect(None, "unknown"), None)  # a restore, or a deleted conversation
-        if item.turn:
+        if item.kind == "saved":
+            cause = Suspect(None, "user")
+        elif item.turn:
             cause = _turn(rows[item.turn]) if item.turn in rows else Suspect(item.turn, "turn")
         elif item.kind == "restored":
             cause = Suspect(item.id, "restore")

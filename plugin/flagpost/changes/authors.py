@@ -49,7 +49,7 @@ def edits_between(
         task.check()
         assert isinstance(earlier, Snapshot)
         view = store.view(later.manifest) if isinstance(later, Snapshot) else later
-        turn = later.turn if isinstance(later, Snapshot) else None
+        turn = later.by_turn if isinstance(later, Snapshot) else None
         steps = list(diff(store.view(earlier.manifest), view))
         regenerated = Sidecars(store, root, earlier, later).regenerated(s.path for s in steps)
         for step in steps:
@@ -92,6 +92,8 @@ def _origin_between(earlier: Snapshot, later: Snapshot | View, without_result: s
         return "user"
     if later.predecessor != earlier.id:  # retention has taken what was between
         return "unknown"
+    if later.kind == "saved":
+        return "user"
     if later.late:
         return "unknown"
     if later.turn:

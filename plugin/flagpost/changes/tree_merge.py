@@ -5,6 +5,7 @@ A conflict with no side picked keeps the content that it has now.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -45,18 +46,23 @@ def merge_trees(
     only: Collection[ProjectPath] = (),
     moved: Moves = NO_MOVES,
     doubtful: Collection[ProjectPath] = (),
+    saves: Sequence[tuple[View, View]] = (),
 ) -> MergedTree:
     """Take the changes from `theirs` to `base` out of `ours`, for the paths that all three cover.
 
     `only` limits that to some files and folders, by any of their names. `moved` has moves from
     `base` to `ours` that are already known. A change to a `doubtful` path may be the user's, so it
-    is a conflict.
+    is a conflict. The user's `saves` on the way to `base`, as views before and after, stay.
     """
     changed = {step.path for view in (ours, theirs) for step in diff(base, view)}
+    changed |= {step.path for save in saves for step in diff(*save)}
     paths = [path for path in changed if all(covers(view, path) for view in (base, ours, theirs))]
-    undone, kept = _edits("turn", theirs, base, paths), _edits("user", base, ours, paths)
     tracer = Tracer(theirs)
-    tracer.add(undone, moves_among(undone, contents))
+    views = [theirs, *itertools.chain.from_iterable(saves), base]
+    for index, (old, new) in enumerate(itertools.pairwise(views)):
+        edits = _edits("user" if index % 2 else "turn", old, new, paths)
+        tracer.add(edits, moves_among(edits, contents))
+    kept = _edits("user", base, ours, paths)
     tracer.add(kept, moves_among(kept, contents, moved))
     lineages = tracer.finish(paths, ours)
     if only:
@@ -87,7 +93,7 @@ def _edits(
 
 def _keep_all_but(only: Collection[ProjectPath], lineages: Sequence[Lineage]) -> None:
     """Count the turn's edits as the user's, except to these paths, their assets and sidecars."""
-    by_turn = [each for each in lineages if each.history and each.history[0].by == "turn"]
+    by_turn = [each for each in lineages if any(edit.by == "turn" for edit in each.history)]
     names = {name for each in by_turn for name in each.names}
     reached = {each for name in names for each in (name, asset_path(name), *ancestors(name), ROOT)}
     if missing := sorted(set(only) - reached):

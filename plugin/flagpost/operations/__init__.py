@@ -21,4 +21,4 @@ from flagpost.operations.review import (
     versions,
 )
 from flagpost.operations.trials import bisect, consent, load, pictures, play
-from flagpost.operations.turns import assistants, checkpoint, outside_turn, send
+from flagpost.operations.turns import assistants, checkpoint, outside_turn, own_save, send

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -117,6 +118,7 @@ class UndoTurn:
             only=set(self.paths),
             moved=follow(changed, _views_since(present, self.result), contents),
             doubtful={path for path in edits if authors.author(edits, path) == "unknown"},
+            saves=_saves_between(present, self.source, self.result),
         )
         wanted = plan(now, merge.view)
         left_alone = [*turn.left_alone, *plan(now, then, changed).left_alone]
@@ -210,6 +212,17 @@ def _views_since(present: Present, first: Snapshot) -> Iterator[View]:
     """Yield the tree of a snapshot, of each later one, and of the project now."""
     for each in snapshots.between(present.project.catalog, first, present.view):
         yield _view_of(present, each) if isinstance(each, Snapshot) else each
+
+
+def _saves_between(present: Present, first: Snapshot, last: Snapshot) -> list[tuple[View, View]]:
+    """Return the trees before and after each save that the user made during a turn."""
+    clause = "where position between ? and ? order by position"
+    chain = snapshots.select(present.project.catalog, clause, first.position, last.position)
+    return [
+        (_view_of(present, earlier), _view_of(present, later))
+        for earlier, later in itertools.pairwise(chain)
+        if later.kind == "saved" and later.predecessor == earlier.id
+    ]
 
 
 def _plan_back(present: Present, source: Snapshot, asked: Collection[ProjectPath] = ()) -> Plan:

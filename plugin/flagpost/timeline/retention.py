@@ -95,8 +95,8 @@ def reasons_to_keep(
     keep(_first_checkpoints(candidates, retention.max_checkpoints), "recent checkpoint")
 
     keep([turn.result for turn in turns if turn.checkpoint in kept], "result of a kept checkpoint")
-    # A turn's earlier result is what tells its own changes from those that editors saved.
-    earlier_results = [s.id for s in everything if s.kind == "result" and s.turn in kept]
+    # A turn's earlier snapshots tell its own changes from what editors or the user saved.
+    earlier_results = [s.id for s in everything if s.kind in ("result", "saved") and s.turn in kept]
     keep(earlier_results, "result of a kept checkpoint")
     return kept
 

@@ -103,7 +103,7 @@ class Sidecars:
         for earlier, later in itertools.pairwise(chain):
             restored = isinstance(later, Snapshot) and later.kind == "restored"
             if isinstance(later, Snapshot):
-                in_turn = bool(later.turn) and not later.late
+                in_turn = bool(later.by_turn) and not later.late
             else:
                 in_turn = self._in_turn
             for step in diff(self._view(earlier), self._view(later)):

@@ -9,8 +9,8 @@ from flagpost.store.catalog import Catalog
 from flagpost.store.trees import View
 
 # "checkpoint" shares its message's id, "result" follows a turn, "first" is taken on opening,
-# and "restored" follows a restore.
-SnapshotKind: TypeAlias = Literal["checkpoint", "result", "safety", "first", "restored"]
+# "restored" follows a restore, and "saved" follows the user's save during a turn.
+SnapshotKind: TypeAlias = Literal["checkpoint", "result", "safety", "first", "restored", "saved"]
 IN_HISTORY = "(kind = 'safety' or pinned or position = (select max(position) from snapshots))"
 
 
@@ -36,6 +36,11 @@ class Snapshot(NamedTuple):
     git: bytes | None
     folder: str | None
     late: bool  # it was taken after its turn's end, so it may also hold the user's work
+
+    @property
+    def by_turn(self) -> str | None:
+        """The turn that made the changes since its predecessor, if one did."""
+        return None if self.kind == "saved" else self.turn
 
     def is_of(self, root: Path) -> bool:
         """Return whether it was taken of this very folder, and not another of the same name."""

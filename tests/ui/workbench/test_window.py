@@ -165,3 +165,22 @@ def test_signal_ends_the_program_cleanly(qtbot, root, number):
             process.kill()
     assert (process.returncode, announcements()) == (0, [])
     assert "Traceback" not in errors
+
+
+def test_undoing_a_turn_keeps_what_a_tab_saved_during_it(window, desk, call, root, qtbot):
+    page = desk.open("a.gd", b"a\n")
+    service = Remote(root)
+    with ThreadPoolExecutor(1) as pool:
+
+        def ask(request):
+            return desk.result(pool.submit(service.call, request))
+
+        turn = ask(api.BeginTurn("jump", "test", pid=os.getpid())).id
+        (root / "b.gd").write_text("the turn's")
+        desk.type(page, "mine ")
+        desk.save(page)
+        qtbot.waitUntil(lambda: ask(api.Versions("a.gd")).versions[-1].origin == "user")
+        ask(api.EndTurn("test", id=turn))
+    call("undo_turn", turn)
+    assert (root / "a.gd").read_bytes() == b"mine a\n"
+    assert not (root / "b.gd").exists()

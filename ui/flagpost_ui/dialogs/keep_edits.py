@@ -65,7 +65,7 @@ class KeepEdits(QWidget):
         self.box.setToolTip(self.tr("Undo only the turns"))
         about = self.tr(
             "Only the turns are undone. What you did between and after them stays, "
-            "but edits made during a turn count as the turn's."
+            "but edits in other programs during a turn count as the turn's."
         )
         self._about = Label(about, "muted", wrap=True)
         self._about.hide()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QWidget
 
 from flagpost import api
+from flagpost.api import RecordSave
 from flagpost.base.values import Conversation, Message
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client.bridge import Bridge
@@ -16,6 +17,7 @@ from flagpost_ui.host.editor_link import EditorLink
 from flagpost_ui.panel.controllers.dialogs import DialogOpener
 from flagpost_ui.panel.controllers.drafts import Drafts
 from flagpost_ui.panel.controllers.opening import Opening
+from flagpost_ui.panel.controllers.own_saves import OwnSaves
 from flagpost_ui.panel.controllers.playing import Playing
 from flagpost_ui.panel.controllers.refreshing import Refresher
 from flagpost_ui.panel.controllers.restoring import Restoring
@@ -64,6 +66,7 @@ class Panel(QWidget):
         )
         self._opening = Opening(self._bridge, self._view.activities, self)
         self._playing = Playing(self._bridge, self._view.activities, self._view.game, self)
+        self._own_saves = OwnSaves(self._bridge)
         self._dialogs = DialogOpener(self._bridge, self._feed, self)
         self._refresher = Refresher(
             self._bridge,
@@ -100,6 +103,10 @@ class Panel(QWidget):
         """Add a note with a checkpoint. What is typed in the composer becomes its text."""
         if self._view.header.checkpoint.isEnabled():
             self._opening.when_ready(lambda: self._sending.checkpoint(self._feed.conversation))
+
+    def record_save(self, path: str, before: bytes | None, after: bytes) -> None:
+        """Say that the user has saved a file, so that a running turn is not its author."""
+        self._own_saves.report(RecordSave(path, before, after))
 
     def show_preferences(self) -> None:
         self._dialogs.preferences.open()

@@ -205,7 +205,7 @@ class ReviewDialog(QDialog):
             self._files.go_to(self._front)
         if count := len(reviewed.items):
             total = self.tr("1 change.") if count == 1 else self.tr("%Ln changes.", "", count)
-            authors = self.tr("Edits made during a turn count as the turn's.")
+            authors = self.tr("Edits in other programs during a turn count as the turn's.")
             self._summary.setText(f"{total} {authors}")
             self._show_unmatched()
         else:

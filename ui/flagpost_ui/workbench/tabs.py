@@ -14,7 +14,7 @@ from flagpost_ui.widgets import controls
 from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.widgets.text import tooltip
 from flagpost_ui.workbench import files
-from flagpost_ui.workbench.files import ChangedOnDisk, Content, NotSaved, TextFile
+from flagpost_ui.workbench.files import ChangedOnDisk, Content, NotSaved, TextFile, Unshown
 from flagpost_ui.workbench.jobs import Jobs, OffThread
 from flagpost_ui.workbench.pages import Page, TextPage, page_for
 from flagpost_ui.workbench.questions import Button, ask, warn
@@ -29,6 +29,7 @@ class Tabs(QTabWidget):
 
     changed = Signal()  # the tabs, the current one's details, or the hold
     reloaded = Signal()  # Flagpost has changed the project's files
+    saved = Signal(object, object, object)  # a path, and its bytes before (or None) and after
     versions_requested = Signal(object)  # a path
     noticed = Signal(str)  # a sentence for the status bar
 
@@ -186,9 +187,14 @@ class Tabs(QTabWidget):
     async def _write(self, page: Page, *, overwrite: bool) -> None:
         if page in self.pages() and isinstance(page, TextPage) and page.unsaved:
             body = page.edit.body()
+            old: Content | None = page.content
+            if overwrite:
+                old = await OffThread(files.read, self._root, page.path, old)
             saved = await OffThread(
                 files.save, self._root, page.path, page.content, body, overwrite=overwrite
             )
+            if not isinstance(old, Unshown):
+                self.saved.emit(page.path, old.data if old else None, saved.data)
             if page in self.pages():
                 page.set_baseline(saved)
 

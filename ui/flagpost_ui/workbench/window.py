@@ -63,6 +63,7 @@ class Workbench(QMainWindow):
         self.tree.noticed.connect(self._notice)
         self.panel.file_activated.connect(self.arrangement.show_everything)
         self.panel.file_activated.connect(self.tabs.open)
+        self.tabs.saved.connect(self.panel.record_save)
         self.tabs.noticed.connect(self._notice)
         self.tabs.reloaded.connect(self.tree.refresh)
         self.tabs.changed.connect(self._follow_tabs)

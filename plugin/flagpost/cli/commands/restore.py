@@ -31,7 +31,7 @@ from flagpost.workspace.roots import project_path
 @click.option(
     "--keep-my-edits",
     is_flag=True,
-    help="Undo only the turns. Edits made during a turn count as the turn's.",
+    help="Undo only the turns. Edits in other programs during a turn count as the turn's.",
 )
 @click.option(
     "--skip-damaged", is_flag=True, help="Leave alone the files whose stored copy is damaged."

@@ -38,7 +38,7 @@ def list_deleted(request: api.DeletedFiles, project: OpenProject, task: Task) ->
 
 
 def _describe(catalog: Catalog, version: Version) -> api.FileVersion:
-    turn = version.snapshot.turn if version.previous else None
+    turn = version.snapshot.by_turn if version.previous else None
     sql = "select substr(text, 1, ?) from messages where id = ?"
     prompts = catalog.column(sql, _PROMPT_LENGTH + 1, turn) if turn else []
     prompt = prompts[0] if prompts else ""
