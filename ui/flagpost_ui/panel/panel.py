@@ -19,6 +19,7 @@ from flagpost_ui.panel.controllers.drafts import Drafts
 from flagpost_ui.panel.controllers.opening import Opening
 from flagpost_ui.panel.controllers.own_saves import OwnSaves
 from flagpost_ui.panel.controllers.playing import Playing
+from flagpost_ui.panel.controllers.queueing import Queueing
 from flagpost_ui.panel.controllers.refreshing import Refresher
 from flagpost_ui.panel.controllers.restoring import Restoring
 from flagpost_ui.panel.controllers.sending import Sending
@@ -55,8 +56,11 @@ class Panel(QWidget):
         self._feed = Feed(self._bridge, self)
         self._row_actions = RowActions(self._bridge, self)
         self._view = PanelView(root, self._bridge, self._feed, self._row_actions)
-        self._drafts = Drafts(root, self._view.composer, self)
+        self._drafts = Drafts(root, self._view.composer, self._feed, self)
         self._sending = Sending(self._view.activities, self._view.composer, self._view.errors, self)
+        self._queueing = Queueing(
+            self._view.queue, self._view.composer, self._feed, self._sending, self._drafts
+        )
         self._restoring = Restoring(self._bridge, self._view.activities, self)
         self._switching = Switching(
             self._bridge, self._feed, self._view.composer, self._drafts, self
@@ -100,7 +104,7 @@ class Panel(QWidget):
         self._view.suggestions.set_buttons([self._make_suggestion(*pair) for pair in suggestions])
 
     def checkpoint_now(self) -> None:
-        """Add a note with a checkpoint. What is typed in the composer becomes its text."""
+        """Add a note with a checkpoint. What is typed in the composer stays there."""
         if self._view.header.checkpoint.isEnabled():
             self._opening.when_ready(lambda: self._sending.checkpoint(self._feed.conversation))
 
@@ -177,6 +181,7 @@ class Panel(QWidget):
         self._view.composer.stopped.connect(self._stop)
         self._view.composer.paged.connect(self._view.transcript.turn_page)
         self._sending.accepted.connect(self._show_newest)
+        self._sending.recorded.connect(self._drafts.remember_sent)
         self._sending.changed.connect(self._on_work_changed)
         self._row_actions.review.connect(self._dialogs.show_review)
         self._row_actions.review_problem.connect(self._dialogs.show_problem)
@@ -223,6 +228,7 @@ class Panel(QWidget):
         row_actions.rewind.connect(self._rewind)
         row_actions.restore.connect(restoring.restore)
         row_actions.restore_keeping_edits.connect(restoring.restore_keeping_edits)
+        row_actions.retry.connect(restoring.retry)
         row_actions.undo_turn.connect(restoring.undo_turn)
         row_actions.stop_and_restore.connect(restoring.stop_and_restore)
         row_actions.undo.connect(restoring.undo)
@@ -274,6 +280,8 @@ class Panel(QWidget):
         picker.chosen.connect(self._view.composer.show_assistant)
         picker.chosen.connect(self._view.setup_offer.show_chosen)
         picker.listed.connect(self._view.setup_offer.show_assistants)
+        picker.commands_listed.connect(self._view.composer.completion.set_commands)
+        self._view.composer.completion.commands_wanted.connect(picker.ask_commands)
         picker.signed_in.connect(self._view.errors.hide)
         picker.command_wanted.connect(lambda: self._dialogs.preferences.open_at_assistant())
         self._switching.began_elsewhere.connect(self._offer_to_follow)
@@ -305,7 +313,9 @@ class Panel(QWidget):
     def _show_busy(self) -> None:
         turn = isinstance(self._sending.request, api.Send) or bool(self._feed.running)
         busy = turn or self.busy
-        self._view.composer.show_state(busy=busy, turn=turn)
+        can_queue = isinstance(self._sending.request, api.Send) and not self._sending.waiting
+        self._view.composer.show_state(busy=busy, turn=turn, can_queue=can_queue)
+        self._view.queue.setEnabled(not self._restoring.running)
         self._view.header.show_busy(busy)
         self._switching.allowed = not self._sending.waiting and not self._restoring.running
         self._view.header.allow_switching(self._switching.allowed)
@@ -379,5 +389,9 @@ class Panel(QWidget):
         self._restoring.start(api.Restore(snapshot, "files", conversation=conversation), label)
 
     def _on_restored(self, restored: api.Restored) -> None:
-        self._drafts.return_prompt(restored)
+        message = self._restoring.message
+        if self._restoring.retrying:
+            self._queueing.add(self._drafts.of_message(message, restored.text))
+        else:
+            self._drafts.return_prompt(restored, message)
         self._show_newest(None)

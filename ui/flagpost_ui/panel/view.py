@@ -15,6 +15,7 @@ from flagpost_ui.panel.banners.setup_offer import SetupOffer
 from flagpost_ui.panel.banners.size_notice import SizeNotice
 from flagpost_ui.panel.composer.composer import Composer
 from flagpost_ui.panel.composer.picker import AssistantPicker
+from flagpost_ui.panel.composer.queue import QueueView
 from flagpost_ui.panel.header import Header
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.feed import Feed
@@ -42,7 +43,8 @@ class PanelView:
         self.conflicts = ConflictBanner(self.activities)
         self.errors = Banner(QCoreApplication.translate("Panel", "Error"), "danger")
         self.suggestions = ButtonFlow()
-        self.composer = Composer(bridge, root)
+        self.queue = QueueView()
+        self.composer = Composer(bridge, feed, root)
         self.picker = AssistantPicker(bridge, self.activities)
 
     def lay_out(self, panel: QWidget) -> None:
@@ -63,6 +65,7 @@ class PanelView:
             self.load_check,
             self.activities,
             self.suggestions,
+            self.queue,
             self.composer,
             self.picker,
         ):

@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -172,6 +174,9 @@ def test_unsent_text_comes_back_once_after_a_restart(open_panel):
     panel.shutdown()
     for _ in range(2):
         panel = open_panel()
-        assert composer(panel).toPlainText() == 'cave draft\n\na "boss", 世界\n[draft]'
+        until(partial(rows, panel))
+        assert composer(panel).toPlainText() == 'a "boss", 世界\n[draft]'
     composer(panel).clear()
-    assert composer(open_panel()).toPlainText() == ""
+    panel = open_panel()
+    until(lambda: rows(panel))
+    assert composer(panel).toPlainText() == ""

@@ -87,11 +87,13 @@ def test_shift_enter_is_a_new_line_and_a_plain_prompt_is_kept_as_a_note(panel):
     until(lambda: composer(panel).toPlainText() == "")
 
 
-def test_checkpoint_now_takes_the_typed_note_and_its_flag_follows_the_disk(panel, root):
+def test_checkpoint_now_keeps_the_draft_and_its_flag_follows_the_disk(panel, root):
     composer(panel).setPlainText("Before the boss")
     click(panel, "Checkpoint now")
     (row,) = until(lambda: rows(panel))
-    assert row.message.text == "Before the boss"
+    assert row.message.text == "" and composer(panel).toPlainText() == "Before the boss"
+    note = send(panel, "/note Lights work")
+    assert note.message.text == "Lights work" and "Note" in texts(note).splitlines()
     wait_for_flag(row, "unchanged")
     assert not row.flag.isEnabled() and "Nothing to restore" in row.flag.toolTip()
     (root / "player.gd").write_text("speed = 1\n")

@@ -25,6 +25,7 @@ class AssistantPicker(QWidget):
 
     chosen = Signal(str)  # its title; empty for none
     listed = Signal(object)  # list[AssistantInfo]
+    commands_listed = Signal(object)  # list[SlashCommand]
     command_wanted = Signal()
     signed_in = Signal()
     failed = Signal(object)  # what the user asked for
@@ -59,6 +60,12 @@ class AssistantPicker(QWidget):
     def refresh(self) -> None:
         self._bridge.ask("assistants", api.Assistants(), self._show, self.refresh_failed.emit)
 
+    def ask_commands(self) -> None:
+        """Start the assistant, if it has not yet said what it offers."""
+        state = self._state
+        if state.chosen and not (state.commands or state.options or self._starting):
+            self._start()
+
     def show_preferences(self, preferences: api.PreferenceValues) -> None:
         self._overridden = _NAME in preferences.overrides
         self._command = str(preferences.values["assistant.command"]).strip()
@@ -78,6 +85,7 @@ class AssistantPicker(QWidget):
         self._fill_modes()
         self.chosen.emit(self._title())
         self.listed.emit(state.assistants)
+        self.commands_listed.emit(state.commands)
 
     def _title(self) -> str:
         state = self._state

@@ -26,6 +26,8 @@ class Restoring(QObject):
     def __init__(self, bridge: Bridge, activities: Activities, panel: QWidget) -> None:
         super().__init__(panel)
         self.running = False  # not while the confirmation waits for the user
+        self.message = ""  # the ID that the latest restore went back to; empty for an undo
+        self.retrying = False  # whether that message is to be sent again
         self._always_ask = False
         self._bridge, self._activities, self._panel = bridge, activities, panel
 
@@ -38,11 +40,19 @@ class Restoring(QObject):
         """
         if not self.running:
             self._always_ask = ask
+            self.message = "" if isinstance(request, UndoRestore) else request.id
+            self.retrying = False
             self.began.emit()
             self._run(replace(request, dry_run=True), quote)
 
     def restore(self, message: Message, mode: Mode) -> None:
         self.start(Restore(message.id, mode), message.text)
+
+    def retry(self, message: Message) -> None:
+        """Restore to before a message, in order to send it again."""
+        if not self.running:
+            self.restore(message, "both")
+            self.retrying = True
 
     def offer(self, message: Message) -> None:
         """Ask whether to restore to a message, in place of a confirmation that is waiting."""

@@ -1,6 +1,9 @@
 """Sending a prompt or a note, from the composer to the end of its turn."""
 
+import re
 import threading
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +13,10 @@ from flagpost.errors import Cancelled, FlagpostError, NotSent
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.panel.banners.banner import Banner
 from flagpost_ui.panel.composer.composer import Composer
+from flagpost_ui.panel.transcript.feed import NEW
+from flagpost_ui.saved_drafts import Draft
+
+_NOTE = re.compile(r"/note(?:\s+|$)", re.IGNORECASE)
 
 
 class Sending(QObject):
@@ -19,7 +26,9 @@ class Sending(QObject):
     """
 
     changed = Signal()  # `request` has
-    accepted = Signal(str)  # into this conversation
+    accepted = Signal(str)  # into this conversation, which should show it
+    recorded = Signal(str, object)  # a message's ID, and the paths that were attached to it
+    ended = Signal(bool)  # whether it finished, and was neither stopped nor failed
 
     def __init__(
         self, activities: Activities, composer: Composer, errors: Banner, parent: QObject
@@ -28,30 +37,54 @@ class Sending(QObject):
         self.request: Send | Checkpoint | None = None
         self._activities, self._composer, self._errors = activities, composer, errors
         self._cancel = threading.Event()
-        self._typed = ""
+        self._on_accepted: Callable[[str], None] = self.accepted.emit
+        self._again: Callable[..., None] = self.send
         self.waiting = False  # the message is not yet in the conversation
 
     def send(self, conversation: str | None, prompt: str = "", *, anyway: bool = False) -> None:
         """Send `prompt`, or else what is typed."""
-        typed = "" if prompt else self._composer.text()
-        if text := prompt or typed.strip():
-            attachments = self._composer.attachments
-            goes_along = attachments.supported and not prompt and not text.startswith("!")
-            files = list(attachments.paths) if goes_along else []
-            self._start(Send(text, conversation, anyway, attachments=files, attended=True), typed)
+        typed = Draft() if prompt else self._composer.sendable()
+        if text := prompt or typed.text.strip():
+            request = _make_request(text, typed, conversation, anyway)
+            if isinstance(request, Checkpoint):
+                typed = Draft(typed.text)
+
+            def on_accepted(into: str) -> None:
+                self._composer.remove_sent(typed)
+                self.accepted.emit(into)
+
+            self._start(request, on_accepted, partial(self.send, conversation, prompt))
+
+    def send_queued(
+        self, draft: Draft, on_accepted: Callable[[str], None], *, anyway: bool = False
+    ) -> None:
+        """Send a prompt that is not in the composer. The conversation is not scrolled to it."""
+
+        def accept(into: str) -> None:
+            on_accepted(into)
+            if draft.conversation == NEW:
+                self.accepted.emit(into)
+
+        request = _make_request(draft.text.strip(), draft, draft.conversation or None, anyway)
+        self._start(request, accept, partial(self.send_queued, draft, on_accepted))
 
     def checkpoint(self, conversation: str | None) -> None:
-        typed = self._composer.text()
-        self._start(Checkpoint(typed.strip(), conversation), typed)
+        again = partial(self.checkpoint, conversation)
+        self._start(Checkpoint("", conversation), self.accepted.emit, again)
 
     def stop(self) -> None:
         self._cancel.set()
 
-    def _start(self, request: Send | Checkpoint, typed: str) -> None:
+    def _start(
+        self,
+        request: Send | Checkpoint,
+        on_accepted: Callable[[str], None],
+        again: Callable[..., None],
+    ) -> None:
         if self.request:
             return
         self.request = request
-        self._typed = typed
+        self._on_accepted, self._again = on_accepted, again
         self.waiting = True
         self._errors.hide()
         self._cancel = self._activities.run(
@@ -61,20 +94,20 @@ class Sending(QObject):
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, TurnStarted):
-            self._accept(event.conversation)
+            self._accept(event.id, event.conversation)
 
-    def _accept(self, conversation: str) -> None:
-        self._composer.remove_sent(self._typed)
-        if isinstance(self.request, Send):
-            self._composer.attachments.remove(self.request.attachments)
-        self._typed = ""
+    def _accept(self, message: str, conversation: str) -> None:
         self.waiting = False
-        self.accepted.emit(conversation)
+        self._on_accepted(conversation)
+        if isinstance(self.request, Send):
+            self.recorded.emit(message, self.request.attachments)
+        self.changed.emit()
 
     def _on_sent(self, sent: Sent) -> None:
         if self.waiting:
-            self._accept(sent.conversation)
+            self._accept(sent.id, sent.conversation)
         self.request = None
+        self.ended.emit(sent.outcome in (None, "finished"))
         self.changed.emit()
 
     def _on_error(self, error: FlagpostError) -> None:
@@ -82,16 +115,24 @@ class Sending(QObject):
         self.request = None
         self.waiting = False
         if isinstance(error, NotSent) and isinstance(request, Send):
-            conversation = request.conversation
-            prompt = "" if self._typed else request.text
+            again = self._again
             self._errors.say(
                 str(error),
                 [
-                    (self.tr("Retry"), lambda: self.send(conversation, prompt)),
-                    (self.tr("Send anyway"), lambda: self.send(conversation, prompt, anyway=True)),
+                    (self.tr("Retry"), again),
+                    (self.tr("Send anyway"), partial(again, anyway=True)),
                     (self.tr("Cancel"), self._composer.setFocus),
                 ],
             )
         elif not isinstance(error, Cancelled):
             self._errors.say(str(error))
+        self.ended.emit(False)
         self.changed.emit()
+
+
+def _make_request(
+    text: str, draft: Draft, conversation: str | None, anyway: bool
+) -> Send | Checkpoint:
+    if note := _NOTE.match(text):
+        return Checkpoint(text[note.end() :], conversation)
+    return Send(text, conversation, anyway, attachments=list(draft.attachments), attended=True)

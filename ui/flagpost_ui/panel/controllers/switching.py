@@ -59,7 +59,7 @@ class Switching(QObject):
             self.refresh()
 
     def fork(self, message: Message) -> None:
-        self._bridge.call(Fork(message.id), self._on_forked, self.failed.emit)
+        self._bridge.call(Fork(message.id), partial(self._on_forked, message), self.failed.emit)
 
     def refresh(self) -> None:
         self._bridge.ask(
@@ -68,15 +68,15 @@ class Switching(QObject):
 
     def _show(self, conversation: str) -> None:
         self._opening = False
-        self._drafts.switch(self._feed.conversation or NEW, conversation)
+        self._drafts.switch(conversation)
         self.switched.emit()
         self._feed.show(conversation)
         self.refresh()
 
-    def _on_forked(self, fork: Forked) -> None:
+    def _on_forked(self, message: Message, fork: Forked) -> None:
         self._picked = True
         self._show(fork.conversation)
-        self._composer.append_text(fork.text)
+        self._composer.add_draft(self._drafts.of_message(message.id, fork.text))
         self.forked.emit()
 
     def _on_loaded(self) -> None:
@@ -89,6 +89,8 @@ class Switching(QObject):
         shown = self._feed.conversation or NEW
         before = self._known.get(shown)
         prompted = [each for each in listing.conversations if self._was_prompted(each)]
+        if not self._listed_once:
+            self._drafts.rescue_orphans({each.id for each in listing.conversations})
         self._listed_once = True
         self._known = {each.id: each for each in listing.conversations}
         if before and (now := self._known.get(shown)) and now.messages > before.messages:

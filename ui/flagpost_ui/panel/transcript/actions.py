@@ -19,6 +19,7 @@ class RowActions(QObject):
 
     restore = Signal(object, str)  # the Message and the Mode
     restore_keeping_edits = Signal(object)  # the Message
+    retry = Signal(object)  # the Message
     undo_turn = Signal(object)  # the Message
     undo = Signal(object)  # the marker's Message
     rewind = Signal(object)  # the Message

@@ -124,15 +124,18 @@ class MessageRow(Row):
         self._text = text
         padded = QVBoxLayout()
         padded.setContentsMargins(0, 6, 6, 3)
-        if is_job:
-            origin = Label(self.tr("Background job"), "muted")
+        is_note = self.message.kind == "note"
+        if is_note and not self.message.text:
+            text.setFont(theme.scaled(self.font(), 0.85, bold=True))
+        elif is_job or is_note:
+            origin = Label(self.tr("Background job") if is_job else self.tr("Note"), "muted")
             origin.setFont(theme.scaled(self.font(), 0.85, bold=True))
             padded.setSpacing(0)
             padded.addWidget(origin)
         padded.addWidget(text)
         time = self._time_label()
         time.setFixedHeight(self._more.sizeHint().height())
-        card = Card(fill=0, edge=0.2) if is_job else Card(fill=0.07)
+        card = Card(fill=0, edge=0.2) if is_job or is_note else Card(fill=0.07)
         layout = QHBoxLayout(card)
         layout.setContentsMargins(9, 2, 2, 2)
         layout.setSpacing(2)
@@ -180,6 +183,8 @@ class MessageRow(Row):
             play.setToolTip(self.tr("Run the game as it was before this message, in a copy"))
             menu.addSeparator()
         if not self.message.archived:
+            if self.message.kind != "note" and not self.message.text.startswith(BACKGROUND_JOB):
+                self._add_resend(menu)
             self._add_restore(menu, self.tr("Restore files and conversation"), "both")
             self._add_restore(menu, self.tr("Restore files only"), "files")
             self._add_restore(menu, self.tr("Restore conversation only"), "conversation")
@@ -219,6 +224,19 @@ class MessageRow(Row):
             action.setEnabled(False)
             action.setToolTip(self.tr("Wait for the running turn or restore to end"))
         return action
+
+    def _add_resend(self, menu: QMenu) -> None:
+        retry = self._add_unless_busy(menu, self.tr("Retry"), self._row_actions.retry)
+        edit = menu.addAction(self.tr("Edit and resend"), lambda: self._restore("both"))
+        if self._busy or self.flag.state not in (Flag.AVAILABLE, Flag.UNCHANGED):
+            reason = retry.toolTip() if self._busy else self.flag.toolTip()
+            for action in (retry, edit):
+                action.setEnabled(False)
+                action.setToolTip(reason)
+        else:
+            retry.setToolTip(self.tr("Restore to before this message, and send it again"))
+            edit.setToolTip(self.tr("Restore to before this message, and put it in the box"))
+        menu.addSeparator()
 
     def _add_undo_turn(self, menu: QMenu) -> None:
         title = self.tr("Undo only this turn…")
