@@ -44,7 +44,7 @@ class PanelView:
         self.errors = Banner(QCoreApplication.translate("Panel", "Error"), "danger")
         self.suggestions = ButtonFlow()
         self.queue = QueueView()
-        self.composer = Composer(bridge, feed, root)
+        self.composer = Composer(bridge, root)
         self.picker = AssistantPicker(bridge, self.activities)
 
     def lay_out(self, panel: QWidget) -> None:

@@ -1,5 +1,6 @@
 """Where the user writes."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QDeadlineTimer, QEvent, QMimeData, QObject, Qt, Signal
@@ -11,13 +12,13 @@ from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.panel.composer.attachments import Attachments, is_attachable
 from flagpost_ui.panel.composer.completion import Completion
 from flagpost_ui.panel.composer.recall import Recall
-from flagpost_ui.panel.transcript.feed import Feed
 from flagpost_ui.saved_drafts import Draft
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import ENTER_KEYS, Button, paint_box
 from flagpost_ui.widgets.labels import GrowingText, Label
 from flagpost_ui.widgets.text import tooltip
 
+NOTE = re.compile(r"/note(?:\s+|$)", re.IGNORECASE)
 _REWIND = "/rewind"
 _SECOND_ESCAPE_MILLISECONDS = 1000
 _TYPING_MILLISECONDS = 15_000
@@ -59,7 +60,7 @@ class Composer(QWidget):
     rewind_requested = Signal()
     paged = Signal(int)  # -1 for Page Up, 1 for Page Down
 
-    def __init__(self, bridge: Bridge, feed: Feed, root: Path) -> None:
+    def __init__(self, bridge: Bridge, root: Path) -> None:
         super().__init__()
         self._busy = self._turn = self._can_queue = False
         self._second_escape = QDeadlineTimer(0)
@@ -76,7 +77,8 @@ class Composer(QWidget):
         self.attachments.changed.connect(self.edited)
         self.attachments.refused.connect(self._edit.refuse)
         self._edit.attachable_pasted.connect(self.attachments.take)
-        Recall(bridge, feed, self._edit).recalled.connect(self._show_text)
+        self.recall = Recall(bridge, self._edit)
+        self.recall.recalled.connect(self._show_text)
         self.completion = Completion(bridge, self._edit)  # last, so that it sees keys first
         self.completion.picked.connect(lambda path: self.attachments.add([str(root / path)]))
         self.setFocusProxy(self._edit)
@@ -115,7 +117,8 @@ class Composer(QWidget):
 
     def sendable(self) -> Draft:
         """Return the draft, without its attachments unless an assistant would get it."""
-        is_prompt = self.attachments.supported and not self.text().lstrip().startswith("!")
+        text = self.text().lstrip()
+        is_prompt = self.attachments.supported and not (text.startswith("!") or NOTE.match(text))
         return self.draft() if is_prompt else Draft(self.text())
 
     def show_assistant(self, title: str) -> None:

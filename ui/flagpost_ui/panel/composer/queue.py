@@ -60,14 +60,14 @@ class QueueView(QWidget):
         else:
             state = Label(self.tr("Queued"), "muted")
             state.setToolTip(self.tr("It is sent, with its own checkpoint, when the turn finishes"))
-        state.setFont(theme.scaled(self.font(), 0.85, bold=True))
+        state.setFont(theme.scaled(self.font(), 0.92, bold=True))
         text = Label(" ".join(draft.text[:200].split()))
-        text.setFont(theme.small(self.font()))
+        text.setFont(theme.scaled(self.font(), 0.92))
         text.setToolTip(tooltip("\n".join([draft.text[:1000], *map(printable, draft.attachments)])))
         row = Card(edge=0.2)
         layout = QHBoxLayout(row)
         layout.setContentsMargins(9, 2, 2, 2)
-        layout.setSpacing(4)
+        layout.setSpacing(6)
         layout.addWidget(state)
         layout.addWidget(text, 1)
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QPlainTextEdit
 from flagpost.api import Log, Page
 from flagpost.base.values import BACKGROUND_JOB, USER_KINDS
 from flagpost_ui.client.bridge import Bridge
-from flagpost_ui.panel.transcript.feed import NEW, Feed
 
 _MOST_MESSAGES = 100
 
@@ -17,9 +16,10 @@ class Recall(QObject):
 
     recalled = Signal(str)
 
-    def __init__(self, bridge: Bridge, feed: Feed, edit: QPlainTextEdit) -> None:
+    def __init__(self, bridge: Bridge, edit: QPlainTextEdit) -> None:
         super().__init__(edit)
-        self._bridge, self._feed, self._edit = bridge, feed, edit
+        self.conversation: str | None = None  # None is the latest
+        self._bridge, self._edit = bridge, edit
         self._texts = [""]  # the empty box, then the newest first
         self._place = 0
         edit.installEventFilter(self)
@@ -33,8 +33,7 @@ class Recall(QObject):
             return False
         text = self._edit.toPlainText()
         if not text and step == 1:
-            conversation = None if self._feed.conversation == NEW else self._feed.conversation
-            request = Log(conversation, limit=_MOST_MESSAGES)
+            request = Log(self.conversation, limit=_MOST_MESSAGES)
             # The panel already reports a conversation that cannot be read.
             self._bridge.ask("recall", request, self._begin, lambda _: None)
             return True

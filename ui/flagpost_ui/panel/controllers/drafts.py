@@ -41,8 +41,7 @@ class Drafts(QObject):
         if self._shown:
             self._hidden.append(self._typed())
             self._composer.show_draft(Draft())
-        self._shown = conversation
-        self._bring_out(conversation)
+        self._enter(conversation)
 
     def rescue(self, deleted: str) -> None:
         """Add a deleted conversation's draft to what is typed."""
@@ -88,8 +87,12 @@ class Drafts(QObject):
     def _follow_feed(self) -> None:
         """Give what is typed to the conversation that has just been found, or begun."""
         if (conversation := self._feed.conversation) and conversation != self._shown:
-            self._shown = conversation
-            self._bring_out(conversation)
+            self._enter(conversation)
+
+    def _enter(self, conversation: str) -> None:
+        self._shown = conversation
+        self._composer.recall.conversation = None if conversation == NEW else conversation
+        self._bring_out(conversation)
 
     def _bring_out(self, conversation: str) -> None:
         found = [each for each in self._hidden if each and each.conversation == conversation]

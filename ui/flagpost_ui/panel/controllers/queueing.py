@@ -46,6 +46,7 @@ class Queueing(QObject):
 
     def _release(self, prompt: Queued) -> None:
         prompt.held = False
+        self._composer.setFocus()
         self._send_next()
 
     def _edit(self, prompt: Queued) -> None:

@@ -1,6 +1,5 @@
 """Sending a prompt or a note, from the composer to the end of its turn."""
 
-import re
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -12,11 +11,9 @@ from flagpost.base.values import Event
 from flagpost.errors import Cancelled, FlagpostError, NotSent
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.panel.banners.banner import Banner
-from flagpost_ui.panel.composer.composer import Composer
+from flagpost_ui.panel.composer.composer import NOTE, Composer
 from flagpost_ui.panel.transcript.feed import NEW
 from flagpost_ui.saved_drafts import Draft
-
-_NOTE = re.compile(r"/note(?:\s+|$)", re.IGNORECASE)
 
 
 class Sending(QObject):
@@ -46,8 +43,6 @@ class Sending(QObject):
         typed = Draft() if prompt else self._composer.sendable()
         if text := prompt or typed.text.strip():
             request = _make_request(text, typed, conversation, anyway)
-            if isinstance(request, Checkpoint):
-                typed = Draft(typed.text)
 
             def on_accepted(into: str) -> None:
                 self._composer.remove_sent(typed)
@@ -133,6 +128,6 @@ class Sending(QObject):
 def _make_request(
     text: str, draft: Draft, conversation: str | None, anyway: bool
 ) -> Send | Checkpoint:
-    if note := _NOTE.match(text):
+    if note := NOTE.match(text):
         return Checkpoint(text[note.end() :], conversation)
     return Send(text, conversation, anyway, attachments=list(draft.attachments), attended=True)
