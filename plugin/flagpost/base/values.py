@@ -221,6 +221,7 @@ class Message(Struct, frozen=True, kw_only=True):
     marker: Marker | None
     pinned: bool = False
     earlier_versions: list[EarlierVersion] = []  # for some of the mentions
+    seconds: float | None = None  # how long its turn took, if that is known
 
 
 class Conversation(Struct, frozen=True, kw_only=True):

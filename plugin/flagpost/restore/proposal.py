@@ -38,6 +38,7 @@ class Proposal:
     damaged: Sequence[ProjectPath] = ()  # left alone, as the store has lost what they need
     dangling: Sequence[tuple[ProjectPath, ProjectPath]] = ()  # a file, and a gone one that it needs
     mixes_versions: bool = False  # some files are meant to stay newer than the source has them
+    kept: Sequence[ProjectPath] = ()  # the files in which Keep my edits leaves the user's edits
 
 
 class Target(Protocol):

@@ -23,7 +23,7 @@ from flagpost.runtime import editor_sync, engines, journal, lapses, receipts
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
 from flagpost.store.packs import digest_of
-from flagpost.timeline import messages, overwrites
+from flagpost.timeline import edit_mentions, messages, overwrites
 from flagpost.workspace.apply import ChangedSinceScan
 from flagpost.workspace.plan import Plan
 
@@ -150,6 +150,8 @@ def _attempt(
     )
     with journal.applying(writer, entry) as notes:
         marker = _record(job, plan, OwnEdits(outcome.edited, outcome.maybe_edited), safety, writer)
+        if marker:
+            edit_mentions.note_kept(writer.catalog, marker, proposal.kept)
         done = replace(outcome, done=True, safety=safety)
         receipts.write(writer.catalog, writer.task.ticket, done, marker)
 

@@ -89,7 +89,13 @@ class KeepMyEdits:
         by_turn = functools.partial(uncovered.was_uncovered_by_turn, present, self.source)
         wanted = uncovered.bring_back(Plan(wanted.steps, whole.left_alone), present, then, by_turn)
         wanted = uncovered.name_lost_work(wanted, present, self.source, then)
-        return _merge_proposal(wanted, replayed, self, present)
+        kept = [
+            step.path
+            for step in plan(then, replayed.view).steps
+            if (step.places or step.displaces)
+            and any(edit.by == "user" for edit in edits.get(step.path, ()))
+        ]
+        return dataclasses.replace(_merge_proposal(wanted, replayed, self, present), kept=kept)
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,7 @@ if TYPE_CHECKING:
 
 _POLL = 0.05
 _ANY_ARCHIVED = "where conversation = ? and position > ? and archived_by is not null limit 1"
-_FROM_FORK = (
-    "goes on from a fork of its session, made at this point. It knows nothing of later turns."
-)
+_FROM_FORK = "remembers the conversation up to this point, and knows nothing of later turns."
 _FROM_RECAP = (
     "began a new session, with a recap of the kept turns. It has not seen their tool results."
 )

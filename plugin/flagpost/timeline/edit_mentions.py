@@ -8,6 +8,7 @@ from flagpost.timeline import messages
 
 # A mention is stored as a sentence, so its opening is what marks it.
 _RESTORE, _UNDO = "This restore took ", "Undo replaced "
+_KEPT = "Only the turns were undone. "
 
 
 def note_restore(
@@ -19,12 +20,18 @@ def note_restore(
         messages.mention(catalog, marker, [f"{_RESTORE}{_files(certain, possible)}. {way_out}"])
 
 
+def note_kept(catalog: Catalog, marker: str, kept: Sequence[ProjectPath]) -> None:
+    """Say on a marker which files Keep my edits left different from the checkpoint, if any."""
+    if kept:
+        messages.mention(catalog, marker, [f"{_KEPT}Your edits were kept in {name_list(kept)}."])
+
+
 def note_undo(
     catalog: Catalog, marker: str, certain: Sequence[ProjectPath], possible: Sequence[ProjectPath]
 ) -> None:
     """Replace that mention, as those edits are back, with one of the edits that Undo took."""
     if row := messages.get(catalog, marker):
-        mentions = [each for each in row.decode_mentions() if not each.startswith(_RESTORE)]
+        mentions = [m for m in row.decode_mentions() if not m.startswith((_RESTORE, _KEPT))]
         if certain or possible:
             mentions.insert(0, f"{_UNDO}{_files(certain, possible)}. History keeps those edits.")
         messages.set_mentions(catalog, marker, mentions)
@@ -32,7 +39,7 @@ def note_undo(
 
 def is_about_edits(mention: str) -> bool:
     """Return whether a marker's mention is one of these."""
-    return mention.startswith((_RESTORE, _UNDO))
+    return mention.startswith((_RESTORE, _UNDO, _KEPT))
 
 
 def _files(certain: Sequence[ProjectPath], possible: Sequence[ProjectPath]) -> str:

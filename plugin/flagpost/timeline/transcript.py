@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flagpost.base.values import Counts, Flag, Message
 from flagpost.store.catalog import Catalog
-from flagpost.timeline import archive, messages, overwrites, search, terminals
+from flagpost.timeline import archive, messages, overwrites, search, snapshots, terminals
 from flagpost.timeline.messages import Row
 
 # A row shows this many of its changed files. The counts cover the rest.
@@ -79,4 +79,14 @@ def message(catalog: Catalog, row: Row, flag: Flag | None = None) -> Message:
         marker=archive.marker(catalog, row) if row.kind == "restore" else None,
         pinned=bool(catalog.value("select pinned from snapshots where id = ?", row.checkpoint)),
         earlier_versions=overwrites.earlier_versions(catalog, mentions),
+        seconds=_seconds(catalog, row),
     )
+
+
+def _seconds(catalog: Catalog, row: Row) -> float | None:
+    """Return how long a turn took, unless its end went unseen or its result has expired."""
+    result = snapshots.get(catalog, row.result) if row.result else None
+    if result and result.late:  # what editors saved at the end may follow a result that was on time
+        clause = "where turn = ? and kind = 'result' and not late order by position desc limit 1"
+        result = next(iter(snapshots.select(catalog, clause, row.id)), None)
+    return max(0.0, result.created - row.created) if result else None

@@ -79,3 +79,11 @@ def test_save_follows_a_file_that_the_turn_then_moves(game, running):
     game.call(api.UndoTurn(running, paths=["b.gd"]))
     assert read(game, SCRIPT) == with_changed(4)
     assert not (game.root / "b.gd").exists()
+
+
+def test_marker_names_the_kept_edits_until_it_is_undone(game, shared):
+    game.call(api.Restore(shared, keep_my_edits=True))
+    (mention,) = game.log()[-1].mentions
+    assert "Your edits were kept in notes.txt" in mention and SCRIPT in mention
+    game.call(api.UndoRestore())
+    assert not game.log()[-1].mentions

@@ -92,7 +92,7 @@ def test_clean_up_now_names_the_conversations_that_would_go(panel):
     opened = preferences(panel)
     opened.findChild(CleanupSection)._ask(Cleaned(0, 0, 0, conversations=2))
     question = texts(dialog(opened))
-    assert "with their messages: 2" in question and "messages stay" not in question
+    assert "with their messages: 2" in question and "your messages" not in question
 
 
 def test_a_broken_file_is_named_and_cannot_be_saved_over(panel):

@@ -194,7 +194,7 @@ def test_confirmation_has_thumbnails_a_review_and_keeps_edits(root, service, ope
 
     ui.click(confirmation, "Keep my edits")
     assert rows_of(shown(confirmation, "Conflicts")) == [
-        ("clash", "The file as it is now", "The file as it was")
+        ("clash", "As now, turns' changes too", "The file as it was")
     ]
     assert not ui.named(confirmation, "Restore", QAbstractButton)[0].isEnabled()
     assert "during a turn count as the turn's" in ui.texts(confirmation)

@@ -64,7 +64,7 @@ class BisectDialog(QDialog):
             forms.push_button(self.tr("&Broken"), partial(self._answer, "bad")),
             forms.push_button(self.tr("S&kip"), partial(self._answer, "skip")),
         ]
-        self._verdicts[-1].setToolTip(self.tr("For when another fault keeps you from telling"))
+        self._verdicts[-1].setToolTip(self.tr("Skip this step if another fault gets in the way"))
         self._lay_out()
 
     def _lay_out(self) -> None:

@@ -47,7 +47,7 @@ class CleanupSection(QWidget):
         if not (plan.checkpoints or plan.safety_snapshots or plan.conversations or plan.freed):
             self._outcome.say(self.tr("There is nothing to clean up."))
         elif self.isVisible():
-            question = self.tr("Remove this history for good?")
+            question = self.tr("Remove what has expired, for good?")
             verb = self.tr("Remove")
             forms.confirm(
                 self, question, self._describe_losses(plan), verb, lambda: self._run(self._request)
@@ -65,9 +65,9 @@ class CleanupSection(QWidget):
     def _describe_losses(self, plan: Cleaned) -> str:
         lines = self.count_lines(plan)
         lines.append(self.tr("Space freed: about {0}").format(data_size(plan.freed)))
-        stays = self.tr("Your project's files and your messages stay.")
+        stays = self.tr("Your project's files, your messages and all other checkpoints stay.")
         if plan.conversations:
-            stays = self.tr("Your project's files stay.")
+            stays = self.tr("Your project's files and the rest of its history stay.")
         return "\n".join([*lines, "", stays])
 
     def _on_cleaned(self, cleaned: Cleaned) -> None:

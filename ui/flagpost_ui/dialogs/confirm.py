@@ -255,7 +255,7 @@ class ConfirmDialog(QDialog):
             one = self.tr("1 of these files holds your own edits.")
             sentences.append(one if certain == 1 else many)
         if possible:
-            more = self.tr("%Ln more may.", "", possible)
+            more = self.tr("%Ln more may hold some.", "", possible)
             only = self.tr("%Ln of these files may hold your own edits.", "", possible)
             sentences.append(more if certain else only)
         if not (self._keep.isHidden() or self._keep.box.isChecked()):

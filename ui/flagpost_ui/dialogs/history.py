@@ -130,7 +130,7 @@ class HistoryDialog(QDialog):
         exports = self.tr("Write a copy into a new or empty folder")
         forms.enable_unless(self._export, none or damaged or exporting, exports)
         pinned = snapshot is not None and snapshot.kind == "pinned"
-        pins = self.tr("Let retention remove it") if pinned else self.tr("Keep it for good")
+        pins = self.tr("Let it expire as usual") if pinned else self.tr("Keep it for good")
         forms.enable_unless(self._pin, none, pins)
         self._pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
         self._pin.setAccessibleName(forms.accessible_name(self._pin.text()))
@@ -174,7 +174,7 @@ class HistoryDialog(QDialog):
         if not (snapshot := self._current()):
             return
         request = api.Pin(snapshot.id, snapshot.kind != "pinned")
-        unpinned = self.tr("Unpinned. Retention may now remove it.")
+        unpinned = self.tr("Unpinned. It can now expire.")
 
         def done(_answer: api.Done) -> None:
             self._outcome.say("" if request.pinned else unpinned)

@@ -15,7 +15,7 @@ def side_words() -> dict[Side, SideWords]:
         "mine": SideWords(
             QCoreApplication.translate("KeepEdits", "Mine"),
             QCoreApplication.translate("KeepEdits", "All &mine"),
-            QCoreApplication.translate("KeepEdits", "The file as it is now"),
+            QCoreApplication.translate("KeepEdits", "As now, turns' changes too"),
         ),
         "checkpoint": SideWords(
             QCoreApplication.translate("KeepEdits", "The checkpoint's"),

@@ -148,7 +148,12 @@ class PreferencesDialog(QDialog):
             grid, "retention.days", settings.days(title, self.tr("Number of days")), title
         )
         most = settings.count(self.tr("Most checkpoints in a conversation"), self.tr("No limit"))
-        self._add_row(grid, "retention.max_checkpoints", most, self.tr("&Most in a conversation"))
+        self._add_row(
+            grid,
+            "retention.max_checkpoints",
+            most,
+            self.tr("Checkpoints to keep per co&nversation"),
+        )
         title = self.tr("Tell me when &history exceeds")
         self._add_row(grid, "retention.warn_gb", settings.gigabytes(title, self.tr("Never")), title)
         kept = self.tr(
@@ -185,7 +190,7 @@ class PreferencesDialog(QDialog):
         grid.addWidget(forms.label_for(days.widget, title), 2, 0)
         grid.addWidget(days.widget, 2, 1)
         exceptions = self.tr(
-            "Days count from a conversation's last message. It is kept all the same if it:\n"
+            "Days count from a conversation's last message. It is still kept if it:\n"
             "  •  is busy\n"
             "  •  was written to in the last hour\n"
             "  •  has a recent fork\n\n"
@@ -240,5 +245,7 @@ class PreferencesDialog(QDialog):
             "",
             self.tr("Pinned checkpoints and your projects' files stay."),
         ]
-        question = self.tr("With these limits, cleanup will remove history for good. Save them?")
+        question = self.tr(
+            "With these limits, cleanup will remove the following for good. Save them?"
+        )
         forms.confirm(self, question, "\n".join(details), self.tr("Save limits"), save)

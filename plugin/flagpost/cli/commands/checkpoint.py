@@ -10,7 +10,7 @@ from flagpost.cli.invocation import Exit, Invocation, shared_options
 
 @click.command("checkpoint")
 @click.option("-m", "--message", "text", metavar="TEXT", default="", help="The note's text.")
-@click.option("--pin", is_flag=True, help="Keep it in History, whatever retention says.")
+@click.option("--pin", is_flag=True, help="Keep it in History, so that it never expires.")
 @shared_options(conversation=True)
 @click.pass_obj
 def command(invocation: Invocation, text: str, pin: bool) -> Exit:

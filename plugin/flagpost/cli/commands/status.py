@@ -15,7 +15,7 @@ _MAX_LISTED = 15
 @shared_options(conversation=True)
 @click.pass_obj
 def command(invocation: Invocation) -> None:
-    """Show coverage, open editors, engines, drift and disk use."""
+    """Show coverage, open editors, engines, changes since the last turn, and disk use."""
     console = invocation.console
     root = invocation.root()
     drift = call(root, Drift(invocation.conversation))

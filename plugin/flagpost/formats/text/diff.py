@@ -73,8 +73,9 @@ def _style_notes(
     old_ends, new_ends = _line_ends(old.text), _line_ends(new.text)
     if old_ends and new_ends and old_ends != new_ends:
         notes.append(f"{its} line ends changed, from {old_ends} to {new_ends}.")
-    if old.text.endswith(("\n", "\r")) != new.text.endswith(("\n", "\r")):
-        notes.append("The line end after its last line was added or removed.")
+    had_newline, has_newline = (each.text.endswith(("\n", "\r")) for each in (old, new))
+    if had_newline != has_newline:
+        notes.append(f"It {'now' if has_newline else 'no longer'} ends with a newline.")
     if same_lines and not same_bytes and not notes:
         notes.append("Only its line ends or its encoding changed.")
     return notes

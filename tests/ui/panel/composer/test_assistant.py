@@ -149,8 +149,8 @@ def test_picker_and_preferences_choose_the_assistant_and_its_mode(only_gemini, c
     reads(chat, "Mode: Never ask")
     assert ui.named(ui.send(chat, "mode"), "Reply")[0].toPlainText() == "auto"
 
-    custom = ui.composer(chat).placeholderText().removeprefix("Ask ").partition(".")[0]
-    ui.click(chat, custom)
+    assert ui.composer(chat).placeholderText().startswith("Ask your assistant.")
+    ui.click(chat, "Custom")
     missing = ui.menu_items(chat)["Codex (not found)"]
     assert not missing.isEnabled() and "install" in missing.toolTip().lower()
     assert ui.menu_items(chat)["Gemini CLI"].isEnabled()
@@ -164,7 +164,7 @@ def test_picker_and_preferences_choose_the_assistant_and_its_mode(only_gemini, c
     ui.until(lambda: "scripted_agent" in ui.named(dialog, "Custom command", QLineEdit)[0].text())
     ui.named(dialog, "Assistant", QComboBox)[0].setCurrentText("The custom command")
     ui.click(dialog, "Save")
-    ui.until(lambda: ui.named(chat, custom))
+    ui.until(lambda: ui.named(chat, "Custom"))
 
 
 def test_dropped_and_mentioned_files_are_kept_until_sent(chat, root, service):

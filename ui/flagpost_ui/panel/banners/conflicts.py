@@ -46,7 +46,7 @@ class ConflictBanner(Banner):
         )
 
     def _pick(self, conflict: Conflict, keep: Literal["editor", "disk"]) -> None:
-        title = self.tr("Settling the conflict")
+        title = self.tr("Resolving the conflict")
         self._activities.run(title, PickSide(conflict.path, keep), self._on_ended, self._on_error)
 
     def _on_ended(self, _answer: object) -> None:

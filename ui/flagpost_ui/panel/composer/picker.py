@@ -14,6 +14,7 @@ from flagpost.base.values import Value
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.panel.composer.usage import Usage
 from flagpost_ui.widgets.controls import Button
 from flagpost_ui.widgets.text import tooltip
 
@@ -46,6 +47,7 @@ class AssistantPicker(QWidget):
             self.tr("The assistant's mode, such as what it may do without asking, and its options")
         )
         self._mode.clicked.connect(self._open_modes)
+        self._usage = Usage()
         self._assistants = QMenu(self)
         self._modes = QMenu(self)
         layout = QHBoxLayout(self)
@@ -54,7 +56,7 @@ class AssistantPicker(QWidget):
         for button, menu in ((self._assistant, self._assistants), (self._mode, self._modes)):
             menu.setToolTipsVisible(True)
             layout.addWidget(button)
-        layout.addStretch()
+        layout.addWidget(self._usage, 1)
         self._mode.hide()
 
     def refresh(self) -> None:
@@ -72,6 +74,7 @@ class AssistantPicker(QWidget):
         self.refresh()
 
     def _show(self, state: api.AssistantState) -> None:
+        self._usage.show_state(state)
         state = replace(state, context=None)  # or each step of a turn would refill an open menu
         if state == self._state:
             return
@@ -83,7 +86,7 @@ class AssistantPicker(QWidget):
         self._mode.setVisible(bool(state.chosen))
         self._fill_assistants()
         self._fill_modes()
-        self.chosen.emit(self._title())
+        self.chosen.emit(self.tr("your assistant") if state.chosen == "custom" else self._title())
         self.listed.emit(state.assistants)
         self.commands_listed.emit(state.commands)
 

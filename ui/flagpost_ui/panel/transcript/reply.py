@@ -11,6 +11,7 @@ from flagpost_ui.panel.transcript.changes import ChangedFiles
 from flagpost_ui.panel.transcript.mention import make_mention
 from flagpost_ui.panel.transcript.problems import NewProblems
 from flagpost_ui.panel.transcript.reply_parts import PartView, collapse_permission, make_part
+from flagpost_ui.panel.transcript.turn_time import WORTH_SHOWING, RunningRemark, duration
 from flagpost_ui.widgets.controls import Button, Remark, discard
 
 _PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
@@ -106,13 +107,18 @@ class ReplyView(QWidget):
             case "running" if any(map(_awaits_answer, message.reply)):
                 widgets.append(Remark("more", self.tr("Waiting for your answer"), "warning"))
             case "running" if message.kind == "prompt" and not message.reply:
-                widgets.append(Remark("more", self.tr("Waiting for the assistant…"), "accent"))
+                widgets.append(
+                    RunningRemark(self.tr("Waiting for the assistant…"), message.created)
+                )
             case "running":
-                widgets.append(Remark("more", self.tr("Running…"), "accent"))
+                widgets.append(RunningRemark(self.tr("Running…"), message.created))
             case "stopped":
                 widgets.append(Remark("stop", self.tr("Stopped")))
             case "failed" if not any(part.kind == "error" for part in message.reply):
                 widgets.append(Remark("warning", self.tr("Failed"), "danger"))
+            case "finished" if message.seconds and message.seconds >= WORTH_SHOWING:
+                took = self.tr("Finished in {0}").format(duration(message.seconds))
+                widgets.append(Remark("done", took))
             case "finished" if not message.counts.total and not widgets:
                 widgets.append(Remark("done", self.tr("Finished")))
         if message.counts.total:
