@@ -15,6 +15,7 @@ from flagpost.base import utf8_mode
 from flagpost.base.paths import printable
 from flagpost.machine.home import resource
 from flagpost.machine.logs import keep_log
+from flagpost_ui.workbench import appearance
 from flagpost_ui.workbench.start import StartPage
 from flagpost_ui.workbench.unexpected import Unexpected
 from flagpost_ui.workbench.window import Workbench
@@ -29,6 +30,7 @@ def _application() -> QApplication:
         application.setStyle("Fusion")  # Windows 10's native style has no dark palette
         # Or the taskbar would show Python's icon.
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Flagpost.Workbench")
+    appearance.apply_saved()
     return application
 
 

@@ -75,10 +75,30 @@ def saved_tabs(root: Path) -> tuple[list[ProjectPath], ProjectPath | None]:
     return _load_strings(f"{project_group(root)}/tabs"), front[0] if front else None
 
 
+def saved_conversation(root: Path) -> str:
+    """Return the conversation that a project's panel showed last, or ""."""
+    return "".join(_load_strings(f"{_project_group(root)}/conversation"))
+
+
+def save_conversation(root: Path, conversation: str) -> None:
+    """Save which conversation a project's panel shows."""
+    _save(f"{_project_group(root)}/conversation", [conversation])
+
+
 def save_tabs(root: Path, tabs: list[ProjectPath], front: ProjectPath | None) -> None:
     """Save a project's tabs, and which is in front."""
     _save(f"{project_group(root)}/tabs", tabs)
     _save(f"{project_group(root)}/front", [front] if front else [])
+
+
+def view_choice(name: str) -> str:
+    """Return what was chosen in the View menu under this name, or "" for the default."""
+    return "".join(_load_strings(f"view/{name}"))
+
+
+def save_view_choice(name: str, choice: str) -> None:
+    """Save a choice of the View menu, for every project."""
+    _save(f"view/{name}", [choice])
 
 
 def restore_layout(window: QMainWindow) -> None:

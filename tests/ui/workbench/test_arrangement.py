@@ -1,14 +1,16 @@
 """The panel alone, and moving between the window's parts by keyboard."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
 
 import ui_driver as ui
+from flagpost_ui.review.files import FileList
 from flagpost_ui.workbench.window import Workbench
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
-def test_panel_only_is_remembered_and_ends_when_a_file_is_opened(window, root):
+def test_panel_only_is_remembered_and_stays_put_to_show_a_diff(window, root):
     (root / "a.gd").write_text("a")
     ui.pump()
     width = window.panel.width()
@@ -19,8 +21,17 @@ def test_panel_only_is_remembered_and_ends_when_a_file_is_opened(window, root):
     try:
         again.show()
         ui.until(lambda: again.width() == again.panel.width() == width)
-        again.panel.file_activated.emit("a.gd")
+        row = ui.send(again.panel, "!echo 1 > a.gd&& echo 2 > b.gd")
+        place = again.geometry()
+        ui.click(row, "b.gd")
+        files = (review := ui.dialog(again)).findChild(FileList)
+        assert ui.until(files.current).path == "b.gd"
+        assert again.geometry() == place and not again.tabs.pages()
+        review.close()
+        again.arrangement.panel_only.trigger()
+        ui.click(row, "b.gd")
         ui.until(lambda: again.tabs.isVisible() and again.tree.isVisible())
+        assert not ui.visible(again, QDialog)
         assert again.width() > width
     finally:
         ui.close(again)

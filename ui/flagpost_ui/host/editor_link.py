@@ -19,6 +19,8 @@ T = TypeVar("T")
 # that ran late could land in the middle of something else.
 BEGIN_SECONDS = 20
 
+WORKBENCH = "Flagpost workbench"  # the editor that the window's own tabs are
+
 
 class AsyncDocuments(Protocol):
     """The plugin's `OpenDocuments`, for an application that may answer later.

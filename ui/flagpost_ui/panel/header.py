@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
-from flagpost.api import EditorStatus, PreferenceValues, ProjectStatus
+from flagpost.api import EditorStatus, EngineStatus, PreferenceValues, ProjectStatus
 from flagpost.base.paths import printable
+from flagpost_ui.host.editor_link import WORKBENCH
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button
 from flagpost_ui.widgets.labels import Label
@@ -24,7 +25,8 @@ class Header(QWidget):
         self._had_problem: set[str] = set()  # the editors that had a problem at the last check
         self._summary = Label(tone="muted")
         self._summary.setFont(theme.small(self.font()))
-        self._editors = Label(tone="muted")
+        self._editors = Label(tone="good")
+        self._uncovered = Label(tone="warning", wrap=True)
         self._problems = Label(tone="warning", wrap=True)
         self._terminal = Label(tone="accent")
         self.checkpoint = Button(self.tr("Checkpoint now"), "checkpoint")
@@ -56,7 +58,7 @@ class Header(QWidget):
         editors = QVBoxLayout()
         editors.setContentsMargins(26, 0, 0, 0)
         editors.setSpacing(2)
-        for label in (self._terminal, self._editors, self._problems):
+        for label in (self._terminal, self._uncovered, self._editors, self._problems):
             label.setFont(theme.small(self.font()))
             label.hide()
             editors.addWidget(label)
@@ -100,18 +102,38 @@ class Header(QWidget):
         )
         self._summary.setToolTip(tooltip(details))
         self._refresh()
+        self._show_engines(status.engines)
         self._show_editors(status.editors)
+
+    def _show_engines(self, engines: list[EngineStatus]) -> None:
+        """Name the engines whose unsaved work a checkpoint would miss."""
+        absent = [engine.name for engine in engines if not engine.connected]
+        text = self.tr("Not connected to {0}: only saved work is covered")
+        lines = [text.format(self.locale().createSeparatedList(absent))] if absent else []
+        lines += [
+            self.tr("{0} runs an old add-on, and may not reload correctly").format(engine.name)
+            for engine in engines
+            if engine.connected and engine.add_on in ("outdated", "not loaded")
+        ]
+        advice = self.tr(
+            "Save there before a prompt, and reload there after a restore. "
+            "“Set up editors…” in the project menu says how to connect."
+        )
+        self._uncovered.setText("\n".join(lines))
+        self._uncovered.setToolTip(tooltip(advice))
+        self._uncovered.setVisible(bool(lines))
 
     def _show_editors(self, editors: list[EditorStatus]) -> None:
         names = []
         details = [self.tr("Saved before each checkpoint, and reloaded after a restore:")]
-        for editor in editors:
+        # The window's own tabs are always connected, which says nothing about the engine.
+        for editor in (each for each in editors if each.name != WORKBENCH):
             count = self.tr("%Ln unsaved", "", len(editor.unsaved))
             names.append(f"{editor.name} ({count})" if editor.unsaved else editor.name)
             details += [names[-1], *(f"• {printable(path)}" for path in editor.unsaved[:10])]
         self._editors.setText(self.tr("Connected: {0}").format(" · ".join(names)))
         self._editors.setToolTip(tooltip("\n".join(details)))
-        self._editors.setVisible(bool(editors))
+        self._editors.setVisible(bool(names))
         # An engine misses a check whenever it imports or compiles, so one miss is not shown.
         problems = [e.problem for e in editors if e.problem and e.name in self._had_problem]
         self._had_problem = {editor.name for editor in editors if editor.problem}

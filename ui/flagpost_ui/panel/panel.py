@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QMetaMethod, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QWidget
 
 from flagpost import api
 from flagpost.api import RecordSave
+from flagpost.base.paths import printable
 from flagpost.base.values import Conversation, Message
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client.bridge import Bridge
@@ -63,7 +64,7 @@ class Panel(QWidget):
         )
         self._restoring = Restoring(self._bridge, self._view.activities, self)
         self._switching = Switching(
-            self._bridge, self._feed, self._view.composer, self._drafts, self
+            root, self._bridge, self._feed, self._view.composer, self._drafts, self
         )
         self._summoning = Summoning(
             self._bridge, self._feed, self._switching, self._restoring, self
@@ -91,6 +92,7 @@ class Panel(QWidget):
         self._connect_header()
         self._connect_conversations()
         self._connect_assistants()
+        self._switching.reopen()
         self._drafts.recover()
         self._open()
 
@@ -111,6 +113,12 @@ class Panel(QWidget):
     def record_save(self, path: str, before: bytes | None, after: bytes) -> None:
         """Say that the user has saved a file, so that a running turn is not its author."""
         self._own_saves.report(RecordSave(path, before, after))
+
+    def new_conversation(self) -> None:
+        """Show an empty conversation, which the next message starts."""
+        if self._switching.allowed:
+            self._switching.switch(NEW)
+            self.setFocus()
 
     def show_preferences(self) -> None:
         self._dialogs.preferences.open()
@@ -192,7 +200,8 @@ class Panel(QWidget):
         self._row_actions.play.connect(self._playing.play)
         self._row_actions.bisect.connect(self._dialogs.show_bisect)
         self._row_actions.pin.connect(self._pin)
-        self._row_actions.file_activated.connect(self.file_activated)
+        self._row_actions.file_activated.connect(self._open_file)
+        self._row_actions.change_activated.connect(self._open_file)
 
     def _connect_failures(self) -> None:
         """Send failures to two banners.
@@ -245,7 +254,7 @@ class Panel(QWidget):
         header.checkpoint.clicked.connect(self.checkpoint_now)
         header.preferences.clicked.connect(self.show_preferences)
         header.switcher.clicked.connect(self._dialogs.show_conversations)
-        header.new.clicked.connect(lambda: self._switching.switch(NEW))
+        header.new.clicked.connect(self.new_conversation)
         header.search.clicked.connect(self._view.search.begin)
         header.menu.addAction(self.tr("Rewind…"), self._rewind)
         header.menu.addAction(self.tr("Find what broke…"), lambda: self._dialogs.show_bisect())
@@ -273,6 +282,8 @@ class Panel(QWidget):
         switching.resumed.connect(self._view.drift.check)
         switching.advanced.connect(self._view.drift.clear)
         switching.forked.connect(lambda: self._view.remark.say(forked))
+        switching.running_elsewhere.connect(self._view.turn_elsewhere.point_to)
+        self._view.turn_elsewhere.picked.connect(switching.switch)
         switching.titled.connect(self._view.header.show_title)
 
     def _connect_assistants(self) -> None:
@@ -365,6 +376,15 @@ class Panel(QWidget):
         show = (self.tr("Show it"), lambda: self._switching.follow(conversation.id))
         stay = (self.tr("Stay here"), self.setFocus)
         self._view.remark.say(text.format(conversation.terminal), [show, stay])
+
+    def _open_file(self, path: str, span: api.Span | None = None) -> None:
+        """Have the host open a file. If no host listens, show what changed in it."""
+        if self.isSignalConnected(QMetaMethod.fromSignal(self.file_activated)):
+            self.file_activated.emit(path)
+        elif span:
+            self._dialogs.show_review_of_file(span, printable(path))
+        else:
+            self.show_versions(path)
 
     def _pin(self, message: Message) -> None:
         request = api.Pin(message.id, not message.pinned)

@@ -13,6 +13,7 @@ from flagpost_ui.panel.banners.drift import DriftBanner
 from flagpost_ui.panel.banners.load_check import LoadCheck
 from flagpost_ui.panel.banners.setup_offer import SetupOffer
 from flagpost_ui.panel.banners.size_notice import SizeNotice
+from flagpost_ui.panel.banners.turn_elsewhere import TurnElsewhere
 from flagpost_ui.panel.composer.composer import Composer
 from flagpost_ui.panel.composer.picker import AssistantPicker
 from flagpost_ui.panel.composer.queue import QueueView
@@ -36,6 +37,7 @@ class PanelView:
         self.load_check = LoadCheck(root, bridge, feed, self.setup_offer)
         self.size_notice = SizeNotice(bridge)
         self.drift = DriftBanner(row_actions)
+        self.turn_elsewhere = TurnElsewhere(bridge)
         self.remark = Banner(QCoreApplication.translate("Panel", "Remark"), "muted", "info")
         self.game = Banner(QCoreApplication.translate("Panel", "Game"), "muted", "info")
         self.recovery = Banner(QCoreApplication.translate("Panel", "Recovery"), "warning")
@@ -56,6 +58,7 @@ class PanelView:
             self.load_check.banner,
             self.size_notice,
             self.drift,
+            self.turn_elsewhere,
             self.remark,
             self.game,
             self.recovery,

@@ -31,8 +31,8 @@ class CodeEdit(QPlainTextEdit):
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setFamilies(["Cascadia Mono", "Consolas", "Menlo", "DejaVu Sans Mono", font.family()])
+        font.setPointSizeF(self.font().pointSizeF())
         self.setFont(font)
-        self.setTabStopDistance(QFontMetricsF(font).horizontalAdvance(" ") * 4)
         self.blockCountChanged.connect(self._place_gutter)
         self.updateRequest.connect(self._repaint_gutter)
 
@@ -86,6 +86,9 @@ class CodeEdit(QPlainTextEdit):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.setTabStopDistance(QFontMetricsF(self.font()).horizontalAdvance(" ") * 4)
+            self._place_gutter()
         if event.type() == QEvent.Type.PaletteChange:
             self.highlighter.schedule()
 

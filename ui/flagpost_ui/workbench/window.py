@@ -5,24 +5,25 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from flagpost.base.paths import printable, same_folder
 from flagpost.setup import demo
 from flagpost_ui import saved_state
-from flagpost_ui.host.editor_link import EditorLink
+from flagpost_ui.host.editor_link import WORKBENCH, EditorLink
 from flagpost_ui.panel.panel import Panel
 from flagpost_ui.widgets.forms import choose_folder
+from flagpost_ui.workbench.appearance import Appearance
 from flagpost_ui.workbench.arrangement import Arrangement
+from flagpost_ui.workbench.keys import KeysDialog
 from flagpost_ui.workbench.opener import Opener
 from flagpost_ui.workbench.pages import plain_label, quiet_notice
 from flagpost_ui.workbench.questions import Button, ask, warn
 from flagpost_ui.workbench.tabs import Tabs
 from flagpost_ui.workbench.tree import Tree
 
-EDITOR_NAME = "Flagpost workbench"
 _NOTICE_MS = 8000
 _Key = QKeySequence.StandardKey
 
@@ -43,7 +44,7 @@ class Workbench(QMainWindow):
 
         self.tabs = Tabs(root)
         self.tree = Tree(root)
-        self._link = EditorLink(EDITOR_NAME, root, self.tabs, self)
+        self._link = EditorLink(WORKBENCH, root, self.tabs, self)
         self.panel = Panel(root)
         self._empty = quiet_notice(self.tr("Choose a file on the left to open it."))
         self._middle = QStackedWidget()
@@ -61,9 +62,11 @@ class Workbench(QMainWindow):
         self.tree.versions_requested.connect(self.panel.show_versions)
         self.tabs.versions_requested.connect(self.panel.show_versions)
         self.tree.noticed.connect(self._notice)
-        self.panel.file_activated.connect(self.arrangement.show_everything)
         self.panel.file_activated.connect(self.tabs.open)
         self.tabs.saved.connect(self.panel.record_save)
+        self.arrangement.panel_only.toggled.connect(self._route_files)
+        if self.arrangement.panel_only.isChecked():
+            self._route_files(alone=True)
         self.tabs.noticed.connect(self._notice)
         self.tabs.reloaded.connect(self.tree.refresh)
         self.tabs.changed.connect(self._follow_tabs)
@@ -116,6 +119,13 @@ class Workbench(QMainWindow):
         event.ignore()
         self._leave(None)
 
+    def _route_files(self, alone: bool) -> None:
+        """Open clicked files in tabs while there are tabs. Otherwise the panel shows them."""
+        if alone:
+            self.panel.file_activated.disconnect(self.tabs.open)
+        else:
+            self.panel.file_activated.connect(self.tabs.open)
+
     def _on_refused(self, reason: str) -> None:
         self.statusBar().clearMessage()
         warn(self, reason)
@@ -160,6 +170,8 @@ class Workbench(QMainWindow):
 
     def _add_menus(self) -> None:
         file = self.menuBar().addMenu(self.tr("&File"))
+        _add(file, self.tr("&New Conversation"), self.panel.new_conversation, _Key.New)
+        file.addSeparator()
         _add(file, self.tr("&Open Project…"), self._choose_project, _Key.Open)
         self.recent_menu = file.addMenu(self.tr("Open &Recent"))
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -173,6 +185,7 @@ class Workbench(QMainWindow):
         file.setToolTipsVisible(True)
         view = self.menuBar().addMenu(self.tr("&View"))
         view.addAction(self.arrangement.panel_only)
+        Appearance(self, view)
         view.addSeparator()
         _add(view, self.tr("Go to &Files"), lambda: self._go_to(self.tree), "Ctrl+1")
         _add(view, self.tr("Go to &Tab"), lambda: self._go_to(self.tabs.current()), "Ctrl+2")
@@ -186,6 +199,13 @@ class Workbench(QMainWindow):
         project.addSeparator()
         preferences = _add(project, self.tr("&Preferences…"), self.panel.show_preferences, "Ctrl+,")
         preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
+        help_ = self.menuBar().addMenu(self.tr("&Help"))
+        _add(help_, self.tr("&Keyboard Shortcuts"), self._show_keys, "F1")
+
+    def _show_keys(self) -> None:
+        keys = KeysDialog(self)
+        keys.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        keys.open()
 
     def _go_to(self, part: QWidget | None) -> None:
         self.arrangement.show_everything()

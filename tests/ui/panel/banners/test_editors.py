@@ -51,8 +51,10 @@ def test_connected_engine_is_shown_in_place_of_the_offer_and_its_note_comes_once
     write(root, GODOT)
     panel = open_panel()
     ui.until(lambda: ui.named(panel, "Set up Godot"))
+    assert "Not connected to Godot: only saved work is covered" in ui.texts(panel)
     with contextlib.closing(StandIn(root, "Godot", ["Shaders are <b>not</b> saved."])):
         ui.until(lambda: "Stand-in (1 unsaved)" in ui.texts(panel))
+        assert "Not connected" not in ui.texts(panel)
         assert not ui.named(panel, "Set up Godot")
         ui.send(panel, "first")
         confirmation = ui.click_flag(panel, change_after_a_note(panel, root))

@@ -1,12 +1,14 @@
 """Which conversation the panel shows."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from flagpost.api import ConversationList, Conversations, Fork, Forked
 from flagpost.base.values import Conversation, Message
 from flagpost.errors import FlagpostError
+from flagpost_ui import saved_state
 from flagpost_ui.client.bridge import Bridge
 from flagpost_ui.panel.composer.composer import Composer
 from flagpost_ui.panel.controllers.drafts import Drafts
@@ -22,11 +24,18 @@ class Switching(QObject):
     forked = Signal()
     titled = Signal(str, str)  # and the terminal agent that feeds it, if any
     began_elsewhere = Signal(object)  # a terminal's Conversation, which was not followed
+    running_elsewhere = Signal(object)  # the Conversation whose turn is out of sight, or None
     failed = Signal(object)  # what the user asked for
     refresh_failed = Signal(object)  # work that nobody asked for
 
     def __init__(
-        self, bridge: Bridge, feed: Feed, composer: Composer, drafts: Drafts, parent: QObject
+        self,
+        root: Path,
+        bridge: Bridge,
+        feed: Feed,
+        composer: Composer,
+        drafts: Drafts,
+        parent: QObject,
     ) -> None:
         super().__init__(parent)
         self._bridge, self._feed, self._composer = bridge, feed, composer
@@ -34,9 +43,17 @@ class Switching(QObject):
         self._known: dict[str, Conversation] = {}
         self._opening = True
         self._listed_once = self._picked = False
+        self._root = root
+        self._saved = saved_state.saved_conversation(root)
         self.allowed = True
         feed.changed.connect(self._on_loaded)
         feed.failed.connect(self._on_feed_failed)
+
+    def reopen(self) -> None:
+        """Show the conversation that was shown last. With none, the feed finds the latest."""
+        if self._saved:
+            self._opening = self._saved != NEW
+            self._feed.show(self._saved)
 
     def switch(self, conversation: str) -> None:
         if conversation != (self._feed.conversation or NEW):
@@ -70,6 +87,7 @@ class Switching(QObject):
         self._opening = False
         self._drafts.switch(conversation)
         self.switched.emit()
+        self.running_elsewhere.emit(None)
         self._feed.show(conversation)
         self.refresh()
 
@@ -83,6 +101,9 @@ class Switching(QObject):
         if self._opening and self._feed.conversation:
             self._opening = False
             self.resumed.emit(self._feed.conversation)
+        if self._feed.conversation and self._feed.conversation != self._saved:
+            self._saved = self._feed.conversation
+            saved_state.save_conversation(self._root, self._saved)
         self._show_title()
 
     def _on_listed(self, listing: ConversationList) -> None:
@@ -96,6 +117,7 @@ class Switching(QObject):
         if before and (now := self._known.get(shown)) and now.messages > before.messages:
             self.advanced.emit()
         self._show_title()
+        self.running_elsewhere.emit(self._find_running_elsewhere())
         # A feed with no conversation yet finds the latest by itself.
         if prompted and self._feed.conversation not in (None, prompted[0].id):
             typing = self._composer.text().strip() or self._composer.attachments.paths
@@ -103,6 +125,13 @@ class Switching(QObject):
                 self.began_elsewhere.emit(prompted[0])
             else:
                 self.follow(prompted[0].id)
+
+    def _find_running_elsewhere(self) -> Conversation | None:
+        """Return the conversation of a turn that is not shown. A terminal shows its own."""
+        if self._feed.conversation is None or not self.allowed:  # it may be about to be shown
+            return None
+        others = (each for each in self._known.values() if each.id != self._feed.conversation)
+        return next((each for each in others if each.running and not each.terminal), None)
 
     def _was_prompted(self, now: Conversation) -> bool:
         """Return whether a conversation was prompted in a terminal since the last listing."""

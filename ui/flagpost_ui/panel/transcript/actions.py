@@ -36,6 +36,7 @@ class RowActions(QObject):
     versions = Signal(object)  # a path
     unfolding = Signal()
     file_activated = Signal(str)
+    change_activated = Signal(object, object)  # a path, and the Span that changed it or None
     failed = Signal(object)
 
     def __init__(self, bridge: Bridge, parent: QObject) -> None:

@@ -1,19 +1,28 @@
 """Any number of changed files, in a view of bounded height. They can be selected and copied."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from PySide6.QtCore import QAbstractListModel, QCoreApplication, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from flagpost.base.paths import printable
-from flagpost.base.values import Change, ChangeKind
+from flagpost.api import ReviewItem
+from flagpost.base.paths import printable, split
+from flagpost.base.values import Change
 from flagpost_ui.panel.transcript.summaries import SceneSummaries, may_have_summary
 from flagpost_ui.widgets import icons, theme
 from flagpost_ui.widgets.lists import Index, LongList
 from flagpost_ui.widgets.text import tooltip
 
-TONES: dict[ChangeKind, theme.Tone] = {"added": "good", "modified": "warning", "deleted": "danger"}
+Listed: TypeAlias = Change | ReviewItem  # only a review knows of moves
+
+TONES: dict[str, theme.Tone] = {
+    "added": "good",
+    "modified": "warning",
+    "moved": "accent",
+    "deleted": "danger",
+}
 _MOST_LINES = 8
 _ROOT = QModelIndex()
 _SUMMARY = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -21,12 +30,21 @@ _GAP = 20  # the margins around a row's icon and name, and a space after them
 _LEAST_SUMMARY = 80  # pixels
 
 
-def name_of(change: Change) -> str:
+def name_of(change: Listed) -> str:
     """Return a change's path as it is shown, with "/" after a folder."""
     return printable(change.path) + ("/" if change.folder else "")
 
 
-def copy_paths(changes: Iterable[Change]) -> None:
+def label_of(change: Listed) -> str:
+    """Return a change's row: its path or, for a move, both paths with a shared folder once."""
+    if not (isinstance(change, ReviewItem) and change.moved_from):
+        return name_of(change)
+    folder, name = split(change.path)
+    renamed = split(change.moved_from)[0] == folder
+    return printable(f"{change.moved_from} → {name if renamed else change.path}")
+
+
+def copy_paths(changes: Iterable[Listed]) -> None:
     """Put these changes' paths on the clipboard, one on each line."""
     QGuiApplication.clipboard().setText("\n".join(map(name_of, changes)))
 
@@ -35,7 +53,7 @@ class _Model(QAbstractListModel):
     """The changes as rows, each with its kind's icon."""
 
     def __init__(
-        self, changes: list[Change], summaries: SceneSummaries | None, view: QWidget
+        self, changes: Sequence[Listed], summaries: SceneSummaries | None, view: QWidget
     ) -> None:
         super().__init__(view)
         self._changes, self._summaries, self._view = changes, summaries, view
@@ -47,9 +65,9 @@ class _Model(QAbstractListModel):
         change = self._changes[index.row()]
         match role:
             case Qt.ItemDataRole.DisplayRole:
-                return name_of(change)
+                return label_of(change)
             case Qt.ItemDataRole.ToolTipRole:
-                return tooltip(f"{name_of(change)}\n{self._summary(change)}".rstrip("\n"))
+                return tooltip(f"{label_of(change)}\n{self._summary(change)}".rstrip("\n"))
             case Qt.ItemDataRole.AccessibleDescriptionRole:
                 return self._summary(change)
             case Qt.ItemDataRole.DecorationRole:
@@ -57,7 +75,7 @@ class _Model(QAbstractListModel):
                 return icons.pixmap(change.kind, color, self._view.devicePixelRatioF())
         return None
 
-    def _summary(self, change: Change) -> str:
+    def _summary(self, change: Listed) -> str:
         if not (self._summaries and may_have_summary(change)):
             return ""
         self._summaries.want(change.path, self._view)
@@ -87,9 +105,9 @@ class _WithSummary(QStyledItemDelegate):
 class ChangeList(LongList):
     """A scrolling list of changed files, in smaller rows than a dialog's."""
 
-    file_activated = Signal(str)
+    picked = Signal(object)  # a Listed
 
-    def __init__(self, changes: list[Change], summaries: SceneSummaries | None) -> None:
+    def __init__(self, changes: Sequence[Listed], summaries: SceneSummaries | None) -> None:
         super().__init__(QCoreApplication.translate("ChangeList", "Changed files"))
         self._changes = changes
         self.setModel(_Model(changes, summaries, self))
@@ -117,6 +135,5 @@ class ChangeList(LongList):
             super().keyPressEvent(event)
 
     def _activate(self, index: QModelIndex) -> None:
-        change = self._changes[index.row()]
-        if change.kind != "deleted" and not change.folder:
-            self.file_activated.emit(change.path)
+        if not (change := self._changes[index.row()]).folder:
+            self.picked.emit(change)

@@ -1,15 +1,18 @@
 """The files that a turn or a restore changed."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from flagpost.api import ChangesOf, Span
-from flagpost.base.values import Change, ChangeKind, Counts
+from flagpost.api import Changes, ChangesOf, Review, Reviewed, Span
+from flagpost.base.paths import printable
+from flagpost.base.values import Change, Counts
 from flagpost_ui.panel.transcript.actions import RowActions
-from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, name_of
+from flagpost_ui.panel.transcript.change_list import TONES, ChangeList, Listed, label_of
 from flagpost_ui.panel.transcript.summaries import SceneSummaries, SummaryLine, may_have_summary
 from flagpost_ui.panel.transcript.thumbnail import SceneThumbnail, scenes_among
 from flagpost_ui.widgets import theme
@@ -40,29 +43,27 @@ class ChangedFiles(QWidget):
         span: Span | None = None,
     ) -> None:
         super().__init__()
-        self._counts, self._changes = counts, changes
+        self._changes: Sequence[Listed] = changes
+        self._total = counts.total
+        self._span = span
+        self._expired = False
+        # A message stores a move as an added file beside a deleted or a replaced one.
+        self._may_have_moves = 0 < counts.added < counts.total
         self._row_actions, self._source = row_actions, source
         self._files: QWidget | None = None
         self._thumbnail: SceneThumbnail | None = None
         self._summaries = SceneSummaries(span, row_actions, self) if span else None
-        total = counts.total
-        self._toggle = Button(file_count(total), "folded", tone="muted")
+        self._toggle = Button("", "folded", tone="muted")
         self._toggle.setCheckable(True)
         self._toggle.explain(self.tr("Show or hide the changed files"))
         self._toggle.toggled.connect(self._unfold)
         header = QHBoxLayout()
         header.setSpacing(8)
         header.addWidget(self._toggle)
-        labels: dict[ChangeKind, str] = {
-            "added": self.tr("%Ln added", "", counts.added),
-            "modified": self.tr("%Ln changed", "", counts.modified),
-            "deleted": self.tr("%Ln deleted", "", counts.deleted),
-        }
-        for kind, text in labels.items():
-            if getattr(counts, kind):
-                label = Label(text, TONES[kind])
-                label.setFont(theme.small(self.font()))
-                header.addWidget(label)
+        self._labels = {kind: Label(tone=tone) for kind, tone in TONES.items()}
+        for label in self._labels.values():
+            label.setFont(theme.small(self.font()))
+            header.addWidget(label)
         header.addStretch()
         self._review: Button | None = None
         if span:
@@ -80,14 +81,21 @@ class ChangedFiles(QWidget):
             inset.addWidget(self._thumbnail, 0, Qt.AlignmentFlag.AlignLeading)
             self._layout.addLayout(inset)
         self._layout.addLayout(header)
-        self._toggle.setChecked(not folded and total <= _UNFOLDED_UP_TO)
+        self._show_counts(
+            Counter(added=counts.added, modified=counts.modified, deleted=counts.deleted)
+        )
+        self._toggle.setChecked(not folded and self._total <= _UNFOLDED_UP_TO)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._thumbnail:
             self._thumbnail.want()
+        if self._span and self._may_have_moves and not self._expired:
+            self._may_have_moves = False
+            self._row_actions.send_quietly(Review(self._span), self, self._show_moves)
 
     def block_review(self, reason: str) -> None:
         """Disable Review and say why. An empty reason enables it. Summaries go with it."""
+        self._expired = bool(reason)
         if self._summaries:
             self._summaries.set_expired(bool(reason))
         if self._thumbnail:
@@ -97,19 +105,43 @@ class ChangedFiles(QWidget):
             self._review.setEnabled(not reason)
             self._review.explain(reason or purpose)
 
+    def _show_counts(self, counts: Counter[str]) -> None:
+        self._toggle.rename(file_count(counts.total()))
+        for kind, text in (
+            ("added", self.tr("%Ln added", "", counts["added"])),
+            ("modified", self.tr("%Ln changed", "", counts["modified"])),
+            ("moved", self.tr("%Ln moved", "", counts["moved"])),
+            ("deleted", self.tr("%Ln deleted", "", counts["deleted"])),
+        ):
+            self._labels[kind].setText(text)
+            self._labels[kind].setVisible(bool(counts[kind]))
+
+    def _show_moves(self, review: Reviewed | None) -> None:
+        """List the files as the review does, if it has found that any moved."""
+        items = [each for i in (review.items if review else []) for each in (i, *i.sidecars)]
+        if any(item.moved_from for item in items):
+            self._changes, self._total = items, len(items)
+            self._show_counts(Counter(item.kind for item in items))
+            if self._files:
+                self._place(self._list())
+
     def _unfold(self, unfolded: bool) -> None:
         self._toggle.icon_name = "unfolded" if unfolded else "folded"
         if self._files is None:
-            long = self._counts.total > min(len(self._changes), _MOST_BUTTONS)
-            self._place(self._list_all(self._changes) if long else self._list_files())
-            if self._counts.total > len(self._changes):
-                self._row_actions.send(
-                    ChangesOf(self._source),
-                    self,
-                    lambda all_: self._place(self._list_all(all_.changes)),
-                )
+            self._place(self._list())
+            if self._total > len(self._changes):
+                self._row_actions.send(ChangesOf(self._source), self, self._show_all)
         else:
             self._files.setVisible(unfolded)
+
+    def _show_all(self, all_: Changes) -> None:
+        if self._total > len(self._changes):  # or the review has answered first
+            self._changes = all_.changes
+            self._place(self._list_all())
+
+    def _list(self) -> QWidget:
+        long = self._total > min(len(self._changes), _MOST_BUTTONS)
+        return self._list_all() if long else self._list_files()
 
     def _place(self, files: QWidget) -> None:
         if self._files:
@@ -118,9 +150,9 @@ class ChangedFiles(QWidget):
         self._layout.addWidget(files)
         files.setVisible(self._toggle.isChecked())
 
-    def _list_all(self, changes: list[Change]) -> QWidget:
-        files = ChangeList(changes, self._summaries)
-        files.file_activated.connect(self._row_actions.file_activated)
+    def _list_all(self) -> QWidget:
+        files = ChangeList(self._changes, self._summaries)
+        files.picked.connect(self._activate)
         add_file_menu(files, files.file_at, self._row_actions.versions)
         return files
 
@@ -138,8 +170,8 @@ class ChangedFiles(QWidget):
                 layout.addLayout(line)
         return files
 
-    def _file_button(self, change: Change) -> Button:
-        name = name_of(change)
+    def _file_button(self, change: Listed) -> Button:
+        name = label_of(change)
         gone = change.kind == "deleted"
         button = Button(
             name, change.kind, tone="muted" if gone else "text", icon_tone=TONES[change.kind]
@@ -148,15 +180,21 @@ class ChangedFiles(QWidget):
         reasons = {
             "added": self.tr("Added: {path}"),
             "modified": self.tr("Changed: {path}"),
+            "moved": self.tr("Moved: {path}"),
             "deleted": self.tr("Deleted: {path}"),
         }
         button.explain(reasons[change.kind].format(path=name))
         if not change.folder:
             add_file_menu(button, lambda _: change.path, self._row_actions.versions)
-        if not gone and not change.folder:
             button.setCursor(Qt.CursorShape.PointingHandCursor)
-            button.clicked.connect(partial(self._activate, change.path))
+            button.clicked.connect(partial(self._activate, change))
         return button
 
-    def _activate(self, path: str, _checked: bool = False) -> None:
-        self._row_actions.file_activated.emit(path)
+    def _activate(self, change: Listed, _checked: bool = False) -> None:
+        span = None if self._expired else self._span
+        if change.kind != "deleted":
+            self._row_actions.change_activated.emit(change.path, span)
+        elif span:
+            self._row_actions.review_file.emit(span, printable(change.path))
+        else:
+            self._row_actions.versions.emit(change.path)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from flagpost.api import Span, Summaries, Summarize
+from flagpost.api import ReviewItem, Span, Summaries, Summarize
 from flagpost.base.paths import ProjectPath, printable
 from flagpost.base.values import Change
 from flagpost_ui.panel.transcript.actions import RowActions
@@ -21,7 +21,7 @@ _REST_MS = 120  # so that what only scrolls past is not compared
 _MOST_PATHS = 8  # as many as a turn's list shows at once
 
 
-def may_have_summary(change: Change) -> bool:
+def may_have_summary(change: Change | ReviewItem) -> bool:
     """Return whether a change is to a file that is usually read as objects."""
     return change.kind == "modified" and change.path.lower().endswith(_ENDINGS)
 
