@@ -92,8 +92,8 @@ class Panel(QWidget):
         self._connect_header()
         self._connect_conversations()
         self._connect_assistants()
-        self._switching.reopen()
         self._drafts.recover()
+        self._switching.reopen()
         self._open()
 
     @property

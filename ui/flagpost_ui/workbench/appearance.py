@@ -74,12 +74,13 @@ class Appearance(QObject):
 
     def _keep_on_top(self, on_top: bool) -> None:
         window = self._window
-        shown, place = window.isVisible(), window.saveGeometry()
-        window.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint, on_top)  # which hides it
-        if shown:
-            window.restoreGeometry(place)
-            window.show()
-            saved_state.save_view_choice("on-top", "yes" if on_top else "")
+        flags = window.windowFlags()
+        hint = Qt.WindowType.WindowStaysOnTopHint
+        # `setWindowFlags` would hide the window, and so cost it the focus.
+        window.overrideWindowFlags(flags | hint if on_top else flags & ~hint)
+        if handle := window.windowHandle():
+            handle.setFlag(hint, on_top)
+        saved_state.save_view_choice("on-top", "yes" if on_top else "")
 
     def _step(self, steps: int) -> None:
         if 0 <= (index := _SIZES.index(self._size) + steps) < len(_SIZES):

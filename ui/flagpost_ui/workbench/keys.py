@@ -45,6 +45,7 @@ class KeysDialog(QDialog):
             (_native("Shift+Tab"), self.tr("Go up to a question, a flag or Undo")),
             (_native("Ctrl+F"), self.tr("Search the conversation")),
             ("@", self.tr("Attach a file of the project")),
+            ("/", self.tr("List the assistant's commands")),
             ("!", self.tr("Run a shell command")),
         ]
 

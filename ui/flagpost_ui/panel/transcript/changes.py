@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from flagpost.api import Changes, ChangesOf, Review, Reviewed, Span
@@ -23,6 +23,7 @@ from flagpost_ui.widgets.text import file_count
 
 _UNFOLDED_UP_TO = 5
 _MOST_BUTTONS = 8
+_SIGNS = {"added": "+", "modified": "~", "moved": "→", "deleted": "\N{MINUS SIGN}"}
 _NAME_INDENT = 26  # where a file button's text begins
 
 
@@ -57,7 +58,7 @@ class ChangedFiles(QWidget):
         self._toggle.setCheckable(True)
         self._toggle.explain(self.tr("Show or hide the changed files"))
         self._toggle.toggled.connect(self._unfold)
-        header = QHBoxLayout()
+        self._header = header = QHBoxLayout()
         header.setSpacing(8)
         header.addWidget(self._toggle)
         self._labels = {kind: Label(tone=tone) for kind, tone in TONES.items()}
@@ -93,6 +94,9 @@ class ChangedFiles(QWidget):
             self._may_have_moves = False
             self._row_actions.send_quietly(Review(self._span), self, self._show_moves)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_counts(self._counts)
+
     def block_review(self, reason: str) -> None:
         """Disable Review and say why. An empty reason enables it. Summaries go with it."""
         self._expired = bool(reason)
@@ -106,6 +110,8 @@ class ChangedFiles(QWidget):
             self._review.explain(reason or purpose)
 
     def _show_counts(self, counts: Counter[str]) -> None:
+        """Show how many changes there are of each kind: in words, or by signs if those are cut."""
+        self._counts = counts
         self._toggle.rename(file_count(counts.total()))
         for kind, text in (
             ("added", self.tr("%Ln added", "", counts["added"])),
@@ -114,7 +120,13 @@ class ChangedFiles(QWidget):
             ("deleted", self.tr("%Ln deleted", "", counts["deleted"])),
         ):
             self._labels[kind].setText(text)
+            self._labels[kind].setToolTip(text)
+            self._labels[kind].setAccessibleName(text)
             self._labels[kind].setVisible(bool(counts[kind]))
+        self._header.invalidate()
+        if self._header.sizeHint().width() > self.width():
+            for kind, label in self._labels.items():
+                label.setText(_SIGNS[kind] + self.locale().toString(counts[kind]))
 
     def _show_moves(self, review: Reviewed | None) -> None:
         """List the files as the review does, if it has found that any moved."""
