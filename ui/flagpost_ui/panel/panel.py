@@ -55,7 +55,7 @@ class Panel(QWidget):
         root = Path(root).absolute()
         self._bridge = Bridge(root, python, self)
         self._feed = Feed(self._bridge, self)
-        self._row_actions = RowActions(self._bridge, self)
+        self._row_actions = RowActions(root, self._bridge, self)
         self._view = PanelView(root, self._bridge, self._feed, self._row_actions)
         self._drafts = Drafts(root, self._view.composer, self._feed, self)
         self._sending = Sending(self._view.activities, self._view.composer, self._view.errors, self)

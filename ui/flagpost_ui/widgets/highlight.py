@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from pygments.lexer import Lexer
@@ -60,6 +61,17 @@ def lexer_for(name: str) -> Lexer | None:
     try:
         return get_lexer_for_filename(name)
     except ClassNotFound:  # most kinds of file have no lexer
+        return None
+
+
+@lru_cache(maxsize=64)
+def lexer_for_language(language: str) -> Lexer | None:
+    """Return the lexer for the word after a code fence, if there is one."""
+    language = language.lower()
+    names = (name for name, suffixes in _ENGINE_FORMATS.items() if language in suffixes)
+    try:
+        return get_lexer_by_name(next(names, language))
+    except ClassNotFound:  # a fence may name anything, or nothing
         return None
 
 
@@ -140,12 +152,12 @@ def colour_range(line: str, left: int, right: int, colour: str) -> QTextLayout.F
     style = QTextCharFormat()
     style.setForeground(QColor(colour))
     span = QTextLayout.FormatRange()
-    span.start = _utf16_length(line[:left])
-    span.length = _utf16_length(line[left:right])
+    span.start = utf16_length(line[:left])
+    span.length = utf16_length(line[left:right])
     span.format = style
     return span
 
 
-def _utf16_length(text: str) -> int:
+def utf16_length(text: str) -> int:
     """Return a text's length in UTF-16 units, as Qt counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -13,8 +13,18 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextLayout,
     QTextOption,
+    QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QFrame,
+    QLabel,
+    QPlainTextEdit,
+    QScrollArea,
+    QSizePolicy,
+    QTextEdit,
+    QWidget,
+)
 
 from flagpost_ui.widgets import theme
 
@@ -62,6 +72,26 @@ def height_follows_width(widget: QWidget, vertical: QSizePolicy.Policy) -> None:
     policy = QSizePolicy(QSizePolicy.Policy.Preferred, vertical)
     policy.setHeightForWidth(True)
     widget.setSizePolicy(policy)
+
+
+def scroll_sideways_when_wide(view: QAbstractScrollArea) -> None:
+    """Give a view a scroll bar and a tab stop, while its text is wider than it."""
+
+    def fit(_least: int, most: int) -> None:
+        view.setFocusPolicy(Qt.FocusPolicy.StrongFocus if most else Qt.FocusPolicy.ClickFocus)
+        view.updateGeometry()
+
+    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    view.horizontalScrollBar().rangeChanged.connect(fit)
+
+
+def is_sideways(event: QWheelEvent) -> bool:
+    return abs(event.angleDelta().x()) > abs(event.angleDelta().y())
+
+
+def _in_scroll_area(widget: QWidget) -> bool:
+    parent = widget.parentWidget()
+    return parent is not None and (isinstance(parent, QScrollArea) or _in_scroll_area(parent))
 
 
 class Label(QLabel):
@@ -164,6 +194,13 @@ class TextBlock(GrowingText):
             cursor = QTextCursor(selections[0].cursor)
             cursor.clearSelection()
             self.setTextCursor(cursor)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Leave the wheel to the page around it, until it has been clicked."""
+        if self.hasFocus() or is_sideways(event) or not _in_scroll_area(self):
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def grow_to(self, text: str) -> None:
         """Show this text, and follow its end unless the reader has scrolled away."""

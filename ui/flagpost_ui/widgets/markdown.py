@@ -1,8 +1,11 @@
 """An assistant's Markdown, which can load nothing and open nothing by itself."""
 
 import math
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote
 
-from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDesktopServices,
     QImage,
@@ -18,7 +21,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.labels import height_follows_width, tint_matches
+from flagpost_ui.widgets.highlight import utf16_length
+from flagpost_ui.widgets.labels import (
+    height_follows_width,
+    is_sideways,
+    scroll_sideways_when_wide,
+    tint_matches,
+)
+from flagpost_ui.widgets.project_links import linked_file
 from flagpost_ui.widgets.text import tooltip
 
 _FEATURES = (
@@ -26,6 +36,9 @@ _FEATURES = (
     | QTextDocument.MarkdownFeature.MarkdownNoHTML
 )
 _Property = QTextFormat.Property
+_FILE_SCHEME = "project-file:"
+_WORD = re.compile(r"[\w./\\:@+-]*\w")
+_COLUMN = 26  # characters, past which a table's cells wrap between words
 
 
 def _is_web(url: QUrl) -> bool:
@@ -45,11 +58,16 @@ class _SealedDocument(QTextDocument):
 class MarkdownView(QTextBrowser):
     """Shows Markdown, as tall as its text.
 
-    HTML stays text, images are only named, and only web links open.
+    HTML stays text, images are only named, and only links to the web and to the files
+    under `root` open.
     """
 
-    def __init__(self, name: str) -> None:
+    file_activated = Signal(str)
+
+    def __init__(self, name: str, root: Path | None = None) -> None:
         super().__init__()
+        self._root = root
+        self._files: dict[str, str | None] = {}  # by the name in the text
         self._text = ""
         self._heights: dict[int, int] = {}
         self.setAccessibleName(name)
@@ -93,7 +111,10 @@ class MarkdownView(QTextBrowser):
         return QSize(40, self.fontMetrics().height())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        if is_sideways(event):
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -103,6 +124,13 @@ class MarkdownView(QTextBrowser):
     def _open(self, url: QUrl) -> None:
         if _is_web(url):
             QDesktopServices.openUrl(url)
+        elif self._root and (path := linked_file(self._root, url.path())):
+            self.file_activated.emit(path)
+
+    def _file(self, name: str) -> str | None:
+        if self._root and name not in self._files:
+            self._files[name] = linked_file(self._root, name)
+        return self._files.get(name)
 
     def _render(self) -> None:
         document = self.document()
@@ -118,6 +146,7 @@ class MarkdownView(QTextBrowser):
                 block_format = frame.format()
                 block_format.setCellPadding(3)
                 block_format.setBorderBrush(theme.color(self.palette(), "faint"))
+                block_format.setBorderStyle(block_format.BorderStyle.BorderStyle_Solid)
                 frame.setFormat(block_format)
         document.setLayoutEnabled(True)
         self._heights.clear()
@@ -125,11 +154,6 @@ class MarkdownView(QTextBrowser):
 
     def _restyle(self, block: QTextBlock) -> None:
         cursor = QTextCursor(block)
-        block_format = block.blockFormat()
-        if block_format.hasProperty(_Property.BlockCodeLanguage):
-            block_format.setNonBreakableLines(False)
-            block_format.setBackground(theme.tint(self.palette(), "text", 0.07))
-            cursor.setBlockFormat(block_format)
         pieces = [(block.position() + each.start, each.length) for each in block.textFormats()]
         for start, length in reversed(pieces):
             cursor.setPosition(start)
@@ -137,8 +161,34 @@ class MarkdownView(QTextBrowser):
             style = cursor.charFormat()
             if style.isImageFormat():
                 cursor.insertText(self._placeholder(style), self._muted_format())
-            elif self._sanitize(style):
+                continue
+            target = unquote(style.anchorHref())
+            if self._sanitize(style):
                 cursor.setCharFormat(style)
+            if not style.isAnchor():
+                self._link_files(cursor, target)
+
+    def _link_files(self, piece: QTextCursor, target: str) -> None:
+        """Link a piece of text that points to a file or is a file's name, or else such words."""
+        text = piece.selectedText()
+        if path := self._file(target) or ("." in text and self._file(text)):
+            piece.mergeCharFormat(self._file_format(path))
+            return
+        cursor = QTextCursor(piece)
+        for word in _WORD.finditer(text):
+            if "." in word[0] and (path := self._file(word[0])):
+                start = piece.selectionStart() + utf16_length(text[: word.start()])
+                cursor.setPosition(start)
+                cursor.setPosition(start + utf16_length(word[0]), QTextCursor.MoveMode.KeepAnchor)
+                cursor.mergeCharFormat(self._file_format(path))
+
+    def _file_format(self, path: str) -> QTextCharFormat:
+        style = QTextCharFormat()
+        style.setAnchor(True)
+        style.setAnchorHref(_FILE_SCHEME + quote(path))
+        style.setToolTip(tooltip(self.tr("Open {0}").format(path)))
+        style.setForeground(theme.color(self.palette(), "accent"))
+        return style
 
     def _placeholder(self, image: QTextCharFormat) -> str:
         name = image.stringProperty(_Property.ImageAltText)
@@ -170,3 +220,29 @@ class MarkdownView(QTextBrowser):
             style.setFontFamilies([code.family()])
             style.setFontPointSize(code.pointSizeF())
         return style != before
+
+
+class MarkdownTable(MarkdownView):
+    """A table that splits no word, and scrolls sideways where it does not fit."""
+
+    def __init__(self, name: str, root: Path) -> None:
+        super().__init__(name, root)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+        self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)
+        scroll_sideways_when_wide(self)
+
+    def heightForWidth(self, width: int) -> int:
+        bar = self.horizontalScrollBar()
+        height = math.ceil(self.document().size().height())
+        return height + (bar.sizeHint().height() if bar.maximum() else 0)
+
+    def _render(self) -> None:
+        place = self.horizontalScrollBar().value()
+        super()._render()
+        self.setTextCursor(QTextCursor(self.document()))  # the view follows its cursor
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                column = _COLUMN * self.fontMetrics().averageCharWidth()
+                self.setLineWrapColumnOrWidth(table.columns() * column)
+                self.setLineWrapColumnOrWidth(math.ceil(self.document().idealWidth()))
+        self.horizontalScrollBar().setValue(place)

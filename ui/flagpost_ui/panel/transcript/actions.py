@@ -1,6 +1,7 @@
 """What the user asks for in any row, however deep that row is nested."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -39,8 +40,9 @@ class RowActions(QObject):
     change_activated = Signal(object, object)  # a path, and the Span that changed it or None
     failed = Signal(object)
 
-    def __init__(self, bridge: Bridge, parent: QObject) -> None:
+    def __init__(self, root: Path, bridge: Bridge, parent: QObject) -> None:
         super().__init__(parent)
+        self.root = root
         self._bridge = bridge
 
     def send(

@@ -12,6 +12,7 @@ from flagpost_ui.panel.transcript.mention import make_mention
 from flagpost_ui.panel.transcript.problems import NewProblems
 from flagpost_ui.panel.transcript.reply_parts import PartView, collapse_permission, make_part
 from flagpost_ui.panel.transcript.turn_time import WORTH_SHOWING, RunningRemark, duration
+from flagpost_ui.widgets.code_block import CopyButton
 from flagpost_ui.widgets.controls import Button, Remark, discard
 
 _PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
@@ -40,6 +41,9 @@ class ReplyView(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(3)
         self._layout.addWidget(self._earlier, 0, Qt.AlignmentFlag.AlignLeading)
+        self._copy = CopyButton(self.tr("Copy the assistant's text"), self._prose)
+        self._copy.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard has the message's menu
+        self._layout.addWidget(self._copy, 0, Qt.AlignmentFlag.AlignTrailing)
 
     def show_message(self, message: Message) -> None:
         self._message = message
@@ -48,6 +52,7 @@ class ReplyView(QWidget):
             asking = [index for index, part in enumerate(message.reply) if _awaits_answer(part)]
             self._first = min([max(0, len(message.reply) - _PAGE), *asking])
         self._show_parts(message)
+        self._copy.setVisible(message.outcome != "running" and bool(self._prose()))
         waiting = any(map(_awaits_answer, message.reply))
         summary = (message.outcome, message.mentions, message.counts, message.changes, waiting)
         if summary != self._summary:
@@ -64,6 +69,26 @@ class ReplyView(QWidget):
                 widget.show()
             self._show_problems(message)
         self.setVisible(bool(self._parts or self._footer))
+
+    def reveal(self, words: list[str]) -> None:
+        """Show and unfold the first part with the most of these words.
+
+        With no words, what is unfolded stays so, to be read after the search.
+        """
+        if not words or not self._message:
+            return
+        texts = [f"{part.title}\n{part.text}".casefold() for part in self._message.reply]
+        counts = [sum(word.casefold() in text for word in words) for text in texts]
+        best = counts.index(max(counts)) if any(counts) else None
+        if best is not None and best < self._first:
+            self._first = best
+            self._show_parts(self._message)
+        for index, (_, view) in self._parts.items():
+            view.reveal(index == best)
+
+    def _prose(self) -> str:
+        parts = self._message.reply if self._message else []
+        return "\n\n".join(part.text.strip() for part in parts if part.kind == "text")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._problems:

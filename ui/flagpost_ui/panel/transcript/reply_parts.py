@@ -1,6 +1,9 @@
 """One widget for each kind of part in a reply."""
 
+import os
+import re
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -8,14 +11,42 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from flagpost.api import Answer
 from flagpost.base.values import Choice, Part
 from flagpost_ui.panel.transcript.actions import RowActions
+from flagpost_ui.panel.transcript.proposed_edits import diff_lines, without_edits
+from flagpost_ui.panel.transcript.prose import Prose
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, ButtonFlow, Card, Remark
-from flagpost_ui.widgets.labels import Label, TextBlock
-from flagpost_ui.widgets.markdown import MarkdownView
+from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.styled_text import Style, StyledLine, StyledText
+
+if TYPE_CHECKING:
+    from flagpost_ui.widgets.terminal import Terminal
 
 # Laying out more stalls the window. The message's menu copies all of it.
 _MOST_CHARACTERS = 32_000
 _PLAN_MARKS = {"[ ] ": "○ ", "[>] ": "▸ ", "[x] ": "✓ "}
+_TERMINAL_CODES = re.compile(r"[\x1b\x08]|\r(?!\n)")
+
+
+def _plain(text: str) -> list[StyledLine]:
+    return [[(line, Style())] for line in re.split(r"\r\n|\r|\n", text)]
+
+
+class _OutputText(StyledText):
+    """A program's output, as a terminal shows it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._terminal: Terminal | None = None
+
+    def show_output(self, text: str) -> None:
+        if not _TERMINAL_CODES.search(text):
+            self.show_lines(_plain(text))
+            return
+        # Most output has no codes, so the emulator is loaded only when some has.
+        from flagpost_ui.widgets.terminal import Terminal
+
+        self._terminal = self._terminal or Terminal()
+        self.show_lines(self._terminal.play(text))
 
 
 class PartView(QWidget):
@@ -34,6 +65,9 @@ class PartView(QWidget):
             self._shown = part, live
             self._fill(part, live)
             self.setVisible(bool(part.text.strip()) or part.kind in ("tool", "permission"))
+
+    def reveal(self, revealed: bool) -> None:
+        """Unfold for a search, or fold what a search unfolded."""
 
     def _fill(self, part: Part, live: bool) -> None:
         raise NotImplementedError
@@ -62,21 +96,21 @@ class _Output(PartView):
 
     def __init__(self, *, error: bool) -> None:
         super().__init__()
-        self._text = TextBlock(self.tr("Error") if error else self.tr("Output"), most=12)
+        self._text = _OutputText(self.tr("Error") if error else self.tr("Output"))
         self._text.setFont(theme.small(self.font()) if error else theme.monospace(self.font()))
         card = Card("danger" if error else "text", fill=0.08 if error else 0, edge=0.14)
         self._add_card(card, self._text)
 
     def _fill(self, part: Part, live: bool) -> None:
-        self._text.grow_to(self._tail(part.text))
+        self._text.show_output(self._tail(part.text))
 
 
 class _Prose(PartView):
     """The assistant's text, as Markdown."""
 
-    def __init__(self) -> None:
+    def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
-        self._text = MarkdownView(self.tr("Reply"))
+        self._text = Prose(self.tr("Reply"), row_actions)
         self._layout.setContentsMargins(7, 3, 4, 3)
         self._layout.addWidget(self._text)
 
@@ -101,7 +135,9 @@ class _Folded(PartView):
 
     def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
-        self._body: MarkdownView | TextBlock | None = None
+        self._row_actions = row_actions
+        self._body: Prose | _OutputText | None = None
+        self._revealed = False
         self._toggle = Button("", "folded", tone="muted")
         self._toggle.setCheckable(True)
         self._toggle.clicked.connect(row_actions.unfolding)
@@ -116,10 +152,18 @@ class _Folded(PartView):
         line.addWidget(self._status)
         self._layout.addLayout(line)
 
+    def reveal(self, revealed: bool) -> None:
+        if self._revealed or (revealed and not self._toggle.isChecked()):
+            self._revealed = revealed
+            self._toggle.setChecked(revealed)
+            self._show_body()
+
     def _fill(self, part: Part, live: bool) -> None:
         titles = {"thought": self.tr("Thinking"), "plan": self.tr("Plan")}
         title = titles.get(part.kind) or part.title[:1000].strip() or self.tr("Tool call")
-        self._toggle.rename(" ".join(title.split()))
+        self._toggle.rename(
+            " ".join(title.replace(f"{self._row_actions.root}{os.sep}", "").split())
+        )
         self._toggle.explain(title)
         status, self._status.tone = self._describe_state(part, live)
         self._status.setText(status)
@@ -155,13 +199,16 @@ class _Folded(PartView):
             if part.kind == "plan":
                 lines = text.splitlines()
                 text = "\n".join(_PLAN_MARKS.get(each[:4], each[:4]) + each[4:] for each in lines)
-            self._body.grow_to(text)
+            if isinstance(self._body, Prose):
+                self._body.grow_to(text)
+            else:
+                self._body.show_output(text)
         if self._body and (card := self._body.parentWidget()):
             card.setVisible(unfolded)
 
-    def _make_body(self, part: Part) -> MarkdownView | TextBlock:
+    def _make_body(self, part: Part) -> Prose | _OutputText:
         name = self.tr("Details")
-        body = MarkdownView(name) if part.kind == "thought" else TextBlock(name, most=12)
+        body = Prose(name, self._row_actions) if part.kind == "thought" else _OutputText(name)
         font = self.font()
         body.setFont(theme.monospace(font) if part.kind == "tool" else theme.small(font))
         self._add_card(Card(edge=0.14), body)
@@ -180,7 +227,7 @@ class _Permission(PartView):
         self._choices: tuple[Choice, ...] = ()
         self._heading = Label()
         self._heading.setFont(theme.scaled(self.font(), 0.92, bold=True))
-        self._request = TextBlock(self.tr("Permission request"), most=12)
+        self._request = StyledText(self.tr("Permission request"), most=16)
         self._request.setFont(theme.monospace(self.font()))
         self._buttons = ButtonFlow()
         self._card = Card("warning", fill=0.06, edge=0.35)
@@ -192,15 +239,27 @@ class _Permission(PartView):
         self._heading.setText(question if asking else _verdict(part))
         self._card.tone = "warning" if asking else "faint"
         self._card.update()
-        # What is agreed to is read from its start, so this is cut at the end.
-        request = _request(part)
-        if len(request) > _MOST_CHARACTERS:
-            request = request[:_MOST_CHARACTERS] + "…"
-        self._request.setPlainText(request)
+        # An answered request has no edits. Its diff stays, so that nothing below it moves.
+        if part.status == "pending" or not self._request.lines:
+            self._request.show_lines(self._describe(part), follow=False)
         if part.choices != self._choices:
             self._choices = part.choices
             self._buttons.set_buttons([self._button(part.id, each) for each in part.choices])
         self._enable_choices(asking)
+
+    def _describe(self, part: Part) -> list[StyledLine]:
+        """Return what is asked for. It is read from its start, so it is cut at the end."""
+        root = self._row_actions.root
+        lines = _plain(_request(without_edits(part, root) if part.edits else part))
+        for edit in part.edits:
+            lines += diff_lines(edit, root)
+        room = _MOST_CHARACTERS
+        for count, ((text, style),) in enumerate(lines):
+            if len(text) > room:
+                notice = self.tr("… The rest is too long to show here.")
+                return [*lines[:count], [(text[:room], style)], [(notice, Style(bold=True))]]
+            room = max(0, room - len(text) - 1)
+        return lines
 
     def _button(self, request: str, choice: Choice) -> Button:
         button = Button(choice.name, variant="outlined")
@@ -262,7 +321,7 @@ def make_part(part: Part, row_actions: RowActions) -> PartView:
         case "output" | "error":
             return _Output(error=part.kind == "error")
         case "text":
-            return _Prose()
+            return _Prose(row_actions)
         case "notice":
             return _Notice()
         case "permission":

@@ -45,6 +45,18 @@ class Row(QWidget):
             prose.highlight(words.split())
         self.update()
 
+    def match_place(self) -> int:
+        """Return how far down the row the text with the most of the marked words shows one."""
+        views: list[TextBlock | MarkdownView] = [*self.findChildren(TextBlock)]
+        views += self.findChildren(MarkdownView)
+        places = []
+        for view in views:
+            if view.isVisible() and (tints := view.extraSelections()):
+                words = {tint.cursor.selectedText().casefold() for tint in tints}
+                y = min(max(view.cursorRect(tints[0].cursor).top(), 0), view.height())
+                places.append((-len(words), view.mapTo(self, QPoint(0, y)).y()))
+        return min(places)[1] if places else 0
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.marked:
             fill, edge = (theme.tint(self.palette(), "accent", n) for n in (0.08, 0.9))
@@ -100,6 +112,10 @@ class MessageRow(Row):
         self._pin.setVisible(message.pinned)
         if message.archived:
             self.flag.show_state(Flag.ARCHIVED)
+
+    def mark(self, marked: bool, words: str) -> None:
+        self._reply.reveal(words.split())
+        super().mark(marked, words)
 
     def show_flag(self, state: Flag) -> None:
         self.flag.show_state(state)

@@ -1,7 +1,7 @@
 """Shows the feed's window, asks for more near its ends, and keeps the reader's place."""
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from flagpost.base.values import Flag
@@ -10,7 +10,7 @@ from flagpost_ui.panel.transcript.archive import ArchiveGroup
 from flagpost_ui.panel.transcript.feed import Entry, Feed, Fold, span
 from flagpost_ui.panel.transcript.rows import MessageRow, Row, make_row
 from flagpost_ui.widgets import theme
-from flagpost_ui.widgets.controls import Glyph, discard
+from flagpost_ui.widgets.controls import Button, Glyph, discard, paint_box
 from flagpost_ui.widgets.labels import Label
 
 _LEFT = 4
@@ -54,6 +54,21 @@ class _EmptyState(QWidget):
         self._flag.setVisible(spare >= title + self._flag.height() + _GAP)
 
 
+class _JumpButton(Button):
+    """Floats over the conversation while its end is out of sight."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__("", "unfolded", variant="outlined")
+        self.rename(self.tr("Jump to latest"))
+        self.setParent(parent)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_box(painter, self.rect(), self.palette().window().color())
+        super().paintEvent(event)
+
+
 class Transcript(QScrollArea):
     """The scrolling view of a conversation.
 
@@ -70,17 +85,20 @@ class Transcript(QScrollArea):
         self._match: int | None = None
         self._words = ""
         self._seeking = False
+        self._holding_match = False  # in view while its row settles, until the reader scrolls
         self._arranging = self._busy = False
         self._terminal_agent: str | None = None
         self._content = QWidget()
         self._empty = _EmptyState(self._content)
         self.setWidget(self._content)
+        self._jump = _JumpButton(self)
+        self._jump.clicked.connect(self._jump_to_latest)
         self.setAccessibleName(self.tr("Conversation"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or a click on a flag would end the typing
         self.setMinimumHeight(2 * _GAP)  # in a low window it gives way, since it can scroll
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalScrollBar().valueChanged.connect(self._on_scrolled)
+        self.verticalScrollBar().valueChanged.connect(self._on_bar_moved)
         self.verticalScrollBar().sliderReleased.connect(self._load_near_ends)
         feed.changed.connect(self._show_window)
         row_actions.unfolding.connect(self._stop_following)
@@ -110,7 +128,7 @@ class Transcript(QScrollArea):
 
     def show_newest(self) -> None:
         self._following = True
-        self._seeking = False
+        self._seeking = self._holding_match = False
         if not self._words:  # a search keeps its mark until it is closed
             self.show_match(None, "")
         self._feed.load("newest" if self._feed.later else "refresh")
@@ -129,7 +147,7 @@ class Transcript(QScrollArea):
         """Go to the message at this position, wherever it is, and mark it."""
         self._match = position
         self._words = words
-        self._seeking = position is not None
+        self._seeking = self._holding_match = position is not None
         self._mark()
         if position is not None and (self._feed.jumping or not self._seek()):
             self._feed.load_around(position)
@@ -250,16 +268,44 @@ class Transcript(QScrollArea):
         bar = self.verticalScrollBar()
         kept = (row.y() - offset for row, offset in anchors if row in self._rows)
         bar.setValue(bar.maximum() if self._following else next(kept, bar.maximum()))
+        if self._holding_match:
+            self._show_matched_words()
         self._arranging = False
         self._on_scrolled(bar.value())
 
+    def _show_matched_words(self) -> None:
+        for row in self._content.findChildren(Row):
+            if row.marked and row.isVisible():
+                y = row.mapTo(self._content, QPoint(0, row.match_place())).y()
+                self.ensureVisible(0, y, 0, self.viewport().height() // 4)
+
+    def _jump_to_latest(self) -> None:
+        if self._jump.hasFocus():
+            self.focusNextChild()
+        self.show_newest()
+        self._arrange([])
+
+    def _place_jump_button(self) -> None:
+        bar = self.verticalScrollBar()
+        self._jump.setVisible(self._feed.later or bar.maximum() - bar.value() > _NEAR_END)
+        self._jump.adjustSize()
+        view = self.viewport().geometry()
+        left = view.center().x() - self._jump.width() // 2
+        self._jump.move(left, view.bottom() - self._jump.height() - _GAP)
+
+    def _on_bar_moved(self, value: int) -> None:
+        if not self._arranging:
+            self._holding_match = False
+            self._on_scrolled(value)
+
     def _stop_following(self) -> None:
         """Stop following the end, so that what the user unfolds opens downwards."""
-        self._following = False
+        self._following = self._holding_match = False
 
     def _on_scrolled(self, value: int) -> None:
         if not self._arranging:
             self._following = value == self.verticalScrollBar().maximum() and not self._feed.later
+            self._place_jump_button()
             self._load_near_ends()
 
     def _load_near_ends(self) -> None:
