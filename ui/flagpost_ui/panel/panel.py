@@ -270,6 +270,7 @@ class Panel(QWidget):
         find.activated.connect(self._view.search.begin)
         self._view.search.found.connect(self._view.transcript.show_match)
         self._view.search.closed.connect(self._view.composer.setFocus)
+        self._view.transcript.jumped.connect(self._view.composer.setFocus)
 
     def _connect_conversations(self) -> None:
         switching = self._switching

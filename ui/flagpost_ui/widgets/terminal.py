@@ -50,6 +50,11 @@ class Terminal:
     def __init__(self) -> None:
         self._restart()
 
+    def _restart(self) -> None:
+        self._played = ""
+        self._screen = _Screen()
+        self._stream = pyte.Stream(self._screen)
+
     def play(self, output: str) -> list[StyledLine]:
         """Return the lines that this output leaves, given all of it so far."""
         if not output.startswith(self._played):
@@ -66,11 +71,6 @@ class Terminal:
         while lines and not lines[-1]:
             lines.pop()
         return lines
-
-    def _restart(self) -> None:
-        self._played = ""
-        self._screen = _Screen()
-        self._stream = pyte.Stream(self._screen)
 
 
 def _runs(row: Mapping[int, Char]) -> StyledLine:

@@ -76,6 +76,7 @@ class Transcript(QScrollArea):
     """
 
     rows_changed = Signal()
+    jumped = Signal()  # to the latest, by the button
 
     def __init__(self, feed: Feed, row_actions: RowActions) -> None:
         super().__init__()
@@ -280,8 +281,7 @@ class Transcript(QScrollArea):
                 self.ensureVisible(0, y, 0, self.viewport().height() // 4)
 
     def _jump_to_latest(self) -> None:
-        if self._jump.hasFocus():
-            self.focusNextChild()
+        self.jumped.emit()
         self.show_newest()
         self._arrange([])
 
