@@ -77,12 +77,12 @@ def saved_tabs(root: Path) -> tuple[list[ProjectPath], ProjectPath | None]:
 
 def saved_conversation(root: Path) -> str:
     """Return the conversation that a project's panel showed last, or ""."""
-    return "".join(_load_strings(f"{_project_group(root)}/conversation"))
+    return "".join(_load_strings(f"{project_group(root)}/conversation"))
 
 
 def save_conversation(root: Path, conversation: str) -> None:
     """Save which conversation a project's panel shows."""
-    _save(f"{_project_group(root)}/conversation", [conversation])
+    _save(f"{project_group(root)}/conversation", [conversation])
 
 
 def save_tabs(root: Path, tabs: list[ProjectPath], front: ProjectPath | None) -> None:
