@@ -111,7 +111,14 @@ def _mode_and_stamp(path: str) -> tuple[int, tuple[int, int, int, int]]:
 
 
 def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
-    """Return each name in a folder with its mode and stamp, following no link.
+    """Return each name in a folder with its mode and stamp, following no link."""
+    return list_some(path, None, exact=True)
+
+
+def list_some(
+    path: str, names: set[str] | None, *, exact: bool
+) -> list[tuple[str, int, tuple[int, int, int, int]]]:
+    """List those of the names that exist, or all for None. The spelling is always exact here.
 
     Each file is asked for its own stamp, though the folder's listing has one too. NTFS lets that
     copy go stale while a file is open for writing, or is written by another name.
@@ -119,6 +126,8 @@ def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
     listing = []
     with os.scandir(path) as entries:
         for entry in entries:
+            if names is not None and entry.name not in names:
+                continue
             status = entry.stat(follow_symlinks=False)
             mode = _mode(status)
             stamp = (status.st_size, status.st_mtime_ns, _NEVER_TRUSTED, 0)
@@ -127,13 +136,6 @@ def list_folder(path: str) -> list[tuple[str, int, tuple[int, int, int, int]]]:
                     mode, stamp = _mode_and_stamp(entry.path)
             listing.append((entry.name, mode, stamp))
     return listing
-
-
-def list_some(
-    path: str, names: set[str], *, exact: bool
-) -> list[tuple[str, int, tuple[int, int, int, int]]]:
-    """List those of the names that exist. The spelling is always exact here."""
-    return [item for item in list_folder(path) if item[0] in names]
 
 
 def mode_of(path: str | Path) -> int | None:

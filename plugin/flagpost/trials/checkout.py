@@ -49,6 +49,7 @@ class Checkout:
         self._folder, self._index, self._pieces = folder, index, pieces
         self._view, self._task = view, task
         self._to_write: list[tuple[ProjectPath, Entry]] = []
+        self._written: dict[ProjectPath, dict[str, bytes]] = {}  # digests, by folder and name
         self._links: list[tuple[ProjectPath, Entry]] = []
         self._left_out = list(view.manifest.skipped)
         self._rules = Rules(view.manifest.rules)
@@ -71,7 +72,10 @@ class Checkout:
         while pending:
             pending += self._compare_folder(*pending.pop(), known)
         self._task.begin("copying", sum(entry.size for _, entry in self._to_write))
-        for_each(self._to_write, self._write, threads=True)
+        try:
+            for_each(self._to_write, self._write, threads=True)
+        finally:
+            self._index_written()
         self._make_links(project)
         return sorted(self._left_out, key=lambda each: each.path)
 
@@ -135,9 +139,15 @@ class Checkout:
             for piece in pieces:
                 disk.write(file, piece)
         disk.set_times(location, (self._index.modified, self._index.modified))
-        folder, name = os.path.split(location)
-        for _, _, stamp in disk.list_some(folder, {name}, exact=False):
-            self._index.files[os.fsencode(path)] = (entry.digest, stamp)
+        folder, name = split(path)
+        self._written.setdefault(folder, {})[name] = entry.digest
+
+    def _index_written(self) -> None:
+        """Stamp the written files by folder, since Windows lists a whole folder to find one."""
+        for folder, digests in self._written.items():
+            location = locate(self._folder, folder)
+            for name, _, stamp in disk.list_some(location, set(digests), exact=False):
+                self._index.files[os.fsencode(join(folder, name))] = (digests[name], stamp)
 
     def _make_links(self, project: Path) -> None:
         """Make the links that lead to somewhere in the copy."""
