@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 from pathlib import Path
 
@@ -161,10 +162,9 @@ def test_the_checks_pass_over_old_and_mended_problems(game):
     assert [problem.path for problem in found.problems] == ["c.tscn"]
 
 
-@posix_only
 def test_finding_nothing_says_so_if_godot_could_not_tell(game):
     turn(game, {"project.godot": "config_version=5\n", "Game.csproj": ""})
-    game.call(api.AllowGodot("true"))
+    game.call(api.AllowGodot(sys.executable))
     found = game.call(api.Bisect())
     assert found.outcome == "not_broken"
     assert "Only references were checked" in found.output

@@ -1,7 +1,8 @@
-"""Real programs that some tests need. A newcomer may lack them, and CI may not."""
+"""Programs for tests: stand-ins, and real ones, which a newcomer may lack and CI may not."""
 
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -12,3 +13,14 @@ def program(name, install, path=None):
         return found
     reason = f"needs {name}: {install}"
     return pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+def python_program(path, source):
+    """Writes a script, and gives the path by which this system starts it."""
+    path.write_text(f"#!{sys.executable} -SI\n{source}", "utf-8")
+    path.chmod(0o755)
+    if sys.platform != "win32":
+        return path
+    launcher = path.with_suffix(".cmd")
+    launcher.write_text(f'@"{sys.executable}" -SI -X utf8 "{path}" %*\n')
+    return launcher

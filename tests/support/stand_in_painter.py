@@ -1,12 +1,11 @@
 """A program that answers as Godot does when it draws. A scene's `size` is its width and colour."""
 
-import sys
-
 from PIL import Image
 
+from programs import python_program
 from projects import write
 
-_PROGRAM = """#!{python} -SI
+_PROGRAM = """
 import json, os, shutil, sys, time
 here = os.path.dirname(sys.argv[0])
 log = open(here + "/log", "a", buffering=1)
@@ -33,11 +32,10 @@ def scene(size):
 
 class Painter:
     def __init__(self, folder):
-        write(folder, {"godot": _PROGRAM.format(python=sys.executable), "log": ""})
-        (folder / "godot").chmod(0o755)
+        write(folder, {"log": ""})
         for size in (1, 2, 3):
             Image.new("RGB", (16, 9), (size, 0, 0)).save(folder / f"{size}.png")
-        self.program, self._log = str(folder / "godot"), folder / "log"
+        self.program, self._log = str(python_program(folder / "godot", _PROGRAM)), folder / "log"
 
     def runs(self):
         return self._log.read_text().split()

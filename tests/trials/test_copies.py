@@ -6,13 +6,13 @@ import time
 
 import pytest
 
-from flagpost import api
+from flagpost import api, disk
 from flagpost.base.processes import is_alive
 from flagpost.base.task import Task
 from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.machine import preferences
 from flagpost.timeline import snapshots
-from flagpost.trials import copies
+from flagpost.trials import copies, godot
 from flagpost.trials.running import run
 from projects import eventually, posix_only, tree, write
 
@@ -177,6 +177,34 @@ def test_consent_is_for_one_project_and_needs_a_real_program(game):
     assert not game.call(api.GetGodot()).consent
     assert game.call(api.AllowGodot(f'"{sys.executable}"')).consent
     assert not preferences.load(game.root.parent / "other").godot.consent
+
+
+def test_the_folder_that_godot_was_unpacked_into_stands_for_it(game, tmp_path):
+    folder = tmp_path / "Godot_v4.6-stable_win64.exe"
+    write(folder, {folder.name: ""})
+    (folder / folder.name).chmod(0o755)
+    assert godot.find_program(f"{folder}{os.sep}") == str(folder / folder.name)
+
+
+def test_a_new_copy_lists_a_folder_no_more_often_for_having_many_files(game, monkeypatch):
+    def counting(path, *arguments, **options):
+        listed.append(path)
+        return list_some(path, *arguments, **options)
+
+    game.write({f"art/{number}": "" for number in range(5)})
+    checkpoint, listed, list_some = game.checkpoint(), [], disk.list_some
+    monkeypatch.setattr(disk, "list_some", counting)
+    with lend(game, checkpoint) as copy:
+        assert listed.count(disk.extended(copy.folder / "art")) == 1
+
+
+def test_a_program_is_given_none_of_the_users_folders(game, tmp_path):
+    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", *(["APPDATA"] if os.name == "nt" else [])]
+    command = [sys.executable, "-S", "-c", f"import os\nfor n in {names}: print(os.environ[n])"]
+    mine = {**os.environ, **dict.fromkeys(names, str(tmp_path))}
+    with lend(game, game.checkpoint()) as copy:
+        folders = run(command, copy, Task(), environment=mine).output.splitlines()
+        assert folders == [str(copy.user_data / name.lower()) for name in names]
 
 
 def test_play_says_what_to_do_with_no_game_or_several(game):

@@ -10,9 +10,7 @@ from flagpost.errors import FlagpostError
 from flagpost.machine import preferences
 from flagpost.service.loads import Loads
 from flagpost.trials import godot_errors, loading
-from projects import eventually, posix_only
-
-pytestmark = posix_only
+from projects import eventually
 
 
 @pytest.fixture
@@ -24,6 +22,14 @@ def godot(game, tmp_path):
     return program
 
 
+def turn(game, files):
+    game.now += 1
+    begun = game.call(api.BeginTurn("change it", "test"))
+    game.write(files)
+    game.call(api.EndTurn("test", id=begun.id))
+    return begun.id
+
+
 def load_turns(game):
     loads = Loads(game.local.project)
     loads.run(loads.claim())
@@ -31,8 +37,8 @@ def load_turns(game):
 
 
 def test_an_error_is_told_only_on_the_turn_that_brought_it(game, godot):
-    moved = game.send("!printf 'fine\\nbad old\\n' > a.gd").id
-    broke = game.send("!echo bad new > b.gd").id
+    moved = turn(game, {"a.gd": "fine\nbad old\n"})
+    broke = turn(game, {"b.gd": "bad new"})
     assert game.call(api.TurnProblems(broke)).ok
     load_turns(game)
     game.restart()
@@ -44,7 +50,7 @@ def test_an_error_is_told_only_on_the_turn_that_brought_it(game, godot):
 
 def test_nothing_runs_without_consent(game, godot):
     preferences.change({"godot.consent": False}, game.root)
-    game.send("!echo bad > b.gd")
+    turn(game, {"b.gd": "bad"})
     assert Loads(game.local.project).claim() is None
     with pytest.raises(FlagpostError, match="consent"):
         game.call(api.CheckLoad())
@@ -53,7 +59,7 @@ def test_nothing_runs_without_consent(game, godot):
 
 @pytest.mark.parametrize("how", ["stop", "consent"])
 def test_a_load_holds_up_no_turn_and_is_cancelled(game, godot, how):
-    game.send("!echo hang > a.gd")
+    turn(game, {"a.gd": "hang"})
     loads = Loads(game.local.project)
     worker = threading.Thread(target=loads.run, args=(loads.claim(),))
     worker.start()
@@ -120,15 +126,15 @@ def test_errors_are_read_without_what_differs_between_runs():
 
 
 def test_bisect_counts_godots_errors_and_skips_what_it_cannot_load(game, godot):
-    game.send("!echo crash > c.gd")
-    game.send("!rm c.gd; echo fine > d.gd")
-    broke = game.send("!echo bad new > b.gd").id
-    game.send("!echo more >> d.gd")
+    turn(game, {"c.gd": "crash"})
+    turn(game, {"c.gd": "mended", "d.gd": "fine"})
+    broke = turn(game, {"b.gd": "bad new"})
+    turn(game, {"d.gd": "fine\nmore"})
     assert game.call(api.Bisect()).culprit.id == broke
 
 
 def test_bisect_says_when_godot_could_not_help(game, godot):
-    game.send("!touch Game.csproj")
+    turn(game, {"Game.csproj": ""})
     result = game.call(api.Bisect())
     assert (result.outcome, "C# project" in result.output) == ("not_broken", True)
 

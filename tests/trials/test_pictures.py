@@ -9,10 +9,8 @@ from PIL import Image
 from flagpost import api
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost.trials import copies, drawing, pictures
-from projects import eventually, posix_only
+from projects import eventually
 from stand_in_painter import Painter, scene
-
-pytestmark = posix_only
 
 
 @pytest.fixture

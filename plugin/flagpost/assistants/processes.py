@@ -17,6 +17,7 @@ if sys.platform == "win32":
     from flagpost.assistants.job_windows import Job
 
 _GRACE = 2.0
+_CONSOLE = "conhost.exe"  # which Windows starts as a child of each console program
 _CREATE_SUSPENDED = 0x4
 _CREATE_NO_WINDOW = 0x8000000
 
@@ -64,6 +65,17 @@ class Program:
                 found = psutil.Process(self.process.pid).children(recursive=True)
                 if self.process.poll() is None:
                     self._descendants = found
+
+    def children_left_running(self) -> list[str]:
+        """Return the names of its own children that still run. Only a Windows job knows them."""
+        names: list[str] = []
+        if sys.platform == "win32":
+            for pid in self._job.members():
+                with contextlib.suppress(psutil.Error, OSError):  # it has just ended
+                    member = psutil.Process(pid)
+                    if member.ppid() == self.process.pid:
+                        names += map(os.path.basename, member.cmdline()[:1])  # Wine has no name()
+        return [name for name in names if name.lower() != _CONSOLE]
 
     def close(self, *, even_if_ended: bool = False) -> None:
         """Stop it and all that it started.

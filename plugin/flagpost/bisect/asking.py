@@ -66,7 +66,7 @@ def _ask(game: list[str], copy: copies.Copy, task: Task) -> api.GiveVerdict:
         task.emit(api.VerdictWanted(question.id, folder, "running" if game else "none"))
         if game:
             with contextlib.suppress(Cancelled):  # by the answer, or else it is raised again below
-                status, output = running.run(game, copy, question, low_priority=False)
+                status, output, _ = running.run(game, copy, question, low_priority=False)
                 failure = last_lines(output) if status else ""
                 task.emit(api.VerdictWanted(question.id, folder, "ended", failure))
         while question.answer is None:

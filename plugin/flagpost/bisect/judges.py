@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from flagpost import api, checks
 from flagpost.assistants import shell
+from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.base.values import Problem
 from flagpost.errors import FlagpostError
@@ -14,6 +15,8 @@ from flagpost.trials import copies, godot, godot_errors, loading, running
 
 _SKIP, _LAST_BAD = 125, 127  # exit statuses, as for `git bisect run`
 _LINES_KEPT, _CHARACTERS_KEPT = 10, 2000
+# The PowerShell that comes with Windows has no `||`.
+_OR_FAIL = "; if (-not $?) { exit 1 }" if sys.platform == "win32" else "|| exit 1"
 
 
 class Finding(NamedTuple):
@@ -84,14 +87,20 @@ def by_command(script: str, environment: Mapping[str, str], task: Task) -> Judge
 
     def judge(reader: TreeReader) -> Finding:
         with copies.lend(reader.project, reader.view, task, "search") as copy:
-            status, output = running.run(
+            status, output, left_running = running.run(
                 command, copy, task, low_priority=False, environment=environment
+            )
+        if status == 0 and left_running:  # or every state would pass for good
+            raise FlagpostError(
+                f"The command ended while {printable(left_running[0])} was still running, so it "
+                "tells nothing. PowerShell waits for a program that has a window only in a pipe: "
+                "add `| Out-Host` after it."
             )
         if status is None or not 0 <= status <= _LAST_BAD:
             raise FlagpostError(
                 f"The command ended with status {status}, which stops the search. It must give 0 "
                 f"for good, {_SKIP} to skip, or another up to {_LAST_BAD} for bad; "
-                "add `|| exit 1` to count a crash as bad."
+                f"add `{_OR_FAIL}` to count a crash as bad."
             )
         if status == _SKIP:
             return Finding("skip")

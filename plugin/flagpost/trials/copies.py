@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ import msgspec
 
 from flagpost import disk
 from flagpost.base.logged import log_and_continue
+from flagpost.base.paths import printable
 from flagpost.base.task import Task
 from flagpost.base.values import Skipped
 from flagpost.errors import Busy, FlagpostError
@@ -28,6 +30,7 @@ Purpose: TypeAlias = Literal["play", "search", "background"]
 
 _UNUSED_SECONDS = 7 * 24 * 3600
 _GIGABYTE = 2**30
+_SHARING_VIOLATION = 32
 
 
 class Copy(NamedTuple):
@@ -66,12 +69,29 @@ def lend(
     with _lock(place).held("a copy of it is in use", task, wait):
         _make_room(limit - max(view.manifest.size, _size(place)), but=place)
         try:
-            yield _prepare(place, project, view, pieces, task)
+            with _explaining_files_in_use():
+                copy = _prepare(place, project, view, pieces, task)
+            yield copy
         finally:
             with log_and_continue("A copy was not measured", OSError):
                 (place / "size").write_text(str(_measure(place)))
     # Import caches count too. The copy just used stays, or each use would import afresh.
     _make_room(limit - _size(place), but=place)
+
+
+@contextmanager
+def _explaining_files_in_use() -> Iterator[None]:
+    """Say what to close, since Windows removes no file that a program has open."""
+    try:
+        yield
+    except PermissionError as error:
+        if getattr(error, "winerror", None) != _SHARING_VIOLATION:
+            raise
+        name = printable(os.path.basename(error.filename))
+        raise FlagpostError(
+            f"Another program is using {name} in Flagpost's copy of the project. "
+            "Close the editor or game that has the copy open, and try again."
+        ) from error
 
 
 def _prepare(place: Path, project: OpenProject, view: View, pieces: Pieces, task: Task) -> Copy:
@@ -117,11 +137,16 @@ def _places(project_id: str = "") -> list[Path]:
 
 
 def _measure(place: Path) -> int:
-    total = 0
-    for folder, _, names in os.walk(disk.extended(place)):
-        for name in names:
-            with contextlib.suppress(OSError):  # a running game has just removed it
-                total += os.lstat(os.path.join(folder, name)).st_size
+    """Add up a copy's files. `os.walk` would follow junctions."""
+    total, pending = 0, [disk.extended(place)]
+    while pending:
+        folder = pending.pop()
+        with contextlib.suppress(OSError):  # a running game has just removed it
+            for name, mode, (length, *_) in disk.list_folder(folder):
+                if stat.S_ISDIR(mode):
+                    pending.append(os.path.join(folder, name))
+                else:
+                    total += length
     return total
 
 

@@ -60,10 +60,13 @@ def program(project: OpenProject) -> str | None:
 
 
 def find_program(typed: str) -> str | None:
-    """Return the full path of a program, given as a path, a macOS application or a name on PATH."""
+    """Return the full path of a program, given as a path, as it was unpacked or by name on PATH."""
     path = os.path.expanduser(native(typed).strip().strip('"'))  # Explorer's Copy as path quotes
     if path.rstrip("/").endswith(".app"):
         path = os.path.join(path, "Contents", "MacOS", "Godot")
+    elif os.path.isabs(path) and os.path.isdir(path):
+        # Explorer unpacks Godot's download into a folder that is named as the program in it.
+        path = os.path.join(path, Path(path).name)
     return presets.which(path, os.environ)
 
 

@@ -27,11 +27,11 @@ _LAST_OUTPUT = 1.0  # seconds to wait for a pipe that an escaped descendant keep
 _MOST_OUTPUT = 4 * 2**20
 
 # The variables from which engines work out where saved games and settings are.
+_XDG = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
 if sys.platform == "win32":
-    _USER_FOLDERS = ("APPDATA", "LOCALAPPDATA")
+    _USER_FOLDERS = ("APPDATA", "LOCALAPPDATA", *_XDG)  # Godot 3 prefers XDG's here too
     _LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS
 else:
-    _XDG = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
     _USER_FOLDERS = ("HOME", *_XDG) if sys.platform == "darwin" else _XDG
     _LOW_PRIORITY = 10
 
@@ -41,6 +41,7 @@ class Ran(NamedTuple):
 
     status: int | None  # None if it was ended at its time limit
     output: str  # with its errors; only the end of a very long one
+    left_running: Sequence[str] = ()  # on Windows, the programs that it did not wait for
 
 
 def run(
@@ -73,10 +74,11 @@ def run(
                 psutil.Process(program.process.pid).nice(_LOW_PRIORITY)
         with _ended_if_we_die(program):
             status = _wait(program, task, seconds)
+        left_running = program.children_left_running()
     finally:
         program.close(even_if_ended=True)
         reader.join(_LAST_OUTPUT)
-    return Ran(status, output.decode(errors="replace").replace("\r\n", "\n"))
+    return Ran(status, output.decode(errors="replace").replace("\r\n", "\n"), left_running)
 
 
 @contextlib.contextmanager
