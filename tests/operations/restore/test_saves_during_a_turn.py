@@ -87,3 +87,10 @@ def test_marker_names_the_kept_edits_until_it_is_undone(game, shared):
     assert "Your edits were kept in notes.txt" in mention and SCRIPT in mention
     game.call(api.UndoRestore())
     assert not game.log()[-1].mentions
+
+
+def test_blame_tells_the_saved_line_from_the_turns(game, shared):
+    def blame(line):
+        return game.call(api.Blame(api.Span(shared), SCRIPT, api.Spot("new", line))).by
+
+    assert [blame(1), blame(5), blame(9)] == ["turn", "user", "turn"]
