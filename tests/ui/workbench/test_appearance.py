@@ -32,6 +32,7 @@ def choose(window, title):
     ui.pump()
 
 
+@pytest.mark.slow
 def test_choices_apply_at_once_and_are_remembered(window, reset_look):
     system = window.palette().window().color()
     parts = ui.composer(window.panel), ui.named(window, "Checkpoint now")[0]

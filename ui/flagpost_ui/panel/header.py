@@ -87,7 +87,7 @@ class Header(QWidget):
         self.checkpoint.explain(
             self.tr("Wait for the running turn or restore to end")
             if busy
-            else self.tr("Save all documents and take a checkpoint. What you typed is its note")
+            else self.tr("Save all documents and take a checkpoint")
         )
 
     def show_status(self, status: ProjectStatus) -> None:

@@ -167,11 +167,14 @@ def test_the_size_notice_offers_cleanup_and_stays_dismissed(panel, service):
 
 def test_unsent_text_comes_back_once_after_a_restart(open_panel):
     panel = open_panel()
-    send(panel, "boss fight")
+    boss = send(panel, "boss fight").message.conversation
     composer(panel).setPlainText('a "boss", 世界\n[draft]')
     click(panel, "Start a new conversation")
     composer(panel).setPlainText("cave draft")
-    panel.shutdown()
+    panel = open_panel()
+    assert composer(panel).toPlainText() == "cave draft"  # it reopens where it was left
+    panel._switching.switch(boss)
+    until(partial(rows, panel))
     for _ in range(2):
         panel = open_panel()
         until(partial(rows, panel))
