@@ -7,6 +7,7 @@ from PIL import Image
 
 from flagpost import FlagpostError, api
 from flagpost.machine import preferences
+from flagpost.machine.home import PASTED, private_folder
 from real_agents import KEY
 
 
@@ -25,6 +26,10 @@ def test_mode_is_set_commands_are_listed_and_a_picture_arrives(name, model, envi
     assert state.mode == other and state.commands and state.takes_images
     if name != "opencode":  # which knows that its scripted model takes no pictures
         assert base64.b64encode(picture.read_bytes()).decode()[:32] in model.requests[0]
+        Image.new("RGB", (48, 16), "red").save(pasted := private_folder(PASTED) / "picture-1.png")
+        model.play("And this one", "It is red.")
+        game.send("And this one", environment=environment, attachments=[str(pasted)])
+        assert base64.b64encode(pasted.read_bytes()).decode()[:32] in "".join(model.requests)
 
 
 @pytest.mark.parametrize("name", ["codex"])

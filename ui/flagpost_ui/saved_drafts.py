@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 
 from flagpost.base.logged import log_and_continue
 from flagpost.base.processes import is_alive
-from flagpost.machine.home import private_folder
+from flagpost.machine.home import PASTED, private_folder
 from flagpost_ui import saved_state
 
 _MOST_SENT = 200
@@ -90,7 +90,7 @@ class DraftStore:
 
 def save_picture(picture: QImage) -> Path:
     """Write a pasted picture to the data folder, where no engine imports it."""
-    folder = private_folder("pasted")
+    folder = private_folder(PASTED)
     with log_and_continue("Old pasted pictures were not removed", OSError):
         _remove_unused_pictures(folder)
     file = folder / f"picture-{secrets.token_hex(4)}.png"

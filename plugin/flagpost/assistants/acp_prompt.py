@@ -10,6 +10,8 @@ from typing import Any
 from acp import schema
 from PIL import Image
 
+from flagpost.machine.home import PASTED, data_folder
+
 # Models refuse a whole request for one picture that is larger, or of another format.
 MAX_IMAGE_BYTES = 3_500_000
 MAX_IMAGE_SIDE = 8000
@@ -18,7 +20,11 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 def blocks(texts: Sequence[str], attachments: Sequence[Path], *, with_images: bool) -> list[Any]:
-    """Return the texts, a link to each attachment and, `with_images`, the pictures among them."""
+    """Return the texts, a link to each attachment and, `with_images`, the pictures among them.
+
+    Pasted pictures that come alone have no links, since Gemini CLI asks before it follows one out
+    of the project. Beside any link it drops a picture that has none.
+    """
     found: list[Any] = [schema.TextContentBlock(type="text", text=text) for text in texts]
     room = MAX_IMAGES if with_images else 0
     for file in attachments:
@@ -28,6 +34,9 @@ def blocks(texts: Sequence[str], attachments: Sequence[Path], *, with_images: bo
         if room and (image := _image(file)):
             found.append(image)
             room -= 1
+    pasted = all(file.parent == data_folder() / PASTED for file in attachments)
+    if pasted and sum(each.type == "image" for each in found) == len(attachments):
+        return [each for each in found if each.type != "resource_link"]
     return found
 
 

@@ -8,6 +8,8 @@ import platformdirs
 
 from flagpost.machine.data_path import data_path, default_path, from_environment, private_mode
 
+PASTED = "pasted"  # the folder of pictures that were pasted into a prompt
+
 
 def data_folder() -> Path:
     """Return the folder of Flagpost's records, logs and, by default, stores."""

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTreeWidget
 
 import ui_driver as ui
 from configurable_agent import use_configurable_agent
@@ -163,9 +163,13 @@ def test_each_draft_comes_back_in_its_conversation_with_its_attachments(root, se
     assert not ui.named(panel, "Remove map 世界.png")
     ui.composer(panel).setPlainText("cave draft")
     panel = open_panel()
+    ui.until(lambda: typed(panel) == "cave draft")
+    assert not ui.named(panel, "Remove map 世界.png")
+    ui.click(panel, "New conversation")
+    listing = ui.dialog(panel)
+    ui.until(listing.findChild(QTreeWidget).topLevelItemCount)
+    QTest.keyClick(ui.named(listing, "Filter")[0], Qt.Key.Key_Return)
     ui.until(lambda: typed(panel) == "cells" and ui.named(panel, "Remove map 世界.png"))
-    ui.click(panel, "Start a new conversation")
-    assert typed(panel) == "cave draft" and not ui.named(panel, "Remove map 世界.png")
 
 
 def test_drafts_of_earlier_versions_and_of_deleted_conversations_are_shown(root, open_panel):
