@@ -49,6 +49,7 @@ def sent(service):
     return [each.text for each in service.call(api.Log()).messages if not each.marker]
 
 
+@pytest.mark.slow
 def test_queued_prompts_are_edited_removed_and_get_their_own_checkpoints(panel, root):
     ui.submit(panel, WAIT + "echo 1 > a.gd")
     queue(panel, "!echo 2 > b")
@@ -179,6 +180,7 @@ def test_drafts_of_earlier_versions_and_of_deleted_conversations_are_shown(root,
     ui.until(lambda: typed(panel) == "only text\n\norphan")
 
 
+@pytest.mark.slow
 def test_a_large_picture_is_made_small_enough_and_old_unused_ones_go(root, qapp):
     used, unused = save_picture(picture()), save_picture(picture())
     DraftStore(root).save([Draft("", (str(used),))])

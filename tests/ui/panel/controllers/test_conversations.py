@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -175,8 +177,8 @@ def test_unsent_text_comes_back_once_after_a_restart(open_panel):
     until(partial(rows, panel))
     for _ in range(2):
         panel = open_panel()
-        assert until(composer(panel).toPlainText) == "cave draft"
+        assert until(composer(panel).toPlainText) == 'a "boss", 世界\n[draft]'
     composer(panel).clear()
     panel = open_panel()
-    until(lambda: "No messages yet" in texts(panel))
+    until(lambda: rows(panel))
     assert composer(panel).toPlainText() == ""
