@@ -62,6 +62,7 @@ def _play(game):
             os.fsdecode(b"caf\xe9.txt"): "a name that is not Unicode",
             "levels/long.tscn": "".join(f"[node {n % 97}]\n" for n in range(40_000)),
             "world.bin": _with_two_levels_of_lists(),
+            **{f"frames/{number:0120}.txt": str(number % 3) for number in range(250)},
             "empty file": "",
             "empty folder": None,
             "build.sh": "#!/bin/sh\n",

@@ -107,6 +107,7 @@ class Catalog:
             self._db.execute("pragma auto_vacuum = incremental")
             self._db.enable_wal()
             migrations.apply(self._db)
+            self.needs_migration = False
 
     def close(self) -> None:
         with self._lock:

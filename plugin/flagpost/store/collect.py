@@ -12,7 +12,7 @@ from flagpost.base.task import Task
 from flagpost.errors import CatalogDamaged, Damaged, PackUnreadable, StoreError
 from flagpost.store import files, reserve
 from flagpost.store.packer import Packer
-from flagpost.store.packs import MAGIC
+from flagpost.store.packs import MAGIC, SPLIT_RECORD_SIZE
 from flagpost.store.store import Store
 from flagpost.store.trees import Kind, Tree, decode_tree
 
@@ -69,7 +69,12 @@ def reachable(store: Store, manifests: Iterable[bytes], task: Task) -> set[bytes
             "None of the snapshots that cleanup would keep can be read, so it removed nothing. "
             "Take a checkpoint first; `flagpost verify` names what is affected."
         )
-    return live | trees
+    live |= trees
+    # Not only trees: a file with the same bytes as a split tree is stored as that tree.
+    for digest in live.intersection(store.packs.maybe_split()):
+        with _unless_lost(store):
+            live.update(store.packs.parts_of(digest))
+    return live
 
 
 @contextmanager
@@ -105,6 +110,7 @@ class Garbage:
         self._store = store
         self._live = live
         self._dead: list[bytes] = []
+        dead_split: list[bytes] = []
         self._live_bytes: Counter[int] = Counter()
         last = b""
         sql = "select digest, pack, length from objects where digest > ? order by digest limit 9999"
@@ -112,9 +118,12 @@ class Garbage:
             for digest, pack, length in rows:
                 if digest in live:
                     self._live_bytes[pack] += length
+                elif length == SPLIT_RECORD_SIZE:
+                    dead_split.append(digest)
                 else:
                     self._dead.append(digest)
             last = rows[-1][0]
+        self._dead[:0] = dead_split  # first, so that a crash leaves none without its pieces
         sizes = dict(store.catalog.rows("select id, size from packs"))
         waste = {pack: size - len(MAGIC) - self._live_bytes[pack] for pack, size in sizes.items()}
         self._packs_to_rewrite = {pack for pack in sizes if waste[pack] > sizes[pack] * _MAX_WASTE}

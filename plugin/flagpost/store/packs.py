@@ -16,10 +16,13 @@ from flagpost.store.catalog import Catalog
 
 MAGIC = b"FLAGPACK\x01"
 RECORD = struct.Struct("<32sBI")  # digest, flags, length of the payload
-COMPRESSED = 1
+COMPRESSED, SPLIT = 1, 2
 # The largest object is the tree of one folder, and this is a few million names.
 MAX_OBJECT = 256 * 2**20
 _CHECKSUM_SIZE = 8
+_DIGEST_SIZE = 32
+SPLIT_RECORD_SIZE = RECORD.size + _CHECKSUM_SIZE + 2 * _DIGEST_SIZE
+_BATCH = 500
 
 
 def digest_of(data: bytes | memoryview) -> bytes:
@@ -56,6 +59,26 @@ def unpack(record: bytes, digest: bytes) -> bytes:
     if digest_of(data) != digest:
         raise ValueError("it does not match its hash")
     return data
+
+
+def split_record(digest: bytes, piece_list: bytes) -> bytes:
+    """Return the record of an object that is stored as the pieces which another object lists."""
+    payload = add_checksum(digest + piece_list)
+    return RECORD.pack(digest, SPLIT, len(payload)) + payload
+
+
+def piece_list_of(record: bytes, digest: bytes) -> bytes | None:
+    """Return the digest of the list of pieces, if this is a sound record of a split object."""
+    if len(record) != SPLIT_RECORD_SIZE:
+        return None
+    piece_list = record[-_DIGEST_SIZE:]
+    return piece_list if record == split_record(digest, piece_list) else None
+
+
+def check_record(record: bytes, digest: bytes) -> None:
+    """Raise ValueError unless a record is sound. The pieces of a split object are not read."""
+    if not piece_list_of(record, digest):
+        unpack(record, digest)
 
 
 def _read_at(file: FileIO, start: int, length: int) -> bytes:
@@ -96,7 +119,10 @@ class Packs:
         while (place := self._locate(digest)) and place != tried:
             tried = place
             try:
-                return unpack(self.read_record(*place), digest)
+                return self._object_in(self.read_record(*place), digest)
+            except Damaged:  # one of its pieces
+                self.unreadable.add(digest)
+                raise
             except (OSError, ValueError, OverflowError) as error:
                 reason = f"{self.path(place[0]).name}: {cause(error)}"
                 refused = isinstance(error, OSError)
@@ -119,11 +145,52 @@ class Packs:
         )
         for pack, records in itertools.groupby(places, key=lambda place: place[0]):
             with (
-                contextlib.suppress(OSError, ValueError, OverflowError),
+                contextlib.suppress(OSError, ValueError, OverflowError, Damaged),
                 disk.open_to_read(self.path(pack)) as file,
             ):
                 for _, start, length, digest in records:
-                    yield digest, unpack(_read_at(file, start, length), digest)
+                    yield digest, self._object_in(_read_at(file, start, length), digest)
+
+    def _object_in(self, record: bytes, digest: bytes) -> bytes:
+        """Return a record's object, joining its pieces if it is split.
+
+        Raises ValueError unless it has this digest, and Damaged if a piece cannot be read.
+        """
+        if not (piece_list := piece_list_of(record, digest)):
+            return unpack(record, digest)
+        pieces = self._pieces(piece_list)
+        found: dict[bytes, bytes] = {}
+        for start in range(0, len(pieces), _BATCH):
+            found.update(self.get_readable(pieces[start : start + _BATCH]))
+        data = b"".join(found.get(piece) or self.get(piece) for piece in pieces)
+        if digest_of(data) != digest:
+            raise ValueError("it does not match its hash")
+        return data
+
+    def _pieces(self, piece_list: bytes) -> list[bytes]:
+        data = self.get(piece_list)
+        return [data[start : start + _DIGEST_SIZE] for start in range(0, len(data), _DIGEST_SIZE)]
+
+    def maybe_split(self) -> list[bytes]:
+        """Return every split object, and the few others whose records are as long as theirs."""
+        return self.catalog.column("select digest from objects where length = ?", SPLIT_RECORD_SIZE)
+
+    def parts_of(self, digest: bytes) -> Iterator[bytes]:
+        """Yield the lists and pieces that an object is stored as. One that is whole has none.
+
+        Raises Damaged if they cannot all be known. Needs the project's lock.
+        """
+        place = self._locate(digest)
+        if not place or place[2] != SPLIT_RECORD_SIZE:
+            return
+        try:
+            piece_list = piece_list_of(self.read_record(*place), digest)
+        except OSError as error:
+            raise PackUnreadable(f"{self.path(place[0])}: {cause(error)}.", place[0]) from error
+        if piece_list:
+            yield piece_list
+            yield from self.parts_of(piece_list)
+            yield from self._pieces(piece_list)
 
     def _locate(self, digest: bytes) -> tuple[int, int, int] | None:
         """Return an object's pack, start and length."""
@@ -139,7 +206,7 @@ class Packs:
         """Return an object's record as stored, or None if it is damaged, which is noted."""
         try:
             record = self.read_record(pack, start, length)
-            unpack(record, digest)
+            check_record(record, digest)
         except (OSError, ValueError):
             self.unreadable.add(digest)
             return None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from flagpost import disk
-from flagpost.store.packs import COMPRESSED, MAGIC, RECORD, Packs, unpack
+from flagpost.base.logged import log_and_continue
+from flagpost.store.packs import MAGIC, RECORD, SPLIT, SPLIT_RECORD_SIZE, Packs, check_record
 
 
 def _find_records(path: Path) -> Iterator[tuple[bytes, int, int]]:
@@ -22,9 +23,9 @@ def _find_records(path: Path) -> Iterator[tuple[bytes, int, int]]:
             digest, flags, payload = RECORD.unpack_from(data, start)
             length = RECORD.size + payload
             try:
-                if flags > COMPRESSED or start + length > len(data) or not any(digest):
+                if flags > SPLIT or start + length > len(data) or not any(digest):
                     raise ValueError
-                unpack(data[start : start + length], digest)
+                check_record(data[start : start + length], digest)
             except ValueError:  # no record starts here
                 start += 1
                 continue
@@ -42,3 +43,15 @@ def adopt(packs: Packs, pack: int, size: int) -> None:
             ((digest, pack, start, length) for digest, start, length in found),
         )
         packs.next_generation()
+
+
+def adopt_split(packs: Packs) -> None:
+    """Enter the split objects, which a version that knows only format 1 leaves out of a rebuild."""
+    for pack, size in packs.catalog.rows("select id, size from packs"):
+        with log_and_continue("A pack was not searched for split objects", OSError, ValueError):
+            found = [
+                (digest, pack, start, length)
+                for digest, start, length in _find_records(packs.path(pack))
+                if length == SPLIT_RECORD_SIZE and start + length <= size
+            ]
+            packs.catalog.run_many("insert or ignore into objects values (?, ?, ?, ?, 0)", found)

@@ -169,4 +169,9 @@ def format_1(db: Database) -> None:
         db.execute(statement)
 
 
-NAMES = [format_1.__name__]
+@migrations()
+def format_2(db: Database) -> None:
+    """Keep out the versions that do not know split objects. No table or stored object changes."""
+
+
+NAMES = [format_1.__name__, format_2.__name__]

@@ -13,6 +13,7 @@ from flagpost.errors import CatalogDamaged, Damaged, StoreError, cause
 from flagpost.store import reserve
 from flagpost.store.catalog import Catalog
 from flagpost.store.packs import Packs
+from flagpost.store.reindex import adopt_split
 from flagpost.store.trees import Manifest, Tree, View, decode_tree
 
 _OLDEST_SQLITE = (3, 34)  # for the trigram index; an older one would report a damaged catalog
@@ -77,7 +78,14 @@ class Store:
         """
         if not self.catalog.has_tables() and any(self.packs.folder.iterdir()):
             raise CatalogDamaged(self.catalog_file)
-        self.catalog.migrate()
+        try:
+            if self.catalog_file.name != catalog_name(0) and self.catalog.has_tables():
+                adopt_split(self.packs)
+            self.catalog.migrate()
+        except StoreError as error:
+            # On a full disk a history stays in format 1, so that it can be read and cleaned up.
+            if isinstance(error, CatalogDamaged) or not self.catalog.has_tables():
+                raise
 
     def close(self) -> None:
         self.catalog.close()

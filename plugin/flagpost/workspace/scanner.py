@@ -14,6 +14,7 @@ from flagpost.machine.preferences import Preferences
 from flagpost.store import files
 from flagpost.store.packer import Packer
 from flagpost.store.packs import digest_of
+from flagpost.store.split import put_tree
 from flagpost.store.store import Store
 from flagpost.store.trees import Entry, Kind, Layer, Manifest, View, encode_tree
 from flagpost.workspace import databases, reading, rules
@@ -214,7 +215,7 @@ class Scanner:
                 new.digest = old.digest
             else:
                 data = encode_tree(new.entries)
-                new.digest = packer.put(data, compress=False) if packer else digest_of(data)
+                new.digest = put_tree(packer, data) if packer else digest_of(data)
                 if packer:  # the next flag or restore will want it
                     self._store.cache_tree(new.digest, new.entries)
             row = (new.stamps, new.scope, new.has_hard_links)

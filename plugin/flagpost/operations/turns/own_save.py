@@ -14,6 +14,7 @@ from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.runtime.writer import Scan, Writer
 from flagpost.store import files
+from flagpost.store.split import put_tree
 from flagpost.store.trees import Entry, Kind, View, encode_tree
 from flagpost.timeline import messages, snapshots
 
@@ -59,7 +60,7 @@ def _store_with(writer: Writer, view: View, path: ProjectPath, entry: Entry | No
     changed = overlay(view, {path: entry})
     for folder in {ROOT, *ancestors(path)}:
         tree = changed.children(changed.entry(folder))
-        writer.packer.put(encode_tree(dict(sorted(tree.items()))))
+        put_tree(writer.packer, encode_tree(dict(sorted(tree.items()))))
     replaced = view.entry(path)
     assert replaced, "the scan has the file"
     manifest = replace(
