@@ -28,7 +28,7 @@ from flagpost.workspace.interruption import Fate, fates
 from flagpost.workspace.places import Places
 from flagpost.workspace.plan import Step, decode_steps, encode_steps
 from flagpost.workspace.roots import locate
-from flagpost.workspace.staging import Staging
+from flagpost.workspace.staging import MANY_TO_TRASH, Staging
 
 
 class Entry(NamedTuple):
@@ -46,6 +46,7 @@ class _Details(Struct, frozen=True):
     date: int | None = None  # the modification time of the files that the restore places
     ticket: str = ""  # of the call that asked for it
     staging_lost: bool = False  # so one that is there now was made by a recovery
+    trash_waits: bool = False  # the restore ended well, and left the trash to the next writer
 
 
 def _details_key(staging: Staging) -> str:
@@ -98,7 +99,24 @@ def applying(writer: Writer, entry: Entry) -> Iterator[list[str]]:
             if not edited:
                 _drop_safety(writer, entry)
             raise
-    _finish(writer, staging, entry)
+    if not _put_off_trash(writer, staging, entry):
+        _finish(writer, staging, entry)
+
+
+def _put_off_trash(writer: Writer, staging: Staging, entry: Entry) -> bool:
+    """Leave many removed files for the service to trash once it has answered. Return whether so.
+
+    The committed entry stays, so whoever writes next does it.
+    """
+    removed = sum(step.displaces and not step.places for step in entry.steps)
+    if writer.project.is_resident and removed > MANY_TO_TRASH and staging.is_on_one_disk():
+        with log_and_continue("The trash was not put off", OSError, FlagpostError):
+            staging.gather(entry.steps, to_trash=True)
+            details = replace(_details(writer, staging), trash_waits=True)
+            writer.catalog.set(_details_key(staging), codec.dumps(details))
+            writer.project.trash_waits = True
+            return True
+    return False
 
 
 @contextmanager
@@ -233,7 +251,8 @@ def _recover_committed(writer: Writer, staging: Staging, entry: Entry) -> None:
     """Tidy up after a restore that had been recorded."""
     with log_and_continue("A finished restore's staging was not found", OSError):
         staging.resume(entry.steps)
-        if _finish(writer, staging, entry):
+        was_interrupted = not _details(writer, staging).trash_waits
+        if _finish(writer, staging, entry) and was_interrupted:
             notices.add(writer, "A restore was interrupted only while tidying up, and is complete.")
     _add_notice(writer, entry, staging.notes)
 

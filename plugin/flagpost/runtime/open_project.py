@@ -69,6 +69,8 @@ class OpenProject:
     def __init__(self, root: Path, clock: Callable[[], float]) -> None:
         self.root = root
         self.clock = clock
+        self.is_resident = False  # in a service, which can go on working after it has answered
+        self.trash_waits = False  # a restore has left its removed files for the service to trash
         self.turn: Turn | None = None
         self.load_check = LoadCheck()
         self.agent: AcpAgent | None = None

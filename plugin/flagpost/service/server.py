@@ -22,6 +22,7 @@ from flagpost.base.task import Task
 from flagpost.base.values import Event
 from flagpost.errors import Busy, Cancelled, FlagpostError
 from flagpost.runtime import terminal_watch
+from flagpost.runtime.access import writing
 from flagpost.runtime.full_disk import with_room
 from flagpost.service import address, wire
 from flagpost.service.dock import Docks
@@ -180,6 +181,8 @@ class _Handler(socketserver.StreamRequestHandler):
             sentence = f"Flagpost met an internal error: {error!r}"
             self._send(wire.Failure("FlagpostError", sentence, "bug"))
         monitor.check_soon()
+        if not isinstance(request, _READS):
+            self.server.trash_removed_files()
 
 
 class Server(LoopbackServer):
@@ -191,6 +194,7 @@ class Server(LoopbackServer):
         super().__init__(_Handler)
         self.token = secrets.token_hex(16)
         self.local = Local(root)
+        self.local.project.is_resident = True
         self.monitor = Monitor(self.local.project)
         self.docks = Docks(self.local, self.monitor)
         self.windows: list[queue.SimpleQueue[Event | None]] = []  # their inboxes, the latest last
@@ -220,6 +224,17 @@ class Server(LoopbackServer):
             self._watchers += watching
             self._last_call = time.monotonic()
             self._state.notify_all()
+
+    def trash_removed_files(self) -> None:
+        """Send to the trash what a restore has left waiting, now that its client has the result."""
+        project = self.local.project
+        if project.trash_waits:
+            project.trash_waits = False
+            with (
+                log_and_continue("Removed files still wait for the trash", FlagpostError, OSError),
+                writing(project, "removed files are going to the trash", Task()),
+            ):
+                pass  # becoming the writer does it
 
     def _do_housekeeping(self) -> None:
         # This recurs every few seconds, and the next request reports a fault that lasts.

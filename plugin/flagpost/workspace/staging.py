@@ -28,6 +28,10 @@ _PREFIX = "restore-"
 _PART_PREFIX = "part-"  # not _PREFIX, which a project in that folder would take for its own
 _IN_USE_PREFIX = "in-use-"
 _NOT_TRASHED = "The trash could not take every removed file; they are in History."
+# A trash is slow over each item, and on Linux slower with each that has the same name. So more than
+# this many go in as one folder.
+MANY_TO_TRASH = 50
+_BUNDLE = "Removed by Flagpost"
 _MARKERS = {".gitignore": b"*\n", ".gdignore": b""}
 
 
@@ -278,9 +282,23 @@ class Staging:
         self.keep(draft, path)
 
     def dispose(self, steps: list[Step], *, to_trash: bool) -> None:
-        """Remove the displaced files. With `to_trash`, those that nothing replaced go to the trash.
+        """Remove the displaced files. With `to_trash`, those not replaced go to the trash."""
+        items = self.gather(steps, to_trash=to_trash)
+        removed, bundle = (os.path.join(self._folder, name) for name in ("removed", _BUNDLE))
+        if len(items) > MANY_TO_TRASH:
+            if disk.exists(removed) and not disk.exists(bundle):
+                disk.move(removed, bundle)
+            items = [bundle]
+        self._trash([item for item in items if disk.exists(item)])
+        self._remove(removed, ROOT)
+        self._remove(bundle, ROOT)
+        if self.exists():
+            self.sync()
 
-        Each is hashed again first and kept if it differs, since a program may have had it open.
+    def gather(self, steps: list[Step], *, to_trash: bool) -> list[str]:
+        """Do all of `dispose` that needs no trash, and return the items that wait for it.
+
+        Each file is hashed again and kept if it differs, since a program may have had it open.
         None goes to the trash from another disk, whose trash would be a folder in the project.
         """
         removed = Path(self._folder, "removed")
@@ -313,10 +331,10 @@ class Staging:
             self.notes.append(
                 f"A running program still has the earlier {name_list(in_use)}; restart it."
             )
-        self._trash([item for item in trash_items if disk.exists(item)])
-        self._remove(str(removed), ROOT)
-        if self.exists():
-            self.sync()
+        return list(trash_items)
+
+    def is_on_one_disk(self) -> bool:
+        return set(self._all_bases()) == {ROOT}
 
     def _trash(self, locations: list[str]) -> None:
         """Send these to the system's trash, and add a note if any of them stays."""
@@ -351,12 +369,12 @@ class Staging:
             return False
         return True
 
-    def _return_untrashed(self, folder: ProjectPath) -> None:
-        """Move whatever is in removed/ back into the project, where its name is free.
+    def _return_untrashed(self, source: str, folder: ProjectPath) -> None:
+        """Move whatever is in a folder of the staging into the project, where its name is free.
 
-        The trash's "put back" returns a file to removed/, since it was trashed from there.
+        The trash's "put back" returns a file to the staging, since it was trashed from there.
         """
-        removed = locate(Path(self._folder, "removed"), folder)
+        removed = locate(Path(self._folder, source), folder)
         for name in os.listdir(removed) if disk.is_folder(removed) else ():
             returned = os.path.join(removed, name)
             path = join(folder, name)
@@ -364,7 +382,7 @@ class Staging:
                 disk.move(returned, locate(self.root, path))
                 disk.sync_folder(locate(self.root, folder))
             elif disk.is_folder(locate(self.root, path)):
-                self._return_untrashed(path)
+                self._return_untrashed(source, path)
 
     def clear(self) -> None:
         """Remove the staging. All but staged content is of unknown worth, and is kept."""
@@ -398,7 +416,8 @@ class Staging:
                 disk.remove_without_waiting(unloaded)
         self._remove(os.path.join(part, "new"), base)
         if base == ROOT:
-            self._return_untrashed(ROOT)
+            self._return_untrashed("removed", ROOT)
+            self._return_untrashed(_BUNDLE, ROOT)
         if any(names for _, _, names in os.walk(part)):
             self.keep(part, "unfinished", base)
         else:
