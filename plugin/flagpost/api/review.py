@@ -34,13 +34,15 @@ class Span(Struct, frozen=True):
     """Two points in time, as IDs, where None is now.
 
     With `turn`, it is from a message to its turn's end. With `alone`, the old end is empty, so
-    that each file of the new end is seen whole.
+    that each file of the new end is seen whole. With `restore`, it is from a safety snapshot to
+    what its restore left.
     """
 
     old: str | None
     new: str | None = None
     turn: bool = False
     alone: bool = False
+    restore: bool = False
 
 
 class DetailedChange(Change, frozen=True):
@@ -214,6 +216,7 @@ class Drifted(Result, frozen=True):
     git: str | None  # a sentence, if the branch or HEAD has moved
     git_then: GitState | None
     git_now: GitState | None
+    span: Span | None = None  # of the changes
 
 
 class Drift(Request[Drifted], frozen=True):

@@ -107,6 +107,11 @@ def ends_of(span: api.Span, catalog: Catalog) -> tuple[Snapshot | None, Snapshot
         last = snapshots.get(catalog, row.result) if row else None
         if not (last or (row and row.outcome == "running")):
             raise FlagpostError("There is no snapshot of what that turn left.")
+    if span.restore:
+        clause = "where kind = 'restored' and predecessor = ?"
+        last = next(iter(snapshots.select(catalog, clause, span.old)), None)
+        if not last:
+            raise FlagpostError("There is no snapshot of what that restore left.")
     return first, last
 
 

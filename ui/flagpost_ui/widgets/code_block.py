@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QVBoxLayout
 
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, Card
 from flagpost_ui.widgets.highlight import colour_of, lexer_for_language
-from flagpost_ui.widgets.labels import Label, scroll_sideways_when_wide
+from flagpost_ui.widgets.labels import Label, paint_focus_ring, scroll_sideways_when_wide
 from flagpost_ui.widgets.styled_text import Style, StyledLine, StyledText
 
 _MOST_COLOURED = 12_000  # characters; lexing more at each step of a stream stalls the window
@@ -56,6 +56,10 @@ class _Code(StyledText):
             block = block.next()
         bar = self.horizontalScrollBar()
         return math.ceil(height) + (bar.sizeHint().height() if bar.maximum() else 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        paint_focus_ring(self)
 
     def _fit_scroll_bar(self) -> None:
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

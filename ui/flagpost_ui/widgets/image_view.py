@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QWidget
 
 from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.labels import paint_focus_ring
 
 _STEPS = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _LARGEST_FIT = 16
@@ -127,8 +128,4 @@ class ImageView(QGraphicsView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        if self.hasFocus() and by_keyboard:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.color(self.palette(), "accent"))
-                painter.drawRect(QRectF(self.viewport().rect()).adjusted(0.5, 0.5, -0.5, -0.5))
+        paint_focus_ring(self)

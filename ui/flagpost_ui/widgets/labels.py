@@ -83,6 +83,17 @@ def scroll_sideways_when_wide(view: QAbstractScrollArea) -> None:
 
     view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     view.horizontalScrollBar().rangeChanged.connect(fit)
+    # Scrolling only shifts the pixels, and would take the focus ring along.
+    view.horizontalScrollBar().valueChanged.connect(lambda: view.viewport().update())
+
+
+def paint_focus_ring(view: QAbstractScrollArea) -> None:
+    """Outline a view that has the focus, once the keyboard has been used to move that."""
+    by_keyboard = view.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+    if view.hasFocus() and by_keyboard:
+        with QPainter(view.viewport()) as painter:
+            painter.setPen(theme.color(view.palette(), "accent"))
+            painter.drawRect(QRectF(view.viewport().rect()).adjusted(0.5, 0.5, -0.5, -0.5))
 
 
 def is_sideways(event: QWheelEvent) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDesktopServices,
     QImage,
+    QPaintEvent,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
@@ -25,6 +26,7 @@ from flagpost_ui.widgets.highlight import utf16_length
 from flagpost_ui.widgets.labels import (
     height_follows_width,
     is_sideways,
+    paint_focus_ring,
     scroll_sideways_when_wide,
     tint_matches,
 )
@@ -235,6 +237,10 @@ class MarkdownTable(MarkdownView):
         bar = self.horizontalScrollBar()
         height = math.ceil(self.document().size().height())
         return height + (bar.sizeHint().height() if bar.maximum() else 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        paint_focus_ring(self)
 
     def _render(self) -> None:
         place = self.horizontalScrollBar().value()

@@ -17,7 +17,8 @@ def drift(request: api.Drift, project: OpenProject, task: Task) -> api.Drifted:
     if conversation is None or conversation in running:
         return api.Drifted([], None, None, now)
     baseline = conversations.baseline(catalog, conversation)
-    changes = None
+    changes = span = None
     if snapshot := snapshots.get(catalog, baseline.snapshot):
         changes = project.sidecars(snapshot, project.current_view(task)).difference().changes()
-    return api.Drifted(changes, git.describe_movement(baseline.git, now), baseline.git, now)
+        span = api.Span(ids.of_snapshot(snapshot))
+    return api.Drifted(changes, git.describe_movement(baseline.git, now), baseline.git, now, span)

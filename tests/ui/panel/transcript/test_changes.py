@@ -1,6 +1,8 @@
 """The files that a turn changed."""
 
 import ui_driver as ui
+from flagpost import api
+from flagpost_ui.panel.transcript.rows import MarkerRow
 from flagpost_ui.review.files import FileList
 from projects import posix_only
 
@@ -16,3 +18,18 @@ def test_a_renamed_file_is_moved_here_as_in_the_review(panel):
         files = (review := ui.dialog(panel)).findChild(FileList)
         ui.until(lambda: files.current() and files.current().kind == kind)  # noqa: B023
         review.close()
+    ui.click(ui.click_flag(panel, row), "Restore")
+    (marker,) = ui.until(lambda: ui.visible(panel, MarkerRow))
+    ui.until(lambda: ui.named(marker, "1 moved"))
+    ui.click(marker, "2 files")
+    assert ui.named(marker, "hero.gd → player.gd") and not ui.named(marker, "1 deleted")
+
+
+def test_a_file_renamed_while_away_is_moved(root, service, open_panel):
+    (root / "player.gd").write_text("speed = 200\n")
+    service.call(api.Checkpoint("before the weekend"))
+    (root / "player.gd").rename(root / "hero.gd")
+    panel = open_panel()
+    ui.until(lambda: ui.named(panel, "1 moved"))
+    ui.click(panel, "1 file")
+    assert ui.named(panel, "player.gd → hero.gd")

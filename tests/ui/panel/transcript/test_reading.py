@@ -13,6 +13,7 @@ import ui_driver as ui
 from flagpost.base.values import Choice, Part, ProposedEdit
 from flagpost_ui.panel.transcript.feed import Feed
 from flagpost_ui.panel.transcript.proposed_edits import diff_lines, without_edits
+from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.markdown_blocks import split_blocks
 from flagpost_ui.widgets.project_links import linked_file
 from flagpost_ui.widgets.terminal import Terminal
@@ -74,8 +75,28 @@ def check_code_and_table(panel, row):
     assert {cell.layout().lineCount() for cell in cells} == {1}
     ui.click(row, "Copy code")
     assert QApplication.clipboard().text() == CODE
+    QTest.mouseMove(panel.windowHandle(), QPoint(2, 2))
+    ui.until(lambda: not ui.named(row, "Copy the assistant's text"))
+    place = code.mapTo(panel, QPoint(5, 5))
+    QTest.mouseMove(panel.windowHandle(), place)
     ui.click(row, "Copy the assistant's text")
     assert QApplication.clipboard().text() == REPLY.strip()
+    ui.pump()
+    assert code.mapTo(panel, QPoint(5, 5)) == place
+
+
+def check_focus_rings(panel, row):
+    def ringed(view):
+        accent = theme.color(view.palette(), "accent")
+        return view.viewport().grab().toImage().pixelColor(20, 0).rgb() == accent.rgb()
+
+    views = [*ui.named(row, "Table"), *ui.named(row, "Code")]
+    panel.activateWindow()
+    ui.composer(panel).setFocus()
+    ui.until(ui.composer(panel).hasFocus)
+    for view in views:
+        ui.until(lambda view=view: ui.press(Qt.Key.Key_Backtab) or view.hasFocus())
+        assert list(filter(ringed, views)) == [view]
 
 
 def check_links(panel, row):
@@ -139,6 +160,7 @@ def check_search_unfolds(panel, row):
 def test_each_kind_of_reply_can_be_read_copied_scrolled_and_searched(panel, row, root):
     (root.parent / "secret.txt").touch()
     check_code_and_table(panel, row)
+    check_focus_rings(panel, row)
     check_links(panel, row)
     check_permission(row, root)
     check_colours(row)

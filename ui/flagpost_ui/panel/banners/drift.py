@@ -40,7 +40,9 @@ class DriftBanner(Banner):
         if drift.changes:
             sentences.insert(0, self.tr("Files changed since this conversation's last turn."))
             counts = Counts(**Counter[str](change.kind for change in drift.changes))
-            self._files = ChangedFiles(counts, drift.changes, self._row_actions, folded=True)
+            self._files = ChangedFiles(
+                counts, drift.changes, self._row_actions, folded=True, moves_in=drift.span
+            )
             self.attach(self._files)
         if sentences:
             self.say(" ".join(sentences))

@@ -31,6 +31,7 @@ class ChangedFiles(QWidget):
     """A count of changed files, which unfolds into their list.
 
     `changes` may be only the first few of those of the message whose ID is `source`.
+    A `span` can be reviewed. `moves_in` is only searched for moved files.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class ChangedFiles(QWidget):
         *,
         folded: bool = False,
         span: Span | None = None,
+        moves_in: Span | None = None,
     ) -> None:
         super().__init__()
         self._changes: Sequence[Listed] = changes
@@ -49,7 +51,7 @@ class ChangedFiles(QWidget):
         self._span = span
         self._expired = False
         # A message stores a move as an added file beside a deleted or a replaced one.
-        self._may_have_moves = 0 < counts.added < counts.total
+        self._moves_in = (span or moves_in) if 0 < counts.added < counts.total else None
         self._row_actions, self._source = row_actions, source
         self._files: QWidget | None = None
         self._thumbnail: SceneThumbnail | None = None
@@ -90,9 +92,9 @@ class ChangedFiles(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._thumbnail:
             self._thumbnail.want()
-        if self._span and self._may_have_moves and not self._expired:
-            self._may_have_moves = False
-            self._row_actions.send_quietly(Review(self._span), self, self._show_moves)
+        if self._moves_in and not self._expired:
+            self._row_actions.send_quietly(Review(self._moves_in), self, self._show_moves)
+            self._moves_in = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_counts(self._counts)

@@ -12,7 +12,6 @@ from flagpost_ui.panel.transcript.mention import make_mention
 from flagpost_ui.panel.transcript.problems import NewProblems
 from flagpost_ui.panel.transcript.reply_parts import PartView, collapse_permission, make_part
 from flagpost_ui.panel.transcript.turn_time import WORTH_SHOWING, RunningRemark, duration
-from flagpost_ui.widgets.code_block import CopyButton
 from flagpost_ui.widgets.controls import Button, Remark, discard
 
 _PAGE = 40  # parts; a long reply, or a burst of them, opens on its last ones
@@ -41,9 +40,6 @@ class ReplyView(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(3)
         self._layout.addWidget(self._earlier, 0, Qt.AlignmentFlag.AlignLeading)
-        self._copy = CopyButton(self.tr("Copy the assistant's text"), self._prose)
-        self._copy.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard has the message's menu
-        self._layout.addWidget(self._copy, 0, Qt.AlignmentFlag.AlignTrailing)
 
     def show_message(self, message: Message) -> None:
         self._message = message
@@ -52,7 +48,6 @@ class ReplyView(QWidget):
             asking = [index for index, part in enumerate(message.reply) if _awaits_answer(part)]
             self._first = min([max(0, len(message.reply) - _PAGE), *asking])
         self._show_parts(message)
-        self._copy.setVisible(message.outcome != "running" and bool(self._prose()))
         waiting = any(map(_awaits_answer, message.reply))
         summary = (message.outcome, message.mentions, message.counts, message.changes, waiting)
         if summary != self._summary:
@@ -86,7 +81,8 @@ class ReplyView(QWidget):
         for index, (_, view) in self._parts.items():
             view.reveal(index == best)
 
-    def _prose(self) -> str:
+    def prose(self) -> str:
+        """Return the assistant's text, without its steps."""
         parts = self._message.reply if self._message else []
         return "\n\n".join(part.text.strip() for part in parts if part.kind == "text")
 

@@ -1,7 +1,14 @@
 """One widget for each kind of row in a conversation."""
 
-from PySide6.QtCore import QDate, QDateTime, QLocale, QPoint, Qt, SignalInstance
-from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtCore import QDate, QDateTime, QEvent, QLocale, QPoint, Qt, SignalInstance
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QEnterEvent,
+    QGuiApplication,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from flagpost.api import ChangesOf, FindMessage, Span
@@ -13,6 +20,7 @@ from flagpost_ui.panel.transcript.flag import FlagButton
 from flagpost_ui.panel.transcript.mention import make_mention
 from flagpost_ui.panel.transcript.reply import ReplyView
 from flagpost_ui.widgets import theme
+from flagpost_ui.widgets.code_block import CopyButton
 from flagpost_ui.widgets.controls import Button, Card, Glyph, Remark, discard, paint_box
 from flagpost_ui.widgets.labels import Label, TextBlock
 from flagpost_ui.widgets.markdown import MarkdownView
@@ -92,9 +100,14 @@ class MessageRow(Row):
         self._more.clicked.connect(
             lambda: self._open_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))
         )
+        self._copy = CopyButton(self.tr("Copy the assistant's text"), self._reply.prose)
+        self._copy.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard has the message's menu
+        self._copy.hide()
         gutter = QVBoxLayout()
         gutter.setContentsMargins(0, 2, 0, 0)
-        gutter.addWidget(self.flag, 0, _TOP)
+        gutter.addWidget(self.flag)
+        gutter.addStretch()
+        gutter.addWidget(self._copy, 0, Qt.AlignmentFlag.AlignHCenter)
         body = QVBoxLayout()
         body.setSpacing(4)
         body.addWidget(self._make_card())
@@ -110,6 +123,7 @@ class MessageRow(Row):
         super().show_message(message)
         self._reply.show_message(message)
         self._pin.setVisible(message.pinned)
+        self._offer_copy(self.underMouse())
         if message.archived:
             self.flag.show_state(Flag.ARCHIVED)
 
@@ -129,6 +143,17 @@ class MessageRow(Row):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._open_menu(event.globalPos())
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._offer_copy(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._offer_copy(False)
+
+    def _offer_copy(self, hovered: bool) -> None:
+        """Show Copy only under the pointer, so that the flags have the margin to themselves."""
+        ended = self.message.outcome != "running"
+        self._copy.setVisible(hovered and ended and bool(self._reply.prose()))
 
     def _make_card(self) -> Card:
         is_job = self.message.text.startswith(BACKGROUND_JOB)
@@ -321,8 +346,9 @@ class MarkerRow(Row):
         self._shown_mentions: list[str] = []
         self._files: ChangedFiles | None = None
         if message.counts.total:
+            span = Span(marker.safety, restore=True) if marker.safety else None
             self._files = ChangedFiles(
-                message.counts, message.changes, row_actions, message.id, folded=True
+                message.counts, message.changes, row_actions, message.id, folded=True, moves_in=span
             )
             body.addWidget(self._files)
         layout = QVBoxLayout(self)
