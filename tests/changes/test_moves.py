@@ -74,6 +74,8 @@ CASES = {
         {"b.gd": EDITED + "var other = 1\n", "c.gd": EDITED},
         {"c.gd": "a.gd"},
     ),
+    "edited, with another ending": ({"a.txt": A}, {"b.md": EDITED}, {"b.md": "a.txt"}),
+    "half rewritten, with another ending": ({"a.txt": A}, {"b.md": A + B[:90]}, {}),
     "unrelated": ({"a.gd": A}, {"b.gd": B}, {}),
     "template": ({"a.gd": TEMPLATE + "var a\n"}, {"b.gd": TEMPLATE + "var b\n"}, {}),
     "one line": ({"a.gd": "var speed = 100\nvar a\n"}, {"b.gd": "var speed = 100\nvar b\n"}, {}),

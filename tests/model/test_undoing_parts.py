@@ -147,11 +147,6 @@ class WorkInParts(Work):
         )
         message.archived = True
         going = edits_in(covered(result)) - edits_in(covered(message.files))
-        if conflicts:
-            # A script that the turn edited and gave another ending is no move, but its new file.
-            # That goes if nobody has changed it, whatever is picked for the old name.
-            made = {p: v for p, v in result.items() & before.items() if not p.endswith(".gd")}
-            going |= edits_in(dict(made.items() - message.files.items()))
         written = [value[-1] for _, value in result.items() - message.files.items()]
         self.check_that_only_these_go(before, going, conflicts, side, written)
         if before == result:

@@ -86,9 +86,17 @@ class Likeness:
         return 2 * _weight(old & new) < _weight(old)
 
     def similar(self, old: Files, new: Files) -> list[tuple[ProjectPath, ProjectPath]]:
-        """Return the new and old paths of texts that share half of the longer, likeliest first."""
-        endings = set(map(_ending, old)) & set(map(_ending, new))
-        old_lines, new_lines = self._texts(old, endings), self._texts(new, endings)
+        """Return the new and old paths of texts that share half of the longer, likeliest first.
+
+        With different endings they must share four fifths.
+        """
+        old_endings, new_endings = set(map(_ending, old)), set(map(_ending, new))
+        old_lines: dict[ProjectPath, frozenset[str]] = {}
+        new_lines: dict[ProjectPath, frozenset[str]] = {}
+        if old and new:  # the likelier endings are read first, in case a limit is reached
+            for endings in (old_endings & new_endings, old_endings ^ new_endings):
+                old_lines |= self._texts(old, endings)
+                new_lines |= self._texts(new, endings)
         having: dict[str, list[ProjectPath]] = {}
         for path, lines in old_lines.items():
             for line in lines:
@@ -103,8 +111,8 @@ class Likeness:
                 same_name = split(source)[1] == split(path)[1]
                 longer = max(_weight(lines), _weight(old_lines[source]))
                 share = _weight(lines & old_lines[source]) / longer
-                is_enough = share >= 0.5 and (same_name or count >= 2)
-                if is_enough and source != path and _ending(source) == _ending(path):
+                least = 0.5 if _ending(source) == _ending(path) else 0.8
+                if share >= least and (same_name or count >= 2) and source != path:
                     ranked.append((-share, not same_name, path, source))
         return [(path, source) for _, _, path, source in sorted(ranked)]
 
