@@ -199,12 +199,8 @@ class TextBlock(GrowingText):
 
     def highlight(self, words: list[str]) -> None:
         """Tint the words, and scroll to one of them."""
-        selections = tint_matches(self.document(), words, self.palette())
-        self.setExtraSelections(selections)
-        if selections and self.verticalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOn:
-            cursor = QTextCursor(selections[0].cursor)
-            cursor.clearSelection()
-            self.setTextCursor(cursor)
+        self.setExtraSelections(tint_matches(self.document(), words, self.palette()))
+        self._scroll_to_match()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Leave the wheel to the page around it, until it has been clicked."""
@@ -235,3 +231,11 @@ class TextBlock(GrowingText):
         super().resizeEvent(event)
         if following:
             bar.setValue(bar.maximum())
+        self._scroll_to_match()  # what a search unfolds gets its size only later
+
+    def _scroll_to_match(self) -> None:
+        selections = self.extraSelections()
+        if selections and self.verticalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOn:
+            cursor = QTextCursor(selections[0].cursor)
+            cursor.clearSelection()
+            self.setTextCursor(cursor)

@@ -157,6 +157,24 @@ def check_search_unfolds(panel, row):
         ui.until(lambda details=details: details.height() < 100 and in_view(panel, details))
 
 
+def check_search_scrolls_long_output(panel, row):
+    text = "line\n" * 20 + "zebra\n" + "line\n" * 40
+    show(row, Part("text", "Tested."), Part("tool", text, "1", "Test", "completed"))
+    ui.named(panel, "Conversation")[0].show_match(row.message.position, "zebra")
+    (details,) = ui.until(lambda: ui.named(row, "Details"))
+    for _ in range(8):
+        ui.pump()
+    match = details.cursorRect(details.document().find("zebra"))
+    assert details.viewport().rect().contains(match.center())
+
+
+def check_waiting_ends_with_the_first_words(row):
+    show(row, outcome="running")
+    assert "Waiting for the assistant…" in ui.texts(row)
+    show(row, Part("text", "First"), outcome="running")
+    assert "Waiting" not in ui.texts(row) and "Running…" in ui.texts(row)
+
+
 def test_each_kind_of_reply_can_be_read_copied_scrolled_and_searched(panel, row, root):
     (root.parent / "secret.txt").touch()
     check_code_and_table(panel, row)
@@ -166,6 +184,8 @@ def test_each_kind_of_reply_can_be_read_copied_scrolled_and_searched(panel, row,
     check_colours(row)
     check_wheel_and_jump(panel, row)
     check_search_unfolds(panel, row)
+    check_search_scrolls_long_output(panel, row)
+    check_waiting_ends_with_the_first_words(row)
 
 
 @pytest.mark.parametrize(

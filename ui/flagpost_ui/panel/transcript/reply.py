@@ -49,7 +49,8 @@ class ReplyView(QWidget):
             self._first = min([max(0, len(message.reply) - _PAGE), *asking])
         self._show_parts(message)
         waiting = any(map(_awaits_answer, message.reply))
-        summary = (message.outcome, message.mentions, message.counts, message.changes, waiting)
+        state = (message.outcome, bool(message.reply), waiting)
+        summary = (state, message.mentions, message.counts, message.changes)
         if summary != self._summary:
             running = message.outcome == "running"
             if (running and waiting) or (self._running and not running):
