@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import ui_driver as ui
+from flagpost_ui.panel.banners.turn_elsewhere import TurnElsewhere
 
 
 def start_typing(panel):
@@ -35,6 +36,17 @@ def test_a_click_in_the_conversation_does_not_end_the_typing(panel):
         panel.windowHandle(), Qt.MouseButton.LeftButton, pos=fold.mapTo(panel, fold.rect().center())
     )
     assert not fold.isChecked() and ui.composer(panel).hasFocus()
+
+
+def test_the_keyboard_returns_to_the_message_when_its_control_goes(panel):
+    start_typing(panel)
+    banner = panel.findChild(TurnElsewhere)
+    banner.say("A remark", [("Fine", lambda: None), ("Also fine", lambda: None)])
+    for button in (*ui.named(panel, "Fine"), *ui.named(panel, "Checkpoint now")):
+        ui.until(button.isEnabled)
+        button.setFocus()
+        ui.press(Qt.Key.Key_Space)
+        ui.until(ui.composer(panel).hasFocus, 5)
 
 
 def test_typing_never_shifts_the_message_sideways(panel):

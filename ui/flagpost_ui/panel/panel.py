@@ -154,6 +154,11 @@ class Panel(QWidget):
         return super().event(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
+        focused = self.focusWidget()
+        if self.isVisible() and focused and not (focused.isVisible() and focused.isEnabled()):
+            # Qt would pick some other button, which the next typed space would press.
+            self._view.composer.setFocus()
+            return True
         follow_reading_order(self)
         return super().focusNextPrevChild(forwards)
 
@@ -199,6 +204,7 @@ class Panel(QWidget):
         self._row_actions.versions.connect(self.show_versions)
         self._row_actions.play.connect(self._playing.play)
         self._row_actions.bisect.connect(self._dialogs.show_bisect)
+        self._row_actions.focus_released.connect(self._view.composer.setFocus)
         self._row_actions.pin.connect(self._pin)
         self._row_actions.file_activated.connect(self._open_file)
         self._row_actions.change_activated.connect(self._open_file)

@@ -75,7 +75,9 @@ def test_request_is_answered_from_the_keyboard_and_calls_the_user_back(chat, roo
     ui.press(Qt.Key.Key_Backtab)
     assert QApplication.focusWidget().accessibleName() == "Reject"
     ui.press(Qt.Key.Key_Space)
+    assert ui.composer(chat).hasFocus()
     ui.until(lambda: len(alerts) == 2 and not chat.busy)
+    assert ui.composer(chat).hasFocus()
     assert not (root / "a.gd").exists()
 
 

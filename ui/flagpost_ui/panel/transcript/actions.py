@@ -36,6 +36,7 @@ class RowActions(QObject):
     review_file = Signal(object, object)  # a Span, and the path to begin with, as it is shown
     versions = Signal(object)  # a path
     unfolding = Signal()
+    focus_released = Signal()  # by a control that has done its job
     file_activated = Signal(str)
     change_activated = Signal(object, object)  # a path, and the Span that changed it or None
     failed = Signal(object)

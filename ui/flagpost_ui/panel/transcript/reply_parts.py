@@ -271,7 +271,7 @@ class _Permission(PartView):
     def _enable_choices(self, allowed: bool) -> None:
         if not allowed and self._buttons.isAncestorOf(self.window().focusWidget() or self):
             # Else Qt hands the focus to the next button, which may be another request's.
-            self._request.setFocus()
+            self._row_actions.focus_released.emit()
         self._buttons.setEnabled(allowed)
 
     def _answer(self, answer: Answer, _checked: bool = False) -> None:
