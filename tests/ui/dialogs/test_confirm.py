@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea, QTableView, QWidget
@@ -44,3 +45,30 @@ def test_a_huge_group_starts_folded_and_odd_names_stay_one_plain_line(root):
     assert not confirmation.isVisible() and confirmed == []
     parent.deleteLater()
     pump()
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_a_short_plan_with_a_long_warning_needs_no_scrolling(root, count):
+    changes = [Change(f"{number}.gd", "deleted") for number in range(count)]
+    warnings = ["A warning that is long enough to take more than one line. " * 2]
+    plan = Restored(
+        done=False,
+        changes=changes,
+        left_alone=[],
+        warnings=warnings,
+        unsaved=[],
+        messages=2,
+        ask=True,
+    )
+    parent = QWidget()
+    (bridge := Bridge(root, None, parent)).shutdown()
+    confirmation = ConfirmDialog(bridge, Restore("id"), plan, "", parent)
+    confirmation.open()
+    for _ in range(4):
+        pump()
+    bar = confirmation.findChild(QScrollArea).verticalScrollBar()
+    hidden = bar.maximum()
+    confirmation.reject()
+    parent.deleteLater()
+    pump()
+    assert hidden == 0

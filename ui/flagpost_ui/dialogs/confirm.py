@@ -159,7 +159,7 @@ class ConfirmDialog(QDialog):
         width = self.width() if self.isVisible() and not was_wide else _WIDTH
         inner = _PLAN_WIDTH if wide else width - 2 * forms.MARGIN
         self._summary.activate()
-        height = self._summary.minimumHeightForWidth(inner) + max(rows - _LEAST_ROWS, 0) * row
+        height = self._summary.heightForWidth(inner) + max(rows - _LEAST_ROWS, 0) * row
         if not self._keep.isHidden():
             keep = max(self._keep.heightForWidth(inner), self._keep.minimumSizeHint().height())
             height += self._layout.spacing() + keep
