@@ -66,6 +66,20 @@ def test_queued_prompts_are_edited_removed_and_get_their_own_checkpoints(panel, 
 
 
 @pytest.mark.slow
+def test_a_queue_says_where_it_goes_and_stop_is_acknowledged_at_once(panel):
+    ui.submit(panel, WAIT + "true")
+    queue(panel, "!echo one")
+    assert "For another" not in ui.texts(panel)
+    panel.new_conversation()
+    ui.until(lambda: "For another conversation\nQueued\n!echo one" in ui.texts(panel))
+    ui.click(panel, "Show it")
+    ui.until(lambda: ui.rows(panel) and "For another" not in ui.texts(panel))
+    key(panel, Qt.Key.Key_Escape)
+    assert "Stopping…" in ui.texts(panel)
+    ui.until(lambda: not panel.busy and "Stopping…" not in ui.texts(panel))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["stopped", "failed"])
 def test_the_queue_is_held_after_a_turn_that_did_not_finish(panel, root, service, open_panel, how):
     ui.submit(panel, WAIT + "exit 3")

@@ -62,7 +62,7 @@ class Composer(QWidget):
 
     def __init__(self, bridge: Bridge, root: Path) -> None:
         super().__init__()
-        self._busy = self._turn = self._can_queue = False
+        self._busy = self._turn = self._can_queue = self._stopping = False
         self._second_escape = QDeadlineTimer(0)
         self._bridge = bridge
         self._next_typing_hint = QDeadlineTimer(0)
@@ -89,7 +89,7 @@ class Composer(QWidget):
         self._send.clicked.connect(self._submit)
         self._stop = Button(self.tr("Stop"), "stop", variant="outlined", icon_tone="danger")
         self._stop.explain(self.tr("Stop this turn (Esc). What it has changed can be restored"))
-        self._stop.clicked.connect(self.stopped)
+        self._stop.clicked.connect(self._ask_to_stop)
         self._queue = Button(self.tr("Queue"), "send", variant="outlined")
         self._queue.explain(self.tr("Send this when the running turn has finished (Enter)"))
         self._queue.clicked.connect(self._submit)
@@ -168,6 +168,8 @@ class Composer(QWidget):
         self._edit.setFocus()
 
     def show_state(self, *, busy: bool, turn: bool, can_queue: bool = False) -> None:
+        if (turn, can_queue) != (self._turn, self._can_queue):
+            self._stopping = False
         self._busy, self._turn, self._can_queue = busy, turn, can_queue
         self._send.setVisible(not turn)
         self._stop.setVisible(turn)
@@ -180,7 +182,7 @@ class Composer(QWidget):
             return False
         if event.key() == Qt.Key.Key_Escape and not event.isAutoRepeat():
             if self._turn:
-                self.stopped.emit()
+                self._ask_to_stop()
                 return True
             if not self.text():
                 self._on_escape()
@@ -212,6 +214,11 @@ class Composer(QWidget):
             self._next_typing_hint.setRemainingTime(_TYPING_MILLISECONDS)
             # Only a hint to the service, so a failure changes nothing for the user.
             self._bridge.call(Typing(), lambda _: None, lambda _: None)
+
+    def _ask_to_stop(self) -> None:
+        self._stopping = True  # an assistant may take some seconds over it
+        self._refresh()
+        self.stopped.emit()
 
     def _on_escape(self) -> None:
         first = self._second_escape.hasExpired()
@@ -252,7 +259,9 @@ class Composer(QWidget):
             self._send.explain(
                 self.tr("Send (Enter)") if text else self.tr("Write a message first")
             )
-        if text and self._can_queue:
+        if self._stopping:
+            self._hint.setText(self.tr("Stopping…"))
+        elif text and self._can_queue:
             self._hint.setText(self.tr("Enter queues this"))
         elif self._turn:
             wait = self.tr("You can send this after the turn")

@@ -39,16 +39,28 @@ class QueueView(QWidget):
         self.setAccessibleName(self.tr("Queued prompts"))
         self.hide()
 
-    def show_queue(self, queue: list[Queued], starting: Queued | None) -> None:
-        """Show the queue. The prompt that is `starting` can no longer be changed."""
+    def show_queue(self, queue: list[Queued], starting: Queued | None, conversation: str) -> None:
+        """Show the queue under a conversation. A `starting` prompt can no longer be changed."""
         for row in self._rows:
             discard(row)
-        self._rows = [self._make_row(each, each is starting) for each in queue[:_MOST_ROWS]]
+        self._rows = []
+        here = True
+        for each in queue[:_MOST_ROWS]:
+            if here != (each.draft.conversation == conversation):
+                here = not here
+                self._rows.append(self._make_caption(here))
+            self._rows.append(self._make_row(each, each is starting))
         if rest := queue[_MOST_ROWS:]:
             self._rows.append(Label(self.tr("%Ln more", "", len(rest)), "muted"))
         for row in self._rows:
             self._layout.addWidget(row)
         self.setVisible(bool(queue))
+
+    def _make_caption(self, here: bool) -> QWidget:
+        text = self.tr("For this conversation") if here else self.tr("For another conversation")
+        caption = Label(text, "muted")
+        caption.setFont(theme.scaled(self.font(), 0.85))
+        return caption
 
     def _make_row(self, prompt: Queued, starting: bool) -> QWidget:
         draft = prompt.draft

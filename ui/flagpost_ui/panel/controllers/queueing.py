@@ -27,6 +27,8 @@ class Queueing(QObject):
         self._sending, self._drafts = sending, drafts
         self._queue: list[Queued] = []
         self._starting: Queued | None = None
+        self._shown_under = NEW
+        feed.changed.connect(self._follow_conversation)
         composer.queued.connect(self._add_typed)
         composer.stopped.connect(self._hold)  # the turn may finish before Stop reaches it
         sending.ended.connect(self._on_ended)
@@ -84,6 +86,11 @@ class Queueing(QObject):
                 each.draft = replace(each.draft, conversation=conversation)
         self._show()
 
+    def _follow_conversation(self) -> None:
+        if self._queue and self._shown_under != (self._feed.conversation or NEW):
+            self._show()
+
     def _show(self) -> None:
-        self._view.show_queue(self._queue, self._starting)
+        self._shown_under = self._feed.conversation or NEW
+        self._view.show_queue(self._queue, self._starting, self._shown_under)
         self._drafts.keep_queued([each.draft for each in self._queue])
