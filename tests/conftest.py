@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 import preloaded
 from flagpost.base.task import Task
@@ -27,6 +28,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from the modules imported so far, so despite the seed a test's
+# examples would depend on which tests ran before it.
+providers.is_local_module_file = lambda path: False
 
 
 def pytest_addoption(parser):
@@ -42,6 +46,15 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skip(reason="is slow: run with --slow"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    # A worker cannot send a failure that shows a file name which is not Unicode.
+    report = yield
+    if report.failed:
+        report.longrepr = report.longreprtext.encode(errors="backslashreplace").decode()
+    return report
 
 
 def pytest_collection_finish():
