@@ -234,7 +234,7 @@ class Bench:
                 times.append(timed(lambda: stale.wait() and own.call(everything)))
             took = median(times)
             self.report.plain(
-                "Flags after a save, 1,000 messages", seconds(took), "200 ms", took < 0.2
+                "Flags after a save, 1,000 messages", seconds(took), "53 ms", took < 0.053
             )
             with self.watched_by_a_window(self.real):
                 self.restores(own, [], edit, 1)

@@ -23,7 +23,8 @@ else:
     from flagpost.workspace.watch_other import OtherWatcher as Watcher
 
 _POLL = 0.5
-_DEBOUNCE = 0.03  # a save is several events
+_DEBOUNCE = 0.005  # a save is several events
+_REST = 0.025  # after each check, so that a long run of changes does not flood the windows
 _WALK_WITHOUT_WATCHER = 5.0
 
 
@@ -109,6 +110,7 @@ class Monitor:
             if self._inboxes:
                 for probe in probes:
                     probe.check()
+                time.sleep(_REST)
 
     def _follow_editors(self) -> None:
         """Poll the editors. This has its own thread, since an editor may be slow to answer."""

@@ -1,14 +1,15 @@
 """Deciding each message's flag."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from flagpost.base.paths import ProjectPath, asset_of, split
 from flagpost.base.values import USER_KINDS, Flag
 from flagpost.errors import Cancelled, CatalogDamaged, FlagpostError
 from flagpost.store.store import Store
-from flagpost.store.trees import Kind, View
+from flagpost.store.trees import Entry, Kind, View
 from flagpost.timeline import expiry, snapshots
 from flagpost.timeline.messages import Row
 from flagpost.timeline.sidecars import Sidecars
@@ -17,18 +18,27 @@ from flagpost.workspace import gaps
 from flagpost.workspace.plan import covers, diff, plan
 
 
-def _file_differs(now: View, then: View, path: ProjectPath) -> bool:
-    """Return whether both views have a file at this path and they differ. Sidecars never count."""
-    if asset_of(split(path)[1]):  # whether a sidecar may be touched depends on its asset
-        return False
-    one, other = now.entry(path), then.entry(path)
-    return bool(one and other and one != other and one.kind == other.kind == Kind.FILE)
+class _Witness(NamedTuple):
+    """A file of the present that differed from one snapshot, and so may well from the next."""
+
+    path: ProjectPath
+    entry: Entry
+
+    @staticmethod
+    def at(now: View, path: ProjectPath) -> "_Witness | None":
+        """Return the file at this path. A sidecar will not do, as it depends on its asset."""
+        entry = None if asset_of(split(path)[1]) else now.entry(path)
+        return _Witness(path, entry) if entry and entry.kind == Kind.FILE else None
+
+    def differs_in(self, then: View) -> bool:
+        other = then.entry(self.path)
+        return other is not None and other.kind == Kind.FILE and other != self.entry
 
 
 def decide(
     store: Store,
     root: Path,
-    rows: Iterable[Row],
+    rows: Sequence[Row],
     *,
     busy: bool,
     scan: Callable[[], View],
@@ -41,13 +51,14 @@ def decide(
     """
     comparer = _Comparer(store, root, scan, unsaved)
     marked = expiry.marked(store.catalog)
+    kept = snapshots.get_many(store.catalog, [row.checkpoint for row in rows if row.checkpoint])
 
     def flag(row: Row) -> Flag:
         if row.archived_by:
             return Flag.ARCHIVED
         if row.checkpoint is None:
             return Flag.NONE
-        snapshot = snapshots.get(store.catalog, row.checkpoint)
+        snapshot = kept.get(row.checkpoint)
         if snapshot is None or (snapshot.id in marked and not snapshot.pinned):
             return Flag.EXPIRED
         if busy:
@@ -74,7 +85,7 @@ class _Comparer:
         self._unsaved = unsaved
         self._present = functools.cache(self._read_present)
         self._results: dict[bytes, bool] = {}  # by manifest
-        self._last_difference: ProjectPath | None = None  # tried before a whole diff
+        self._witness: _Witness | None = None  # tried before a whole diff
 
     def differs(self, snapshot: Snapshot) -> bool:
         """Return whether restoring this snapshot would change anything.
@@ -101,9 +112,9 @@ class _Comparer:
         now, unsaved = present
         try:
             then = self._store.view(snapshot.manifest)
-            if any(covers(then, path) for path in unsaved):
+            if unsaved and any(covers(then, path) for path in unsaved):
                 return True
-            if self._last_difference and _file_differs(now, then, self._last_difference):
+            if self._witness and self._witness.differs_in(then):
                 return True
             return self._has_changes(snapshot, now, then)
         except CatalogDamaged:
@@ -117,7 +128,7 @@ class _Comparer:
         new_sidecars = set()
         for step in diff(now, then):
             if not sidecars.is_new_beside_unchanged_asset(step.path):
-                self._last_difference = step.path
+                self._witness = _Witness.at(now, step.path)
                 return True
             new_sidecars.add(step.path)
         return sidecars.regenerated(new_sidecars) != new_sidecars or self._would_return(now, then)

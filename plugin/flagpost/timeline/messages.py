@@ -1,5 +1,6 @@
 """The catalog's rows for messages, and what their turns changed."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -52,6 +53,11 @@ def select(catalog: Catalog, clause: str, *parameters: object) -> list[Row]:
 def get(catalog: Catalog, message_id: str) -> Row | None:
     """Return the message with exactly this ID, if there is one."""
     return next(iter(select(catalog, "where id = ?", message_id)), None)
+
+
+def get_many(catalog: Catalog, ids: Sequence[str]) -> list[Row]:
+    """Return those of the messages with exactly these IDs that exist, in no order."""
+    return select(catalog, "where id in (select value from json_each(?))", json.dumps(ids))
 
 
 def running(catalog: Catalog) -> list[Row]:

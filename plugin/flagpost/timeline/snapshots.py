@@ -1,5 +1,7 @@
 """The catalog's rows for snapshots."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -59,6 +61,12 @@ def select(catalog: Catalog, clause: str, *parameters: object) -> list[Snapshot]
 def get(catalog: Catalog, snapshot_id: str | None) -> Snapshot | None:
     """Return the snapshot with exactly this ID, or None if it has expired or never was."""
     return next(iter(select(catalog, "where id = ?", snapshot_id)), None)
+
+
+def get_many(catalog: Catalog, ids: Sequence[str]) -> dict[str, Snapshot]:
+    """Return those of the snapshots with exactly these IDs that exist, by ID."""
+    found = select(catalog, "where id in (select value from json_each(?))", json.dumps(ids))
+    return {snapshot.id: snapshot for snapshot in found}
 
 
 def between(catalog: Catalog, first: Snapshot, last: Snapshot | View) -> list[Snapshot | View]:

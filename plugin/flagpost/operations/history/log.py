@@ -41,7 +41,7 @@ def log(request: api.Log, project: OpenProject, task: Task) -> api.Page:
 @operation
 def flag_states(request: api.Flags, project: OpenProject, task: Task) -> api.FlagStates:
     """Return the flags of some messages, as the disk and the editors are now."""
-    rows = [row for each in request.ids if (row := messages.get(project.catalog, each))]
+    rows = messages.get_many(project.catalog, request.ids)
     return api.FlagStates(_flags(rows, project, task))
 
 
