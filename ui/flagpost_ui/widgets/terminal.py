@@ -55,22 +55,30 @@ class Terminal:
         self._screen = _Screen()
         self._stream = pyte.Stream(self._screen)
 
-    def play(self, output: str) -> list[StyledLine]:
-        """Return the lines that this output leaves, given all of it so far."""
+    def lines(self) -> list[StyledLine]:
+        """Return the lines that what has been played leaves."""
+        lines = self._screen.scrollback + [_runs(self._screen.buffer[y]) for y in range(_ROWS)]
+        while lines and not lines[-1]:
+            lines.pop()
+        return lines
+
+    def advance(self, output: str, most: int) -> bool:
+        """Play at most this many more characters of the output, and return whether it has ended."""
         if not output.startswith(self._played):
             self._restart()
-        for line in output[len(self._played) :].splitlines(keepends=True):
+        start = len(self._played)
+        end = start + most
+        if end < len(output):  # whole lines if there are any, as a bad escape costs its line
+            end = output.rfind("\n", start, end) + 1 or end
+        for line in output[start:end].splitlines(keepends=True):
             try:
                 self._stream.feed(line)
             except (TypeError, ValueError, UnboundLocalError) as error:  # a malformed escape
                 log.debug("A line of output has a bad escape: %s", error)
                 self._screen.draw(line.replace("\x1b", "␛"))
                 self._screen.linefeed()
-        self._played = output
-        lines = self._screen.scrollback + [_runs(self._screen.buffer[y]) for y in range(_ROWS)]
-        while lines and not lines[-1]:
-            lines.pop()
-        return lines
+        self._played = output[:end]
+        return end >= len(output)
 
 
 def _runs(row: Mapping[int, Char]) -> StyledLine:

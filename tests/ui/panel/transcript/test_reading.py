@@ -124,6 +124,13 @@ def check_colours(row):
     show(row, Part("output", "\x1b[31mError\x1b[0m here\n 10%\r 50%\r100%\n"))
     (output,) = ui.named(row, "Output")
     assert output.toPlainText() == "Error here\n100%" and "#bf3530" in colours(output)
+    long = "".join(f"\x1b[32mtest {n}\x1b[m\n" for n in range(300))
+    output.show_output(long)
+    assert "test 299" not in output.toPlainText()
+    output.show_output(f"{long}last")
+    output.highlight(["last"])
+    ui.until(lambda: output.toPlainText().endswith("test 299\nlast"))
+    assert output.blockCount() == 301 and len(output.extraSelections()) == 1
 
 
 def check_wheel_and_jump(panel, row):
@@ -200,7 +207,11 @@ def test_each_kind_of_reply_can_be_read_copied_scrolled_and_searched(panel, row,
     ids=["redrawn", "erased", "wide", "malformed", "scrolled"],
 )
 def test_output_ends_up_as_on_a_terminal(output, shown):
-    assert ["".join(text for text, _ in line) for line in Terminal().play(output)] == shown
+    for step in (len(output), 20):
+        terminal = Terminal()
+        while not terminal.advance(output, step):
+            pass
+        assert ["".join(text for text, _ in line) for line in terminal.lines()] == shown
 
 
 def test_code_in_a_list_leaves_the_list_whole_and_an_open_fence_is_code():

@@ -1,9 +1,7 @@
 """One widget for each kind of part in a reply."""
 
 import os
-import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -16,37 +14,12 @@ from flagpost_ui.panel.transcript.prose import Prose
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button, ButtonFlow, Card, Remark
 from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.output_text import OutputText, plain_lines
 from flagpost_ui.widgets.styled_text import Style, StyledLine, StyledText
-
-if TYPE_CHECKING:
-    from flagpost_ui.widgets.terminal import Terminal
 
 # Laying out more stalls the window. The message's menu copies all of it.
 _MOST_CHARACTERS = 32_000
 _PLAN_MARKS = {"[ ] ": "○ ", "[>] ": "▸ ", "[x] ": "✓ "}
-_TERMINAL_CODES = re.compile(r"[\x1b\x08]|\r(?!\n)")
-
-
-def _plain(text: str) -> list[StyledLine]:
-    return [[(line, Style())] for line in re.split(r"\r\n|\r|\n", text)]
-
-
-class _OutputText(StyledText):
-    """A program's output, as a terminal shows it."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self._terminal: Terminal | None = None
-
-    def show_output(self, text: str) -> None:
-        if not _TERMINAL_CODES.search(text):
-            self.show_lines(_plain(text))
-            return
-        # Most output has no codes, so the emulator is loaded only when some has.
-        from flagpost_ui.widgets.terminal import Terminal
-
-        self._terminal = self._terminal or Terminal()
-        self.show_lines(self._terminal.play(text))
 
 
 class PartView(QWidget):
@@ -96,7 +69,7 @@ class _Output(PartView):
 
     def __init__(self, *, error: bool) -> None:
         super().__init__()
-        self._text = _OutputText(self.tr("Error") if error else self.tr("Output"))
+        self._text = OutputText(self.tr("Error") if error else self.tr("Output"))
         self._text.setFont(theme.small(self.font()) if error else theme.monospace(self.font()))
         card = Card("danger" if error else "text", fill=0.08 if error else 0, edge=0.14)
         self._add_card(card, self._text)
@@ -136,7 +109,7 @@ class _Folded(PartView):
     def __init__(self, row_actions: RowActions) -> None:
         super().__init__()
         self._row_actions = row_actions
-        self._body: Prose | _OutputText | None = None
+        self._body: Prose | OutputText | None = None
         self._revealed = False
         self._toggle = Button("", "folded", tone="muted")
         self._toggle.setCheckable(True)
@@ -206,9 +179,9 @@ class _Folded(PartView):
         if self._body and (card := self._body.parentWidget()):
             card.setVisible(unfolded)
 
-    def _make_body(self, part: Part) -> Prose | _OutputText:
+    def _make_body(self, part: Part) -> Prose | OutputText:
         name = self.tr("Details")
-        body = Prose(name, self._row_actions) if part.kind == "thought" else _OutputText(name)
+        body = Prose(name, self._row_actions) if part.kind == "thought" else OutputText(name)
         font = self.font()
         body.setFont(theme.monospace(font) if part.kind == "tool" else theme.small(font))
         self._add_card(Card(edge=0.14), body)
@@ -250,7 +223,7 @@ class _Permission(PartView):
     def _describe(self, part: Part) -> list[StyledLine]:
         """Return what is asked for. It is read from its start, so it is cut at the end."""
         root = self._row_actions.root
-        lines = _plain(_request(without_edits(part, root) if part.edits else part))
+        lines = plain_lines(_request(without_edits(part, root) if part.edits else part))
         for edit in part.edits:
             lines += diff_lines(edit, root)
         room = _MOST_CHARACTERS
