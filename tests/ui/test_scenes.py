@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QAbstractButton, QTreeWidgetItemIterator
 import ui_driver as ui
 from dialog_driver import click_cell, conflict_rows
 from flagpost import api
-from flagpost.base.values import Flag
+from flagpost.base.values import Field, Flag, ObjectChange
 from flagpost_ui.panel.transcript.summaries import SummaryLine
+from flagpost_ui.review.previews.scene import ObjectsView
 from projects import write
 
 TRAP = '\n[node name="Trap" type="Node" parent="."]\n'
@@ -121,3 +122,25 @@ def test_the_review_tells_a_rename_from_a_move(root, service, open_panel):
         "renamed from Level/Player · Node2D",
         "moved from Level/Trap · Node",
     ]
+
+
+def test_a_long_list_of_objects_grows_as_it_is_scrolled_and_is_picked_whole(root, open_panel):
+    field = [Field(name="speed", old="1", new="2", edit=f"speed{n}") for n in range(130)]
+    nodes = [
+        ObjectChange(name=f"N{n}", type="Node", kind="added", fields=[each], edit=str(n))
+        for n, each in enumerate(field)
+    ]
+    tree = ObjectsView()
+    tree.setParent(open_panel())
+    tree.resize(300, 200)
+    tree.show_objects([ObjectChange(name="Level", type="Node", kind="unchanged", children=nodes)])
+    tree.show()
+    level = tree.topLevelItem(0)
+    rows = [level.child(n) for n in range(level.childCount())]
+    assert len(rows) == 61 and rows[-1].text(0) == "70 more…"
+    assert len(level.pickable.ids) == 260
+    assert frozenset().union(*(row.pickable.ids for row in rows)) == level.pickable.ids
+    tree.setCurrentItem(rows[-1])
+    ui.until(lambda: tree.currentItem().text(0) == "N60")
+    ui.until(lambda: tree.scrollToBottom() or level.childCount() == 130)
+    assert [level.child(n).text(0) for n in range(130)] == [each.name for each in nodes]

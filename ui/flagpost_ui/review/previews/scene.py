@@ -1,9 +1,11 @@
 """A scene's changes as a tree of objects."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, QTimer
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from flagpost import api
@@ -18,6 +20,7 @@ from flagpost_ui.widgets.swatches import PIECES, Piece, SwatchDelegate, swatch_r
 from flagpost_ui.widgets.text import tooltip
 
 _UNFOLDED_ROWS = 300
+_PAGE = 60  # rows that are made at a time under one parent
 _ICONS: dict[str, tuple[str, theme.Tone]] = {
     "added": ("added", "good"),
     "removed": ("deleted", "danger"),
@@ -31,25 +34,35 @@ class _Item(QTreeWidgetItem):
 
     unfilled: ObjectChange | None = None
     spot: api.Spot | None = None
-    pickable = Pickable()
-    edit = ""  # an object's own
+    changes: Sequence[Field | ObjectChange] = ()  # what it stands for
+    above: frozenset[str] = frozenset()  # the edits of the objects that it is under
+
+    @cached_property
+    def pickable(self) -> Pickable:
+        ids = frozenset(filter(None, _edits_within(self.changes)))
+        return Pickable(ids, self.above) if ids else Pickable()
 
 
-def _edits_within(changed: ObjectChange) -> Iterator[str]:
-    """Yield the ids of the edits to an object and to all below it."""
-    yield from filter(None, [changed.edit, *(field.edit for field in changed.fields)])
-    for child in changed.children:
-        yield from _edits_within(child)
+def _edits_within(changes: Sequence[Field | ObjectChange]) -> Iterator[str]:
+    """Yield the ids of these edits and of all below them."""
+    left = list(changes)
+    for each in left:
+        yield each.edit
+        if isinstance(each, ObjectChange):
+            left += each.fields
+            left += each.children
 
 
-def _edits_above(parent: QTreeWidgetItem) -> frozenset[str]:
-    return parent.pickable.above | {parent.edit} if isinstance(parent, _Item) else frozenset()
+def _implied_last(objects: list[ObjectChange]) -> list[ObjectChange]:
+    """Put last the objects that only came or went with another edit."""
+    return sorted(objects, key=lambda each: each.implied)
 
 
 class ObjectsView(QTreeWidget):
     """The tree of changed objects and their fields.
 
-    An object's rows are made when it is first unfolded.
+    An object's rows are made when it is first unfolded, a page at a time. A last row stands for
+    the rest, and gives way to the next page when it comes into view.
     """
 
     def __init__(self) -> None:
@@ -63,10 +76,14 @@ class ObjectsView(QTreeWidget):
         self.setAlternatingRowColors(True)
         self.setItemDelegateForColumn(1, SwatchDelegate(self))
         self.itemExpanded.connect(self._on_unfolded)
+        self._rests: list[tuple[_Item, ObjectChange | None]] = []  # each with its parent's object
+        self._painted = QTimer(self, singleShot=True, interval=0)
+        self._painted.timeout.connect(self._add_page_in_view)
 
     def show_objects(self, objects: list[ObjectChange]) -> None:
+        self._rests = []
         self.clear()
-        queue = deque(self._add_all(self.invisibleRootItem(), objects))
+        queue = deque(self._add_page(self.invisibleRootItem(), None, _implied_last(objects)))
         rows = 0
         while queue and rows < _UNFOLDED_ROWS:
             item = queue.popleft()
@@ -87,9 +104,46 @@ class ObjectsView(QTreeWidget):
         self._fill(item)
         self.resizeColumnToContents(1)
 
-    def _add_all(self, parent: QTreeWidgetItem, objects: list[ObjectChange]) -> list[_Item]:
-        """Add objects, with those that only came or went with another edit last."""
-        return [self._add(parent, each) for each in sorted(objects, key=lambda each: each.implied)]
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._rests:
+            self._painted.start()
+
+    def _add_page_in_view(self) -> None:
+        for index, (rest, owner) in enumerate(self._rests):
+            if self.visualItemRect(rest).intersects(self.viewport().rect()):
+                del self._rests[index]
+                parent = rest.parent() or self.invisibleRootItem()
+                first, *_ = self._add_page(parent, owner, rest.changes)
+                if rest is self.currentItem():
+                    self.setCurrentItem(first)
+                parent.removeChild(rest)
+                self.resizeColumnToContents(1)
+                return
+
+    def _add_page(
+        self,
+        parent: QTreeWidgetItem,
+        owner: ObjectChange | None,
+        changes: Sequence[Field | ObjectChange],
+    ) -> list[_Item]:
+        """Add rows for the first of an object's fields and children, and one for the rest."""
+        rows = []
+        for each in changes[:_PAGE]:
+            if isinstance(each, ObjectChange):
+                rows.append(self._add(parent, each))
+            else:
+                assert owner, "only an object has fields"
+                rows.append(self._add_field(parent, each, owner))
+            rows[-1].changes = [each]
+        if left := changes[_PAGE:]:
+            rows.append(rest := self._row(parent, self.tr("%Ln more…", "", len(left)), ""))
+            rest.changes = left
+            self._rests.append((rest, owner))
+        if owner and isinstance(parent, _Item):
+            for row in rows:
+                row.above = parent.above | {owner.edit}
+        return rows
 
     def _add(self, parent: QTreeWidgetItem, changed: ObjectChange) -> _Item:
         kept_name = f"/{changed.moved_from}".endswith(f"/{changed.name}")
@@ -102,8 +156,6 @@ class ObjectsView(QTreeWidget):
         kind = changed.type if changed.type != changed.name else ""
         item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
         item.setForeground(1, theme.color(self.palette(), "muted"))
-        item.edit = changed.edit
-        item.pickable = Pickable(frozenset(_edits_within(changed)), _edits_above(parent))
         if changed.implied:
             item.setForeground(0, theme.color(self.palette(), "muted"))
         if changed.kind in _ICONS:
@@ -120,19 +172,17 @@ class ObjectsView(QTreeWidget):
         if not (isinstance(item, _Item) and (changed := item.unfilled)):
             return []
         item.unfilled = None
-        for field in changed.fields:
-            pieces = self._values(field, changed)
-            row = self._row(item, field.name, "".join(piece.text for piece in pieces))
-            if changed.id and (field.old, field.new) != (None, None):
-                row.spot = api.Spot(
-                    "old" if field.new is None else "new", 0, changed.id, field.name
-                )
-            if field.edit:
-                row.pickable = Pickable(frozenset([field.edit]), _edits_above(item))
-            if any(piece.color for piece in pieces):
-                self._add_swatches(row, pieces)
-            row.setForeground(0, theme.color(self.palette(), "muted"))
-        return self._add_all(item, changed.children)
+        return self._add_page(item, changed, [*changed.fields, *_implied_last(changed.children)])
+
+    def _add_field(self, parent: QTreeWidgetItem, field: Field, owner: ObjectChange) -> _Item:
+        pieces = self._values(field, owner)
+        row = self._row(parent, field.name, "".join(piece.text for piece in pieces))
+        if owner.id and (field.old, field.new) != (None, None):
+            row.spot = api.Spot("old" if field.new is None else "new", 0, owner.id, field.name)
+        if any(piece.color for piece in pieces):
+            self._add_swatches(row, pieces)
+        row.setForeground(0, theme.color(self.palette(), "muted"))
+        return row
 
     def _add_swatches(self, row: _Item, pieces: list[Piece]) -> None:
         """Show colours with rounded numbers, so that both fit. The tooltip has them in full."""
