@@ -14,7 +14,7 @@ from godot4_game import (
     turn,
     with_sprite,
 )
-from projects import posix_only
+from projects import eventually, posix_only
 
 pytestmark = [pytest.mark.slow, posix_only]
 
@@ -122,3 +122,14 @@ def test_the_flag_goes_out_though_godot_makes_its_sidecars_again(game, hop):
     hop.run("await driver.frames(3)")
     assert game.read("hero.gd") == FILES["hero.gd"]
     assert game.flags() == ["unchanged"]
+
+
+def test_godot_in_the_background_stays_quick_for_a_save_and_then_slows_again(game, hop):
+    pace = "OS.low_processor_usage_mode_sleep_usec"
+    hop.open("level.tscn")
+    hop.run(f'driver.change(driver.node("."), "editor_description", "new")\n{pace} = 54321')
+    for _ in range(2):  # the second finds it quick already
+        assert hop.ask("unsaved", thorough=True)["unsaved"] == ["level.tscn"]
+    eventually(lambda: hop.get(pace) == 54321)
+    assert hop.ask("unsaved", thorough=True)["ok"] and hop.ask("save_all", skip=[])["ok"]
+    assert hop.get(pace) == 54321

@@ -26,18 +26,6 @@ static func frames(count := 1) -> void:
 		await main().get_tree().process_frame
 
 
-## Speeds up the ten frames a second of an editor in the background. Give the result to `relax`.
-static func hurry() -> int:
-	var pace := OS.low_processor_usage_mode_sleep_usec
-	OS.low_processor_usage_mode_sleep_usec = HURRIED_SLEEP_USEC
-	return pace
-
-
-static func relax(pace: int) -> void:
-	if OS.low_processor_usage_mode_sleep_usec == HURRIED_SLEEP_USEC:
-		OS.low_processor_usage_mode_sleep_usec = pace
-
-
 ## Keeps Godot from writing a resource along with the next scene. It needs Godot 4.6.
 static func mark_unedited(resource: Resource) -> void:
 	if EditorInterface.has_method("set_object_edited"):
@@ -64,3 +52,26 @@ static func listener(node: Node, signal_name: String, method: String) -> Callabl
 static func reload_question() -> Node:
 	var parts := EditorInterface.get_base_control().get_children()
 	return connected(parts, "confirmed", REREAD_SETTINGS)
+
+
+## Speeds up the ten frames a second of an editor in the background. Each call waits for a frame.
+class Pace:
+	var _usual := 0
+	var _until := 0
+
+	func hurry() -> void:
+		if OS.low_processor_usage_mode_sleep_usec != HURRIED_SLEEP_USEC:
+			_usual = OS.low_processor_usage_mode_sleep_usec
+			OS.low_processor_usage_mode_sleep_usec = HURRIED_SLEEP_USEC
+
+	func relax() -> void:
+		if OS.low_processor_usage_mode_sleep_usec == HURRIED_SLEEP_USEC and _usual > 0:
+			OS.low_processor_usage_mode_sleep_usec = _usual
+
+	func relax_in(milliseconds: int) -> void:
+		_until = Time.get_ticks_msec() + milliseconds
+		relax_if_due()
+
+	func relax_if_due() -> void:
+		if Time.get_ticks_msec() >= _until:
+			relax()

@@ -10,6 +10,8 @@ const Saving := preload("saving.gd")
 const Server := preload("server.gd")
 
 const MENU_ITEM := "Open Flagpost"
+## How long Godot stays quick after it has listed unsaved documents, since the save comes next.
+const LINGER_MS := 1000
 
 var _server := Server.new()
 var _documents: Documents
@@ -17,6 +19,7 @@ var _reloading: Reloading
 var _saving: Saving
 var _dock: Dock
 var _working := false
+var _pace := Editor.Pace.new()
 var _last_state := {"ok": true, "unsaved": []}
 
 
@@ -32,6 +35,7 @@ func _enter_tree() -> void:
 
 func _exit_tree() -> void:
 	_server.stop()
+	_pace.relax()
 	remove_tool_menu_item(MENU_ITEM)
 	remove_control_from_docks(_dock)
 	_dock.queue_free()
@@ -53,6 +57,7 @@ func _process(_delta: float) -> void:
 			_work_on(client)
 		else:
 			_documents.follow_if_due()
+			_pace.relax_if_due()
 
 
 func _is_glance(request: Dictionary) -> bool:
@@ -61,9 +66,9 @@ func _is_glance(request: Dictionary) -> bool:
 
 func _work_on(client: Server.Client) -> void:
 	_working = true
-	var pace := Editor.hurry()
+	_pace.hurry()
 	var answer := await _answer(client.request)
-	Editor.relax(pace)
+	_pace.relax_in(LINGER_MS if answer.get("unsaved") else 0)
 	if not answer.has("ok"):
 		answer = {"ok": false, "error": "the add-on failed; Godot's Output panel says why"}
 	answer["notes"] = _documents.take_notes()
