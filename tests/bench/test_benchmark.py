@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import godot4
 from programs import program
 from watching import linux_only
 
@@ -41,3 +42,19 @@ def test_versions_benchmark_runs_at_a_tiny_size():
 def test_checks_benchmark_runs_at_a_tiny_size():
     command = [sys.executable, Path(__file__).with_name("checks.py"), "--scenes", "100"]
     assert subprocess.check_output(command, text=True).count(" ms | ") == 6
+
+
+@linux_only
+@pytest.mark.slow
+def test_stall_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("stalls.py"), "--size", "0.05"]
+    assert subprocess.check_output(command, text=True).count("| Longest UI stall") == 6
+
+
+@linux_only
+@pytest.mark.slow
+def test_enter_benchmark_runs_at_a_tiny_size():
+    with godot4.display():  # each skips if its program is missing
+        godot4.godot_program()
+    command = [sys.executable, Path(__file__).with_name("enter.py"), "--rounds", "1"]
+    assert subprocess.check_output(command, text=True).count("| Enter with Godot open") == 2
