@@ -55,6 +55,8 @@ class Restore(Request[Restored], frozen=True):
 
     Damaged files are left alone with `skip_damaged`, or with consent to the warning that names
     them. A dry run looks for damage only as far as is quick, unless it is to `read_all`.
+
+    A `quick` dry run trusts the watcher, and leaves its walk to the next request that scans.
     """
 
     id: str
@@ -70,6 +72,7 @@ class Restore(Request[Restored], frozen=True):
     picks: dict[ProjectPath, dict[str, Side]] = {}
     parts: Parts | None = None
     old_path: ProjectPath | None = None  # the one file of `paths` gets what this had, and stays put
+    quick: bool = False
 
 
 class UndoTurn(Request[Restored], frozen=True):
@@ -88,6 +91,7 @@ class UndoTurn(Request[Restored], frozen=True):
     picks: dict[ProjectPath, dict[str, Side]] = {}
     skip_damaged: bool = False
     read_all: bool = False
+    quick: bool = False
 
 
 class UndoRestore(Request[Restored], frozen=True):
@@ -98,6 +102,7 @@ class UndoRestore(Request[Restored], frozen=True):
     consent: Consent | None = None
     skip_damaged: bool = False
     read_all: bool = False
+    quick: bool = False
 
 
 class PickSide(Request[Done], frozen=True):

@@ -39,15 +39,21 @@ class _Attempt(NamedTuple):
     notes: Sequence[str] = ()  # for the user, on what happened along the way
 
 
-def preview(job: Job, project: OpenProject, task: Task) -> api.Restored:
-    """Describe what a restore would do. Nothing is saved, stored or changed."""
+def preview(job: Job, project: OpenProject, task: Task, *, quick: bool = False) -> api.Restored:
+    """Describe what a restore would do. Nothing is saved, stored or changed.
+
+    With `quick` the walk is put off until the next scan, which at the latest is the restore's own.
+    """
     project.refuse_while_working_outside()
     if project.is_busy():
         raise Busy("A turn or a restore is running in this project; stop it or let it end first.")
     if job.target is None:
         return confirmation.describe_without_files(job, project)
     unsaved = project.unsaved(task, thorough=True)  # first, as an editor may import meanwhile
-    present = Present(project, project.current_view(task, thorough=True), task, digest_of, unsaved)
+    view = project.current_view(task, thorough=not quick)
+    if quick:
+        project.dirty_paths.mark_all_dirty()
+    present = Present(project, view, task, digest_of, unsaved)
     budget = math.inf if job.read_all else damage.QUICK_BYTES
     proposal = damage.propose(AroundRunningPrograms(job.target), present, budget)
     return confirmation.describe(job, job.target.source, proposal, present, dry_run=True)

@@ -101,6 +101,16 @@ class ConfirmDialog(QDialog):
         reviewed = Span(back.id, turn=self._one_turn) if back and (turn or touches_files) else None
         self._add_footer(verb, parts.span if parts else reviewed)
         self._show(plan)
+        if request.dry_run and request.quick:
+            self._request = replace(request, quick=False)
+            begin = partial(bridge.call, self._request)
+            self._latest.start(begin, self._on_walked, self._on_plan_failed)
+
+    def _on_walked(self, plan: Restored) -> None:
+        """Show what the walk found, if the quick plan lacked it."""
+        if plan != self._plan:
+            self._again = True
+            self._show(plan)
 
     def _add_columns(self) -> None:
         """Put the plan, which scrolls if it must, beside the conflicts."""

@@ -26,7 +26,7 @@ def restore(request: api.Restore, project: OpenProject, task: Task) -> api.Resto
     """Restore the files, the conversation or both, or say what that would do."""
     job = _job_for(request, project.catalog)  # a bad request is refused before any lock is taken
     if request.dry_run:
-        return runner.preview(job, project, task)
+        return runner.preview(job, project, task, quick=request.quick)
     activity = "a restore is running"
     with marking_busy(project, activity, task), writing(project, activity, task) as writer:
         # Made again, as the conversation may have changed while this waited for the locks.

@@ -21,7 +21,7 @@ def undo_turn(request: api.UndoTurn, project: OpenProject, task: Task) -> api.Re
     """Take one turn's changes out of the project, or say what that would do."""
     job = _job_for(request, project.catalog)  # a bad request is refused before any lock is taken
     if request.dry_run:
-        return runner.preview(job, project, task)
+        return runner.preview(job, project, task, quick=request.quick)
     activity = "a turn is being undone"
     with marking_busy(project, activity, task), writing(project, activity, task) as writer:
         # Made again, as the conversation may have changed while this waited for the locks.

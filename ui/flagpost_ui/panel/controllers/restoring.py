@@ -43,7 +43,7 @@ class Restoring(QObject):
             self.message = "" if isinstance(request, UndoRestore) else request.id
             self.retrying = False
             self.began.emit()
-            self._run(replace(request, dry_run=True), quote)
+            self._run(replace(request, dry_run=True, quick=True), quote)
 
     def restore(self, message: Message, mode: Mode) -> None:
         self.start(Restore(message.id, mode), message.text)
