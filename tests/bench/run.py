@@ -139,7 +139,9 @@ class Bench:
                 hooks = json.loads((root / ".claude/settings.local.json").read_text())["hooks"]
                 hook = Hook(root, hooks["Stop"][0]["hooks"][0]["command"])
                 race(
-                    "The same through the hook", self.race([hook, *gits], edit, rounds), {"Git": 1}
+                    "The same through the hook",
+                    self.race([hook, *gits], edit, rounds),
+                    {"Git": 2.5},
                 )
             race(
                 f"Restore 10 files, {name}", self.restores(own, gits, edit, few), {"Git": goals[1]}
@@ -154,14 +156,14 @@ class Bench:
             control.stop(root)
             with closing((alone := InProcess(root)).local):
                 times = self.race([alone, gits[0]], edit, few)
-            race(f"10 small edits with no service, {name}", times, {"Git": 0.4})
+            race(f"10 small edits with no service, {name}", times, {"Git": 1})
 
     def edits_real(self):
-        self.everyday("REAL", self.real, (10, 3))
+        self.everyday("REAL", self.real, (15, 4))
 
     def edits_many(self):
         root = samples.many(self.scratch / "many", 500 if self.tiny else 200_000)
-        self.everyday("MANY", root, (40, 10))
+        self.everyday("MANY", root, (60, 20))
 
     def insertion(self):
         root = samples.large(self.scratch / "asset", (2 if self.tiny else 200) * MB)

@@ -58,3 +58,10 @@ def test_enter_benchmark_runs_at_a_tiny_size():
         godot4.godot_program()
     command = [sys.executable, Path(__file__).with_name("enter.py"), "--rounds", "1"]
     assert subprocess.check_output(command, text=True).count("| Enter with Godot open") == 2
+
+
+@linux_only
+@pytest.mark.slow
+def test_fast_path_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("fast_path.py"), "--tiny"]
+    assert subprocess.check_output(command, text=True).count("\n| Floor: ") == 4

@@ -140,3 +140,17 @@ def test_service_stores_a_changed_file_before_any_prompt(root):
     write(root, {"world.bin": random.Random(0).randbytes(2_000_000)})
     eventually(lambda: remote.call(api.Status()).store_size > 2_000_000)
     assert remote.call(api.Status()).checkpoints == 1
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_quick_confirmation_leaves_its_walk_to_the_next_request(watched, tmp_path, dry_run):
+    watched.write({"d/a": "1", "e/b": "1"})
+    before = watched.checkpoint()
+    watched.write({"d/a": "22"})
+    os.link(watched.root / "e/b", tmp_path / "outside")
+    (tmp_path / "outside").write_text("22")  # which raises no event
+    quick = watched.call(api.Restore(before, dry_run=True, quick=True))
+    assert quick.changes == [Change("d/a", "modified")]
+    walked = watched.call(api.Restore(before, dry_run=dry_run, consent=quick.consent()))
+    assert not walked.done
+    assert walked.changes == [Change("d/a", "modified"), Change("e/b", "modified")]

@@ -35,8 +35,10 @@ class Lock:
             time.sleep(_POLL)
         try:
             self._activity = activity
-            with contextlib.suppress(OSError):  # a courtesy, which a full disk must not stop
-                self._holder_file.write_bytes(f"{activity}, in process {os.getpid()}".encode())
+            holder = f"{activity}, in process {os.getpid()}"
+            if self._holder() != holder:  # ext4 sends a rewritten file to the disk at once
+                with contextlib.suppress(OSError):  # a courtesy, which a full disk must not stop
+                    self._holder_file.write_bytes(holder.encode())
             yield
         finally:
             self._activity = None

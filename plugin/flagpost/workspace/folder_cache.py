@@ -41,6 +41,14 @@ class FolderCache(Struct):
     files: int = 0
     size: int = 0
 
+    def carry_over(self, old: "FolderCache", but: Iterable[str]) -> None:
+        """Start from what an earlier cache holds, without these names."""
+        self.entries, self.stamps = old.entries.copy(), old.stamps.copy()
+        self.children = old.children.copy()
+        for name in but:
+            for table in (self.entries, self.stamps, self.children):
+                table.pop(name, None)
+
     def finish_entries(self, old: "FolderCache", examined: set[str] | None) -> bool:
         """Give subfolders their digests, sort the entries, and count the files.
 
@@ -159,6 +167,7 @@ class CacheTable:
                 digest=row.digest,
                 generation=row.generation,
                 has_hard_links=row.has_hard_links,
+                direct_totals=_totals(row.entries),
                 saved=True,
                 stored=True,
             )

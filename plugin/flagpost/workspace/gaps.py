@@ -40,11 +40,14 @@ def _paths_of(view: View, kind: Kind) -> list[ProjectPath]:
         if (cached := _found_by_tree.get(digest)) is not None:
             return cached
         found = []
+        file, folder = Kind.FILE, Kind.FOLDER  # looking a member up costs more than the rest
         for name, entry in view.read(digest).items():
-            if entry.kind == Kind.FOLDER:
-                found += [(f"{name}/{path}", each) for path, each in below(entry.digest)]
-            elif entry.kind != Kind.FILE:
+            if entry.kind == file:
+                continue
+            if entry.kind != folder:
                 found.append((name, entry.kind))
+            elif inside := below(entry.digest):
+                found += [(f"{name}/{path}", each) for path, each in inside]
         _found_by_tree[digest] = result = tuple(found)
         return result
 

@@ -53,7 +53,7 @@ class Walk:
     folders: dict[ProjectPath, FolderCache] = field(default_factory=dict)
     before: dict[ProjectPath, FolderCache] = field(default_factory=dict)
     to_read: list[PendingFile] = field(default_factory=list)
-    # For a folder that was not listed whole, the names that were examined.
+    # For a folder whose other entries were carried over, the names that were examined.
     examined: dict[ProjectPath, set[str]] = field(default_factory=dict)
     hard_link_changed: bool = False  # a file that changed has another hard link
 
@@ -127,11 +127,24 @@ class Walk:
             return listing, FolderCache(has_hard_links=old.has_hard_links)
         names = self.examined[folder] = self._names_to_examine(folder, old)
         listing = disk.list_some(location, names, exact=not names <= old.entries.keys())
-        new = FolderCache(old.entries.copy(), old.stamps.copy(), old.children.copy())
-        for name in names:
-            for table in (new.entries, new.stamps, new.children):
-                table.pop(name, None)
+        new = FolderCache()
+        new.carry_over(old, names)
         return listing, new
+
+    def _drop_unchanged(
+        self, folder: ProjectPath, listing: list[disk.Listed], names: set[str]
+    ) -> list[disk.Listed]:
+        """Carry over the unchanged files of a folder that was listed whole, and return the rest."""
+        old, dirty = self.before[folder], self._dirty.get(folder, _NO_NAMES)
+        stamp_of, entries, regular = old.stamps.get, old.entries, stat.S_IFREG
+        rest = [
+            (name, mode, stamp)
+            for name, mode, stamp in listing
+            if stamp_of(name) != stamp or entries[name].mode | regular != mode or name in dirty
+        ]
+        self.examined[folder] = {name for name, _, _ in rest} | (entries.keys() - names)
+        self.folders[folder].carry_over(old, self.examined[folder])
+        return rest
 
     def _visit(
         self, folder: ProjectPath, old: FolderCache, outer: rules.Scope, deep: bool
@@ -166,8 +179,10 @@ class Walk:
 
         dirty = self._dirty.get(folder, _NO_NAMES)
         same_rules = old.scope == scope.key
-        entries, stamps, old_stamps = new.entries, new.stamps, old.stamps
         folders = _FolderNames(location, listing)
+        if same_rules and folder not in self.examined:
+            listing = self._drop_unchanged(folder, listing, names)
+        entries, stamps, old_stamps = new.entries, new.stamps, old.stamps
         for name, mode, stamp in listing:
             entry = old.entries[name] if old_stamps.get(name) == stamp else None
             unchanged = entry and entry.mode | stat.S_IFREG == mode and name not in dirty
@@ -175,7 +190,9 @@ class Walk:
                 entries[name], stamps[name] = entry, old_stamps[name]
             elif not folder and name.lower() == OWN_FOLDER:
                 continue
-            elif scope.why_excluded(folder, name, folders):
+            elif not (same_rules and _was_covered(old, name, mode)) and scope.why_excluded(
+                folder, name, folders
+            ):
                 entries[name] = EXCLUDED
             elif entry and unchanged:
                 entries[name], stamps[name] = entry, stamp
@@ -208,6 +225,17 @@ class Walk:
             return EXCLUDED
         self.folders[folder].children[name] = child
         return Entry(Kind.FOLDER, stat.S_IMODE(mode))
+
+
+def _was_covered(old: FolderCache, name: str, mode: int) -> bool:
+    """Return whether the last scan covered this name as the kind of thing that it is now.
+
+    A sidecar is never taken on trust, as its verdict follows its asset's.
+    """
+    if stat.S_ISDIR(mode):
+        return name in old.children
+    entry = old.entries.get(name)
+    return entry is not None and entry.kind == Kind.FILE and not name.endswith(SIDECARS)
 
 
 class _FolderNames:

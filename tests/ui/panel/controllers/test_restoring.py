@@ -155,3 +155,14 @@ def test_damaged_file_is_listed_as_left_alone_and_the_rest_is_restored(panel, ro
     click(confirmation, "Restore")
     restored(panel)
     assert files(root) == {"player.gd": BEFORE["player.gd"]}
+
+
+def test_open_confirmation_gains_what_only_its_walk_finds(panel, root, tmp_path):
+    row = send(panel, "!echo 350 > player.gd")
+    (tmp_path / "outside").hardlink_to(root / "cave.tscn")
+    (tmp_path / "outside").write_text("written with no event")
+    confirmation = click_flag(panel, row)
+    until(lambda: plan_lines(confirmation) == ["Change (2)", "cave.tscn", "player.gd"])
+    click(confirmation, "Restore")
+    restored(panel)
+    assert files(root) == BEFORE
