@@ -162,7 +162,8 @@ def test_open_confirmation_gains_what_only_its_walk_finds(panel, root, tmp_path)
     (tmp_path / "outside").hardlink_to(root / "cave.tscn")
     (tmp_path / "outside").write_text("written with no event")
     confirmation = click_flag(panel, row)
-    until(lambda: plan_lines(confirmation) == ["Change (2)", "cave.tscn", "player.gd"])
+    walked = ["Change (2)", "cave.tscn — your edits", "player.gd"]
+    until(lambda: plan_lines(confirmation) == walked)
     click(confirmation, "Restore")
     restored(panel)
     assert files(root) == BEFORE
