@@ -4,7 +4,9 @@ Each engine's package keeps a file's every byte and reads it into the model of `
 and the merge know only that model.
 """
 
-from collections.abc import Collection
+import gc
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from flagpost.base.task import Task
@@ -30,11 +32,25 @@ from flagpost.formats.scene.sides import Sides
 ONLY_NOISE = "No object changed; only ids, order or bookkeeping did."
 
 
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """Pause the garbage collector, which would walk a scene's objects again and again."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_gc_paused()
 def changes(
     old: bytes, new: bytes, find_asset: FindAsset, task: Task, limits: diff.Limits
 ) -> list[ObjectChange]:
     """Return the tree of changed objects. Raises Unreadable."""
-    before, after = (files.read(data, find_asset, task) for data in (old, new))
+    before, after = files.read_all([old, new], find_asset, task)
     old_version, new_version = files.versions([before, after], task)
     objects = diff.compare(old_version, new_version, task, limits)
     if old and new and (restyled := style.changed_fields(before.style, after.style)):
@@ -77,9 +93,10 @@ def merge_settings(base: bytes, ours: bytes, theirs: bytes, options: MergeOption
     return (merge if by_object else text.merge)(base, ours, theirs, options)
 
 
+@_gc_paused()
 def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> MergeResult:
     find_asset, task = options.find_asset, options.task
-    read = [files.read(data, find_asset, task) for data in (base, ours, theirs)]
+    read = files.read_all([base, ours, theirs], find_asset, task)
     base_file, our_file, their_file = read
     if not (base_file.engine and their_file.engine and (engine := our_file.engine)):
         raise Unreadable("it is empty")
@@ -98,12 +115,13 @@ def _merge(base: bytes, ours: bytes, theirs: bytes, options: MergeOptions) -> Me
     return MergeResult(saved_as.encode(written), sides.clashes)
 
 
+@_gc_paused()
 def revert(
     old: bytes, new: bytes, ids: Collection[str], find_asset: FindAsset, task: Task
 ) -> bytes:
     """Return the new version without the edits that have these ids. Raises CannotRevert."""
     try:
-        before, after = read = [files.read(data, find_asset, task) for data in (old, new)]
+        before, after = read = files.read_all([old, new], find_asset, task)
         if not (before.engine and (engine := after.engine)):
             raise Unreadable("it is empty")
         old_version, new_version = files.versions(read, task)
@@ -118,7 +136,7 @@ def revert(
 def check_reverted(old: bytes, new: bytes, data: bytes, find_asset: FindAsset, task: Task) -> None:
     """Raise CannotRevert if a mix of two scenes' lines is broken where neither of them is."""
     try:
-        read = [files.read(each, find_asset, task) for each in (old, new)]
+        read = files.read_all([old, new], find_asset, task)
     except Unreadable:
         return  # it is no scene, or was broken before
     try:
@@ -136,8 +154,9 @@ def _check(
     task: Task,
 ) -> None:
     """Raise Broken if a text has a problem that none of its sources has."""
+    like = next(each.scene for each in sources if each.engine is engine)
     try:
-        problems = set(engine.problems(engine.read(text, find_asset, task)))
+        problems = set(engine.problems(engine.read(text, find_asset, task, like)))
     except Unreadable as error:
         raise merge_objects.Broken(error) from error
     for each in sources:

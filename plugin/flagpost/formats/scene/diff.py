@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from flagpost.base.task import Task
@@ -38,7 +39,10 @@ class _Diff:
         self._comparison = Comparison(old, new)
         self._room, self._max_fields = limits
         self._said_more = False
-        self._tree_changed = _tree_changed(self._comparison)
+
+    @cached_property
+    def _tree_changed(self) -> bool:
+        return _tree_changed(self._comparison)
 
     def run(self) -> list[ObjectChange]:
         found = self._below(None)
@@ -48,6 +52,8 @@ class _Diff:
 
     def _below(self, parent: str | None) -> list[ObjectChange]:
         """Describe an object's changed children. One that moved is under its new parent."""
+        if not (self._old.children(parent) or self._new.children(parent)):
+            return []
         removed = [
             object_id
             for object_id in self._old.children(parent)
@@ -70,7 +76,9 @@ class _Diff:
         version = self._new if after else self._old
         kind: ObjectKind
         moved_from, implied = "", False
-        if before and after:
+        if before and after and self._is_untouched(object_id):
+            kind, fields = "unchanged", []
+        elif before and after:
             fields = self._changed_fields(object_id, before, after)
             if self._comparison.moved(object_id) or _is_renamed(before, after):
                 kind, moved_from = "moved", self._old.scene.path(before)
@@ -101,6 +109,14 @@ class _Diff:
             edit=""
             if implied or kind == "unchanged"
             else edits.object_edit(self._comparison, object_id),
+        )
+
+    def _is_untouched(self, object_id: str) -> bool:
+        """Return whether an object has the same text, parent and children, as most have."""
+        return (
+            self._old.children(object_id) == self._new.children(object_id)
+            and self._comparison.same_source(object_id)
+            and not self._comparison.moved(object_id)
         )
 
     def _take_room(self) -> bool:

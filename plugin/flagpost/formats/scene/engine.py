@@ -21,8 +21,11 @@ class Engine(Protocol[S]):
     def recognises(self, text: str) -> bool:
         """Return whether a file with this beginning is of its kind."""
 
-    def read(self, text: str, find_asset: FindAsset, task: Task) -> S:
-        """Read a file, in a time that grows with its length. Raises Unreadable."""
+    def read(self, text: str, find_asset: FindAsset, task: Task, like: S | None = None) -> S:
+        """Read a file, in a time that grows with its length. Raises Unreadable.
+
+        `like` is another version of it. That saves reading what they share, and changes no result.
+        """
 
     def pair(self, old: S, new: S, task: Task) -> Mapping[str, str]:
         """Return the old key of each object that both versions have, by its new key."""

@@ -36,8 +36,10 @@ def check_size(size: int) -> None:
         raise Unreadable(f"it is larger than {MAX_SIZE >> 20} MiB")
 
 
-def read(data: bytes, find_asset: FindAsset, task: Task) -> SceneFile:
-    """Read a file. Raises Unreadable."""
+def read(
+    data: bytes, find_asset: FindAsset, task: Task, like: SceneFile | None = None
+) -> SceneFile:
+    """Read a file, which is quicker `like` another version of it. Raises Unreadable."""
     check_size(len(data))
     if b"\0" in data:
         raise Unreadable("it is not UTF-8 text")
@@ -46,7 +48,14 @@ def read(data: bytes, find_asset: FindAsset, task: Task) -> SceneFile:
         return SceneFile(None, Scene([]), saved_as)
     if (engine := engine_for(data)) is None:
         raise Unreadable("it does not begin as a Godot or Unity file does")
-    return SceneFile(engine, engine.read(text, find_asset, task), saved_as)
+    known = like.scene if like and like.engine is engine else None
+    return SceneFile(engine, engine.read(text, find_asset, task, known), saved_as)
+
+
+def read_all(contents: Sequence[bytes], find_asset: FindAsset, task: Task) -> list[SceneFile]:
+    """Read several versions of one file. Raises Unreadable."""
+    first = read(contents[0], find_asset, task)
+    return [first, *(read(data, find_asset, task, first) for data in contents[1:])]
 
 
 def versions(files: Sequence[SceneFile], task: Task) -> list[Version]:
@@ -68,5 +77,5 @@ def spelled_like(
     """Return a file with the spelling that the engine gave a later version by saving it."""
     shared = {key: later.objects[id_] for key, id_ in version.ids.items() if id_ in later.objects}
     if file.engine and (text := file.scene.respelled(shared)):
-        return file._replace(scene=file.engine.read(text, find_asset, task))
+        return file._replace(scene=file.engine.read(text, find_asset, task, file.scene))
     return file

@@ -27,6 +27,7 @@ class ObjectMerge:
     def __init__(self, sides: Sides, removed: removals.Removals, task: Task) -> None:
         self._sides, self._task = sides, task
         self._removals = removed
+        self._their_edits = sides.since_base[Source.THEIRS]
         self._merged: dict[str, MergedObject] = {}
         self._children: dict[str | None, list[str]] = {}
 
@@ -81,10 +82,16 @@ class ObjectMerge:
                     )
 
     def _fields(self, object_id: str) -> dict[str, MergedValue] | None:
-        return FieldMerge(self._sides, self._removals, object_id).run()
+        sides = self._sides
+        is_in_all = all(object_id in v.objects for v in (sides.base, sides.ours, sides.theirs))
+        if is_in_all and not self._removals.won_by and self._their_edits.same_source(object_id):
+            return None
+        return FieldMerge(sides, self._removals, object_id).run()
 
     def _is_emptied(self, target: str) -> bool:
         """Return whether the writer will empty the references to an object."""
+        if not self._removals.won_by:
+            return False
         return self._sides.ours.scene.empties_references and any(
             target in version.objects and self._removals.picked_away(target, version)
             for version in self._sides.versions.values()
@@ -109,7 +116,8 @@ class ObjectMerge:
     def _place(self, object_id: str) -> None:
         """Give an object its parent."""
         merged = self._merged[object_id]
-        if self._sides.any_version(object_id)[0].role == Role.RESOURCE:
+        subject = merged.ours or merged.theirs
+        if subject and subject.role == Role.RESOURCE:
             return
         merged.placed_by = self._who_places(object_id, merged)
         parent = self._sides.versions[merged.placed_by].parent(object_id)
@@ -139,6 +147,8 @@ class ObjectMerge:
         top = self._in_order(None)
         queue = list(top)
         for object_id in queue:
+            if object_id not in self._children:
+                continue
             children = self._in_order(object_id)
             self._merged[object_id].children = [self._merged[child] for child in children]
             queue += children
@@ -155,9 +165,13 @@ class ObjectMerge:
         wanted = set(children)
         found: list[str] = []
         for role in (Role.COMPONENT, Role.NODE):
+            ours, theirs = sides.ours.ranked(parent, role), sides.theirs.ranked(parent, role)
+            if ours == theirs:
+                found += filter(wanted.__contains__, ours)
+                continue
             base, ours, theirs = (
-                [object_id for object_id in version.ranked(parent, role) if object_id in wanted]
-                for version in (sides.base, sides.ours, sides.theirs)
+                [object_id for object_id in order if object_id in wanted]
+                for order in (sides.base.ranked(parent, role), ours, theirs)
             )
             leader = self._who_orders(parent, role, base, ours, theirs)
             lists = (ours, theirs) if leader == Source.OURS else (theirs, ours)

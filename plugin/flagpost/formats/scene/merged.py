@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from flagpost.formats.scene.objects import SceneObject, Value
 
 
-class Source(Enum):
+class Source(IntEnum):  # which hashes faster than an Enum
     """One of the two changed versions. Ours is the file that the other's changes are put into."""
 
     OURS = auto()

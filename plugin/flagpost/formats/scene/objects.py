@@ -6,7 +6,7 @@ Each engine subclasses these to keep their places in its document.
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 MAX_SIZE = 64 * 2**20
@@ -27,6 +27,11 @@ def reference(key: str) -> str:
     It cannot be confused with a value, as a file that has a NUL is never parsed.
     """
     return f"\0{key}\0"
+
+
+def referred_keys(text: str) -> list[str]:
+    """Return the key in each of a text's references."""
+    return text.split("\0")[1:-1:2]
 
 
 class Noise(Enum):
@@ -86,7 +91,7 @@ class Value:
         return None
 
 
-class Role(Enum):
+class Role(IntEnum):  # which hashes faster than an Enum
     """What an object is to the others."""
 
     NODE = auto()  # a node, a game object, a prefab instance, or a section of settings
@@ -143,11 +148,12 @@ class Scene:
             raise Unreadable("two of its objects have the same id or path")
         self.children: dict[SceneObject | None, list[SceneObject]] = {}
         for each in objects:
-            self.children.setdefault(self.parent(each), []).append(each)
+            parent = None if each.parent is None else self.objects.get(each.parent)
+            self.children.setdefault(parent, []).append(each)
         level, reached = self.children.get(None, []), 0
         for _ in range(MAX_DEPTH):
             reached += len(level)
-            level = [child for parent in level for child in self.children.get(parent, [])]
+            level = [child for parent in level for child in self.children.get(parent, ())]
         if level:
             raise Unreadable(f"its objects are nested more than {MAX_DEPTH} deep")
         if reached != len(objects):

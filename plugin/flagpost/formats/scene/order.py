@@ -12,6 +12,8 @@ def orders_clash(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]
 
 def interleave(leading: Sequence[str], other: Sequence[str], wanted: Container[str]) -> list[str]:
     """Return the wanted keys in the leading order, each other one after the key that it follows."""
+    if leading == other:
+        return [key for key in leading if key in wanted]
     known = set(leading)
     followers: dict[str | None, list[str]] = {}
     last = None

@@ -54,6 +54,8 @@ def decide(sides: Sides) -> Removals:
 def _removed_subtrees(base: Version, changed: Version) -> dict[str, str]:
     """Return each removed object's topmost ancestor that was removed along with it."""
     top_of: dict[str, str] = {}
+    if base.objects.keys() <= changed.objects.keys():
+        return top_of
     queue = list(base.children(None))
     for object_id in queue:
         queue += base.children(object_id)

@@ -23,10 +23,10 @@ class Sides:
 
     def any_version(self, object_id: str) -> tuple[SceneObject, Scene]:
         """Return an object as the user has it, if they do."""
-        version = next(
-            each for each in (self.ours, self.theirs, self.base) if object_id in each.objects
-        )
-        return version.objects[object_id], version.scene
+        for version in (self.ours, self.theirs):
+            if object_id in version.objects:
+                return version.objects[object_id], version.scene
+        return self.base.objects[object_id], self.base.scene
 
     def is_edited(self, source: Source, object_id: str) -> bool:
         """Return whether a side changed or moved an object of the base, or its children's order."""

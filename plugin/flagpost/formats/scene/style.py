@@ -32,7 +32,7 @@ class Style(NamedTuple):
 def decode(data: bytes) -> tuple[str, Style]:
     """Return a file's plain text, which ends in a line feed, and its style."""
     text = data.decode(errors="surrogateescape")
-    crlf = 2 * text.count("\r\n") > text.count("\n") and "\r\r\n" not in text
+    crlf = "\r" in text and 2 * text.count("\r\n") > text.count("\n") and "\r\r\n" not in text
     style = Style(text.startswith(_BOM), crlf, text.endswith("\n"))
     text = text.removeprefix(_BOM)
     if crlf:

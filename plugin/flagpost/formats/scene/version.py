@@ -14,6 +14,7 @@ from flagpost.formats.scene.objects import (
     Unreadable,
     Value,
     reference,
+    referred_keys,
 )
 from flagpost.formats.text.matching import hunks
 
@@ -37,7 +38,10 @@ class Version:
     @classmethod
     def later(cls, scene: Scene, old_keys: Mapping[str, str], prefix: str) -> "Version":
         """Return a version that follows the first. Ids of its new objects start with `prefix`."""
-        return cls(scene, {key: old_keys.get(key, f"{prefix}\n{key}") for key in scene.objects})
+        return cls(
+            scene,
+            {key: old_keys.get(key, f"{prefix}\n{key}") for key in scene.objects},
+        )
 
     def meaning(self, text: str) -> str:
         """Return a text with ids in its references, so that it compares with another version's."""
@@ -47,7 +51,7 @@ class Version:
 
     def references(self, text: str) -> list[str]:
         """Return the ids of the objects that a text refers to, leaving out those that dangle."""
-        return [self.ids[key] for key in REFERENCE.findall(text) if key in self.ids]
+        return [self.ids[key] for key in referred_keys(text) if key in self.ids]
 
     def parent(self, object_id: str) -> str | None:
         """Return the id of an object's parent."""
@@ -60,8 +64,12 @@ class Version:
 
     def ranked(self, object_id: str | None, role: Role) -> list[str]:
         """Return the children of one role whose order matters, in that order."""
-        children = ((child, self.objects[child]) for child in self.children(object_id))
-        return [child for child, each in children if each.role == role and each.rank is not None]
+        objects = self.objects
+        return [
+            child
+            for child in self.children(object_id)
+            if objects[child].role is role and objects[child].rank is not None
+        ]
 
     @cached_property
     def used(self) -> set[str]:
@@ -92,12 +100,17 @@ class Comparison:
 
     def same_source(self, object_id: str) -> bool:
         before, after = self.old.objects[object_id].source, self.new.objects[object_id].source
-        return self.old.meaning(before) == self.new.meaning(after)
+        if before != after:
+            return self.old.meaning(before) == self.new.meaning(after)
+        if "\0" not in before:
+            return True
+        return all(self.old.ids.get(key) == self.new.ids.get(key) for key in referred_keys(before))
 
     def moved(self, object_id: str) -> bool:
         """Return whether an object has another parent. A resource has only users."""
-        is_resource = self.new.objects[object_id].role == Role.RESOURCE
-        return not is_resource and self.old.parent(object_id) != self.new.parent(object_id)
+        if self.old.parent(object_id) == self.new.parent(object_id):
+            return False
+        return self.new.objects[object_id].role != Role.RESOURCE
 
     def reordered(self, object_id: str | None, role: Role) -> bool:
         """Return whether the children that an object kept are in another order."""
@@ -167,6 +180,8 @@ class Comparison:
 
 def is_reordered(old: Sequence[str], new: Sequence[str]) -> bool:
     """Return whether the keys that two lists share are in another order."""
+    if old == new:
+        return False
     shared = set(old) & set(new)
     return [key for key in old if key in shared] != [key for key in new if key in shared]
 

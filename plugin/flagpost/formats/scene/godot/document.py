@@ -1,6 +1,7 @@
 """Godot's text files, cut into sections and statements that together keep every byte."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from flagpost.base.task import Task
@@ -61,13 +62,22 @@ class Heading(NamedTuple):
             if value is None:
                 attributes.pop(name, None)
             else:
-                old = attributes.get(name, Attribute(f" {name}=", ""))
+                old = attributes.get(name) or Attribute(f" {name}=", "")
                 attributes[name] = Attribute(old.text.removesuffix(old.value) + value, value)
         if "load_steps" in attributes.keys() - self.attributes.keys():  # Godot has it before these
             for name in ("format", "uid"):
                 if name in attributes:
                     attributes[name] = attributes.pop(name)
         return Heading(self.opening, attributes, self.closing)
+
+    def respelled(self, values: Mapping[str, str | None]) -> str:
+        """Return its text with a new value for each of its attributes. None leaves one out."""
+        pieces = [
+            old.text.removesuffix(old.value) + value
+            for name, old in self.attributes.items()
+            if (value := values[name]) is not None
+        ]
+        return self.opening + "".join(pieces) + self.closing
 
     def text(self) -> str:
         return self.opening + "".join(a.text for a in self.attributes.values()) + self.closing

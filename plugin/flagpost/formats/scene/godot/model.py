@@ -157,5 +157,7 @@ class GodotScene(Scene):
 
 def joined(*paths: str) -> str:
     """Join paths of nodes, and spell the result as Godot does."""
-    names = [name for path in paths for name in path.split("/") if name not in ("", ".")]
+    names = "/".join(paths).split("/")
+    if "" in names or "." in names:
+        names = [name for name in names if name not in ("", ".")]
     return "/".join(names) or "."

@@ -8,7 +8,14 @@ import re
 
 from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
-from flagpost.formats.scene.godot.document import STRING, Section, heading_of, parse, unquoted
+from flagpost.formats.scene.godot.document import (
+    STRING,
+    Heading,
+    Section,
+    heading_of,
+    parse,
+    unquoted,
+)
 from flagpost.formats.scene.godot.ids import CALLS, key_of, with_references
 from flagpost.formats.scene.godot.model import FILE, ROOT, GodotObject, GodotScene, Slot, joined
 from flagpost.formats.scene.objects import MAX_DEPTH, REFERENCE, Role, Unreadable, reference
@@ -24,15 +31,18 @@ def recognises(text: str) -> bool:
     return _BEGINNING.match(text) is not None
 
 
-def read(text: str, find_asset: FindAsset, task: Task) -> GodotScene:
+def read(
+    text: str, find_asset: FindAsset, task: Task, like: GodotScene | None = None
+) -> GodotScene:
     """Read a .tscn or .tres file. Raises Unreadable."""
     if not recognises(text):
         raise Unreadable("it does not begin as a Godot scene or resource does")
     document = parse(text, task)
     reader = _Reader()
+    known = {each.section.heading: each.heading for each in like.sections.values()} if like else {}
     for section in document.sections:
         task.check()
-        reader.add(section)
+        reader.add(section, known.get(section.heading) or heading_of(section))
     file = reader.objects[FILE]
     file.last_comments = document.tail.strip()
     file.source += file.last_comments
@@ -49,8 +59,7 @@ class _Reader:
         self.objects: dict[str, GodotObject] = {}
         self._created: dict[str, GodotObject] = {}  # nodes by path, without overrides
 
-    def add(self, section: Section) -> None:
-        heading = heading_of(section)
+    def add(self, section: Section, heading: Heading) -> None:
         attributes = {name: with_references(a.value) for name, a in heading.attributes.items()}
         each = GodotObject(
             key="",
@@ -65,9 +74,7 @@ class _Reader:
         in_source = self._describe(each, attributes)
         each.omits_defaults = each.tag not in ("ext_resource", "editable") and not each.is_override
         changes = {name: attributes.get(name) for name in heading.attributes} | in_source
-        each.source = (
-            section.comments + heading.with_values(changes).text() + with_references(section.body)
-        )
+        each.source = section.comments + heading.respelled(changes) + with_references(section.body)
         if each.key in self.objects:
             if each.tag in CALLS:
                 raise Unreadable(f"the id on line {section.line} is used twice")

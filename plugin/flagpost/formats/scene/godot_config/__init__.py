@@ -23,7 +23,7 @@ def recognises(text: str) -> bool:
     return _BEGINNING.match(text) is not None
 
 
-def read(text: str, find_asset: FindAsset, task: Task) -> Config:
+def read(text: str, find_asset: FindAsset, task: Task, like: Config | None = None) -> Config:
     return Config(text, task)
 
 

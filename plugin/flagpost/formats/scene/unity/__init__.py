@@ -10,6 +10,8 @@ from flagpost.formats.scene.unity.writer import write
 __all__ = ["pair", "problems", "read", "recognises", "write"]
 
 
-def read(text: str, find_asset: FindAsset, task: Task) -> UnityScene:
+def read(
+    text: str, find_asset: FindAsset, task: Task, like: UnityScene | None = None
+) -> UnityScene:
     """Read a file into its objects. Raises Unreadable."""
-    return UnityScene(text, find_asset, task)
+    return UnityScene(text, find_asset, task, like)

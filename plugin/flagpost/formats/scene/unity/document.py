@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from flagpost.base.task import Task
-from flagpost.formats.scene.objects import Unreadable
+from flagpost.formats.scene.objects import Unreadable, reference
 
 HEADING = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
 NO_OBJECT = "0"  # the file ID of an empty reference
@@ -18,6 +18,7 @@ _BEGINNING = re.compile(r"%YAML 1\.1\r?\n%TAG !u! |fileFormatVersion: \d")
 _HEADER = re.compile(
     r"--- !u!(\d++) &(-?\d{1,20}+)( stripped)?[ \r]*+\n(?:\s*+#.*+\n)*+\s*+([\w:]+):(?=\s)"
 )
+_ID_OF_OBJECT = re.compile(rf"\{{fileID:\s++(?!{NO_OBJECT}\}})(-?\d++)\}}")
 _ID_OR_STRING = re.compile(
     rf"""{LOCAL_ID.pattern}|^ *+(?:- )*+(?:[^\n:'"]*+: )?(?:{QUOTED})""", re.MULTILINE
 )
@@ -68,6 +69,13 @@ def replace_references(text: str, replacement: Callable[[str], str]) -> str:
 
     has_strings = "'" in text or '"' in text
     return (_ID_OR_STRING if has_strings else LOCAL_ID).sub(replace, text)
+
+
+def with_references(text: str) -> str:
+    """Return a text with the model's references in place of those to objects of the same file."""
+    if "'" in text or '"' in text:
+        return replace_references(text, reference)
+    return "\0".join(_ID_OF_OBJECT.split(text))
 
 
 def local_reference(file_id: str) -> str:

@@ -42,6 +42,8 @@ class Listing:
 
     def oddities(self) -> str:
         """Return all that it says beyond the tree, which is usually nothing."""
+        if not (self.by_class or self.strays or self.unlisted):
+            return ""
         found = ["listed by class"] if self.by_class else []
         found += [f"also lists {word} {reference(key)}" for word, key in self.strays]
         found += [f"does not list {reference(key)}" for key in self.unlisted]
@@ -56,11 +58,19 @@ def read_listing(text: str, class_id: str) -> Listing | None:
     return None
 
 
+def read_parents(text: str, names: tuple[str, ...]) -> dict[str, str]:
+    """Return the file ID in each of these `PARENT_LINES` that an object has."""
+    return {name: found[1] for name in names if (found := PARENT_LINES[name].search(text))}
+
+
 def with_list(text: str, name: str, entries: str) -> str:
     """Return an object's text with something else after the key of its list."""
-    return _LISTS[name].sub(lambda _: f"\n  {name}:{entries}", text, count=1)
+    found = _LISTS[name].search(text)
+    return f"{text[: found.start('entries')]}{entries}{text[found.end() :]}" if found else text
 
 
 def with_parent(text: str, name: str, value: str) -> str:
     """Return an object's text with another value in one of the `PARENT_LINES`."""
-    return PARENT_LINES[name].sub(lambda m: m[0][: m[0].index("{")] + value, text, count=1)
+    if not (found := PARENT_LINES[name].search(text)):
+        return text
+    return text[: text.index("{", found.start())] + value + text[found.end() :]

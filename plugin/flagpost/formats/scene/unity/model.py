@@ -1,7 +1,7 @@
 """One Unity document as an object, with its name and its fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -9,7 +9,7 @@ from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
 from flagpost.formats.scene.objects import NAME, Noise, SceneObject, Value, reference
 from flagpost.formats.scene.unity import groups, labels, listing, nodes
-from flagpost.formats.scene.unity.document import Document, replace_references
+from flagpost.formats.scene.unity.document import Document, with_references
 from flagpost.formats.scene.unity.overrides import Modification, Overrides
 from flagpost.formats.scene.unity.values import NodeValue, fields_of
 
@@ -42,17 +42,39 @@ class UnityObject(SceneObject):
     Its name is worked out only when it is asked for, as that may read the project's .meta files.
     """
 
-    def __init__(self, document: Document, find_asset: FindAsset, task: Task) -> None:
+    def __init__(
+        self, document: Document, find_asset: FindAsset, task: Task, twin: "UnityObject | None"
+    ) -> None:
+        """`twin` has the same text in another version, and lends what it has read from that."""
         self.key, self.type = document.file_id, document.type
         self.document, self._find_asset, self._task = document, find_asset, task
         self.is_instance = document.class_id == listing.INSTANCE
         self.is_game_object = document.class_id == listing.GAME_OBJECT and not document.stripped
         self.is_transform = document.class_id in listing.TRANSFORMS and not document.stripped
-        self.listing = listing.read_listing(document.text, document.class_id)
-        self.parent_ids: dict[str, str] = {}  # what each of its `PARENT_LINES` holds
+        self.listing: listing.Listing | None
+        self.parent_ids: Mapping[str, str]  # what each of its `PARENT_LINES` holds
+        if twin:
+            self.listing = twin.listing and listing.Listing(twin.listing.name, twin.listing.entries)
+            self.parent_ids = twin.parent_ids
+        else:
+            self.listing = listing.read_listing(document.text, document.class_id)
+            self.parent_ids = listing.read_parents(document.text, self._parent_lines())
         self.in_the_tree: list[str] = []  # those of them that say no more than the tree does
         self.transform: UnityObject | None = None  # of a game object
         self.root_link: str | None = None  # the part by which an instance's father lists it
+
+    def _parent_lines(self) -> tuple[str, ...]:
+        if self.document.stripped:
+            return ()
+        if self.is_instance:
+            return (listing.INSTANCE_FATHER,)
+        return (listing.OWNER, listing.FATHER) if self.is_transform else (listing.OWNER,)
+
+    @property
+    def identity(self) -> Hashable:  # type: ignore[override]
+        # Unity gives a part's stand-in any ID, but nothing else gets the same ID twice.
+        own = () if self.document.stripped else (self.key, *self.given_names)
+        return self.document.class_id, self.origin, own
 
     @cached_property
     def name(self) -> str:  # type: ignore[override]
@@ -86,13 +108,22 @@ class UnityObject(SceneObject):
     def root(self) -> nodes.Node:
         return nodes.parse(self.document, self._task)
 
-    def source_of(self, text: str) -> str:
+    def read_source(self, twin: "UnityObject | None") -> str:
         """Return its text with references for file IDs, and without what repeats the tree."""
+        oddities = self.listing.oddities() if self.listing else ""
+        if (
+            twin
+            and twin.in_the_tree == self.in_the_tree
+            and twin.root_link == self.root_link
+            and (not twin.listing or twin.listing.oddities() == oddities)
+        ):
+            return twin.source
+        text = self.document.text
         if self.listing:
-            text = listing.with_list(text, self.listing.name, f" {self.listing.oddities()}")
+            text = listing.with_list(text, self.listing.name, f" {oddities}")
         for name in self.in_the_tree:
             text = listing.with_parent(text, name, "")
-        text = replace_references(text, reference)
+        text = with_references(text)
         return f"{text}{reference(self.root_link)}\n" if self.root_link else text
 
     def read_fields(self) -> Mapping[str, Value]:

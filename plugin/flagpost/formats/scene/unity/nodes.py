@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from flagpost.base.task import Task
-from flagpost.formats.scene.objects import MAX_DEPTH, Unreadable, reference
-from flagpost.formats.scene.unity.document import META, QUOTED, Document, replace_references
+from flagpost.formats.scene.objects import MAX_DEPTH, Unreadable
+from flagpost.formats.scene.unity.document import META, QUOTED, Document, with_references
 
 _LINE = re.compile(r"[^\n]*+\n")
 _KEY = re.compile(rf"""({QUOTED}|[^\s'"{{\[#:](?:[^:\n]++|:(?!\s))*+|):(?=\s) *+|\? ++""")
@@ -48,7 +48,7 @@ class Node:
             )
             text = f"[{inner}]" if self.is_list else f"{{{inner}}}"
         elif "{fileID" in self.value:
-            text = replace_references(self.value, reference)
+            text = with_references(self.value)
         else:
             text = self.value
         return f"{text} {self.comment}" if self.comment else text

@@ -16,7 +16,8 @@ def pair(old: UnityScene, new: UnityScene, task: Task) -> dict[str, str]:
         if key in old.by_id and _class(old.by_id[key]) == _class(each)
     }
     taken = set(pairs)
-    parents: list[SceneObject | None] = [None]
+    has_leftovers = len(pairs) < min(len(old.by_id), len(new.by_id))
+    parents: list[SceneObject | None] = [None] if has_leftovers else []
     for parent in parents:  # parents first
         task.check()
         children = new.children.get(parent, [])

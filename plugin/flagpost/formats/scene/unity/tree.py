@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
-from flagpost.formats.scene.objects import REFERENCE, Role, Scene, SceneObject
+from flagpost.formats.scene.objects import Role, Scene, SceneObject, referred_keys
 from flagpost.formats.scene.unity import document, listing, root_order
 from flagpost.formats.scene.unity.document import LOCAL_ID, NO_OBJECT
 from flagpost.formats.scene.unity.listing import FATHER, INSTANCE_FATHER, OWNER
@@ -20,21 +20,27 @@ class UnityScene(Scene):
 
     empties_references = True
 
-    def __init__(self, text: str, find_asset: FindAsset, task: Task) -> None:
+    def __init__(
+        self, text: str, find_asset: FindAsset, task: Task, like: "UnityScene | None"
+    ) -> None:
         self.heading, documents = document.split(text, task)
-        self.by_id = {each.file_id: UnityObject(each, find_asset, task) for each in documents}
+        known = like.by_id if like else {}
+        self.by_id: dict[str, UnityObject] = {}
+        twins = []
+        for piece in documents:
+            task.check()
+            twin = known.get(piece.file_id)
+            twins.append(twin if twin and twin.document.text == piece.text else None)
+            self.by_id[piece.file_id] = UnityObject(piece, find_asset, task, twins[-1])
         objects = list(self.by_id.values())
         for step in (self._attach, self._hang):
+            task.check()
             for each in objects:
-                task.check()
                 step(each)
         self._rank(objects)
-        for each in objects:
+        for each, twin in zip(objects, twins, strict=True):
             task.check()
-            each.source = each.source_of(each.document.text)
-            # Unity gives a part's stand-in any ID, but nothing else gets the same ID twice.
-            own = () if each.document.stripped else (each.key, *each.given_names)
-            each.identity = (each.document.class_id, each.origin, own)
+            each.source = each.read_source(twin)
         unusual: list[SceneObject] = []
         if self.heading not in ("", document.HEADING):
             unusual = [Heading(key=HEADING_KEY, name="Heading", type="", source=self.heading)]
@@ -48,18 +54,13 @@ class UnityScene(Scene):
         return None
 
     def _attach(self, each: UnityObject) -> None:
-        """Read the lines that name an object's parents, and give a part its instance."""
-        text = each.document.text
+        """Give a component its game object, and a part its instance."""
         if each.document.stripped:
-            found = _INSTANCE.search(text)
+            found = _INSTANCE.search(each.document.text)
             instance = self.by_id.get(found[1]) if found else None
             each.role = Role.LINK
             each.parent = instance.key if instance and instance.is_instance else None
             return
-        names = [INSTANCE_FATHER if each.is_instance else OWNER] + [FATHER] * each.is_transform
-        for name in names:
-            if found := listing.PARENT_LINES[name].search(text):
-                each.parent_ids[name] = found[1]
         if each.parent_ids.get(OWNER, NO_OBJECT) == NO_OBJECT:
             return
         each.role = Role.COMPONENT
@@ -110,16 +111,16 @@ class UnityScene(Scene):
                 self.by_id[key].rank = rank
 
     def _rank_listed(self, holder: UnityObject, children: list[UnityObject]) -> None:
-        if not (listed := holder.listing):
+        if not (listed := holder.listing) or not (listed.entries or children):
             return
         waiting = {child.key: child for child in children}
         for rank, (word, file_id) in enumerate(listed.entries):
             entry = self.by_id.get(file_id)
             is_direct = holder.is_game_object or (entry and entry.is_instance)
             child = entry if is_direct else self.node_of(file_id)
-            words = ["component" if holder.is_game_object else ""]
-            if entry and holder.is_game_object:
-                words.append(entry.document.class_id)
+            words = (
+                ("component", entry and entry.document.class_id) if holder.is_game_object else ("",)
+            )
             if not (entry and child and word in words and waiting.pop(child.key, None)):
                 listed.strays.append((word, file_id))
                 continue
@@ -137,7 +138,7 @@ def problems(scene: UnityScene) -> set[str]:
 
 def _problems_of(each: UnityObject, scene: UnityScene) -> Iterator[str]:
     subject = f"the object with file ID {each.key}"
-    for file_id in REFERENCE.findall(each.source):
+    for file_id in referred_keys(each.source):
         if file_id not in scene.by_id:
             yield f"{subject} refers to {file_id}, which is not in the file"
     if each.role == Role.COMPONENT and each.parent is None:

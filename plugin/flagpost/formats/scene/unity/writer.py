@@ -7,7 +7,7 @@ from flagpost.formats.scene.merged import MergedObject, MergedScene, Source, Tak
 from flagpost.formats.scene.objects import Role
 from flagpost.formats.scene.unity import document, listing, root_order, splice
 from flagpost.formats.scene.unity.document import NO_OBJECT, local_reference
-from flagpost.formats.scene.unity.model import FILE_ID, HEADING_KEY, UnityObject
+from flagpost.formats.scene.unity.model import FILE_ID, HEADING_KEY, Heading, UnityObject
 from flagpost.formats.scene.unity.tree import UnityScene
 
 _FIRST_FRESH_ID = 1_900_000_001  # within 32 bits, which is all that Unity 5 reads
@@ -20,12 +20,18 @@ def write(ours: UnityScene, theirs: UnityScene, merged: MergedScene) -> str:
 
 def _versions(merged: MergedObject) -> dict[Source, UnityObject]:
     """Return an object as each side has it, ours first."""
-    sides = ((Source.OURS, merged.ours), (Source.THEIRS, merged.theirs))
-    return {source: each for source, each in sides if isinstance(each, UnityObject)}
+    found = {}
+    if isinstance(merged.ours, UnityObject):
+        found[Source.OURS] = merged.ours
+    if isinstance(merged.theirs, UnityObject):
+        found[Source.THEIRS] = merged.theirs
+    return found
 
 
 def _taken(merged: MergedObject, key: str) -> tuple[Source, UnityObject]:
     """Return the version of an object that one of its fields comes from."""
+    if merged.fields is None and isinstance(merged.ours, UnityObject):
+        return Source.OURS, merged.ours
     versions = _versions(merged)
     value = (merged.fields or {}).get(key)
     source = value.source if isinstance(value, Taken) else next(iter(versions))
@@ -33,7 +39,9 @@ def _taken(merged: MergedObject, key: str) -> tuple[Source, UnityObject]:
 
 
 def _any(merged: MergedObject) -> UnityObject:
-    return next(iter(_versions(merged).values()))
+    version = merged.ours or merged.theirs
+    assert isinstance(version, UnityObject)
+    return version
 
 
 class _Writer:
@@ -42,10 +50,14 @@ class _Writer:
     def __init__(self, scenes: dict[Source, UnityScene], merged: MergedScene) -> None:
         self._scenes, self._merged = scenes, merged
         self._targets = {source: dict(merged.by_key[source]) for source in Source}
-        self._objects = [each for each in merged.objects if _versions(each)]
+        self._objects = [
+            each for each in merged.objects if isinstance(each.ours or each.theirs, UnityObject)
+        ]
         self._objects += list(self._missing_links())
         self._ids = self._choose_ids()
         self._by_id = {file_id: each for each, file_id in self._ids.items()}
+        kept = {x.ours.key for x, file_id in self._ids.items() if x.ours and x.ours.key == file_id}
+        self._lost_ids = scenes[Source.OURS].by_id.keys() - kept  # ours, now removed or renumbered
 
     def run(self) -> str:
         texts = {each: self._document(each) for each in self._objects}
@@ -59,8 +71,10 @@ class _Writer:
         holders = {
             each: self._transform(each) or each
             for each in siblings
-            if _versions(each) and _any(each).role == Role.NODE and _any(each).rank is not None
+            if (x := each.ours or each.theirs) and x.role == Role.NODE and x.rank is not None
         }
+        if len(holders) < 2:
+            return
         shared = [each for each in holders if each.ours and each.theirs]
         if root_order.ascend([texts[holders[each]] for each in shared]):
             return
@@ -77,7 +91,7 @@ class _Writer:
 
     def _heading(self) -> str:
         for each in self._merged.objects:
-            if not _versions(each) and (heading := each.ours or each.theirs):
+            if isinstance(heading := each.ours or each.theirs, Heading):
                 value = (each.fields or {}).get(HEADING_KEY)
                 return value.value.text if isinstance(value, Taken) else heading.source
         return document.HEADING if self._scenes[Source.OURS].heading else ""
@@ -120,7 +134,30 @@ class _Writer:
     def _translate(self, source: Source, text: str) -> str:
         return document.replace_references(text, lambda k: local_reference(self._id(source, k)))
 
+    def _is_untouched(self, merged: MergedObject) -> bool:
+        """Return whether an object keeps our text: its fields, file IDs, parents and list."""
+        ours = merged.ours
+        if merged.fields is not None or not isinstance(ours, UnityObject):
+            return False
+        if self._lost_ids and not self._lost_ids.isdisjoint(
+            (ours.key, *document.LOCAL_ID.findall(ours.document.text))
+        ):
+            return False
+        if merged.placed_by != Source.OURS or len(ours.in_the_tree) != len(ours.parent_ids):
+            return False
+        if ours.is_transform and merged.parent and merged.parent.placed_by != Source.OURS:
+            return False
+        if not ours.listing:
+            return True
+        ranks = [
+            child.ours.rank if child.ours and child.placed_by == Source.OURS else None
+            for child in self._listed_by(merged)
+        ]
+        return not ours.listing.strays and ranks == list(range(len(ours.listing.entries)))
+
     def _document(self, merged: MergedObject) -> str:
+        if self._is_untouched(merged):
+            return _any(merged).document.text
         versions = _versions(merged)
         source, version = next(iter(versions.items()))
         if merged.fields is None:
