@@ -4,8 +4,10 @@ import contextlib
 import re
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from io import FileIO
+from typing import NamedTuple
 
 import zstandard
 
@@ -17,6 +19,9 @@ from flagpost.store.reindex import adopt
 
 MAX_PACK = 32 * 2**20
 _BUFFER = 2**20
+# A commit rewrites a page of the index for each object, up to all its pages. So the more packs a
+# store has, the more full ones share a commit: one for each eight, and at most 512 MiB of them.
+_PACKS_FOR_ONE_MORE, _MOST_WAITING = 8, 16
 
 _thread = threading.local()
 
@@ -35,10 +40,23 @@ def _plain_record(digest: bytes, data: bytes | memoryview) -> bytes:
     return RECORD.pack(digest, 0, len(data)) + data
 
 
+def _sync_and_close(file: FileIO) -> None:
+    with file:
+        disk.sync(file)
+
+
+class _FullPack(NamedTuple):
+    """A pack that is written to its end, and whose new objects have no rows yet."""
+
+    pack: int
+    size: int
+    synced: Future[None]
+
+
 class Packer:
     """Appends objects to the newest pack, from any thread.
 
-    Thread-safe. What `put` takes is durable after `flush`, and dropped by `close` otherwise.
+    Thread-safe. What `put` takes is durable after `flush`, and `close` may drop it otherwise.
     """
 
     def __init__(self, packs: Packs) -> None:
@@ -48,7 +66,8 @@ class Packer:
         self._file: FileIO | None = None
         self._pack = self._size = self._committed = 0
         self._buffer = bytearray()
-        self._pending: dict[bytes, tuple[int, int]] = {}  # start and length, until committed
+        self._pending: dict[bytes, tuple[int, int, int]] = {}  # pack, start and length, for rows
+        self._full: list[_FullPack] = []
         self._sealed: set[int] = set()  # packs that must not be appended to
         self._failure: StoreError | None = None
 
@@ -79,6 +98,8 @@ class Packer:
             listing = disk.list_folder(str(self.packs.folder))
             sizes = {name: stamp[0] for name, _, stamp in listing}
             for pack, size in self._catalog.rows("select id, size from packs"):
+                if not (isinstance(pack, int) and isinstance(size, int)):
+                    raise CatalogDamaged(self._catalog.file)
                 actual = sizes.pop(f"{pack:08}.pack", 0)
                 if actual < size:
                     self._sealed.add(pack)
@@ -152,20 +173,52 @@ class Packer:
             if digest in self._pending:
                 return
             file = self._file or self._open()
-            self._pending[digest] = (self._size, len(record))
+            self._pending[digest] = (self._pack, self._size, len(record))
             self._buffer += record
             self._size += len(record)
             if self._size >= MAX_PACK:
-                self.flush(durable=False)
-                self.close()
+                self._finish_pack(file)
             elif len(self._buffer) >= _BUFFER:
                 self._write_buffer(file)
+
+    def _finish_pack(self, file: FileIO) -> None:
+        """Have a full pack synced on another thread, while the next one is filled."""
+        self._write_buffer(file)
+        if self._full:
+            self._full[-1].synced.result()
+        if len(self._full) > min(self._pack // _PACKS_FOR_ONE_MORE, _MOST_WAITING - 1):
+            self._commit_full()
+        pool = ThreadPoolExecutor(1)
+        self._full.append(_FullPack(self._pack, self._size, pool.submit(_sync_and_close, file)))
+        self._file = None
+        pool.shutdown(wait=False)
+
+    def _commit_full(self) -> None:
+        """Name the objects of the full packs, once those are synced."""
+        sizes = self._synced_sizes()
+        with self._catalog.transaction(durable=False):
+            self._write_rows(sizes)
+        self._pending = {key: at for key, at in self._pending.items() if at[0] not in sizes}
+        self._full = []
+
+    def _synced_sizes(self) -> dict[int, int]:
+        """Wait for the full packs' syncs, and return their sizes. Raises a sync's error."""
+        for full in self._full:
+            full.synced.result()
+        return {full.pack: full.size for full in self._full}
+
+    def _write_rows(self, sizes: dict[int, int]) -> None:
+        """Write the rows of these packs and their objects, in the order of the index."""
+        rows = sorted((digest, *at) for digest, at in self._pending.items() if at[0] in sizes)
+        self._catalog.run_many("insert or replace into objects values (?, ?, ?, ?, 0)", rows)
+        sql = "update packs set size = ? where id = ?"
+        self._catalog.run_many(sql, ((size, pack) for pack, size in sizes.items()))
 
     def _open(self) -> FileIO:
         """Open the newest pack for appending, or start one if it is full or sealed."""
         newest = self._catalog.rows("select id, size from packs order by id desc limit 1")
         pack, size = newest[0] if newest else (0, 0)
-        if 0 < size < MAX_PACK and pack not in self._sealed:
+        if 0 < size < MAX_PACK and pack not in self._sealed and not self._full:
             self._pack = pack
             self._committed = self._size = size
             self._file = disk.open_to_append(self.packs.path(pack))
@@ -193,37 +246,50 @@ class Packer:
     def committing(self, *, durable: bool = True) -> Iterator[None]:
         """Sync the data, then name it in one transaction with whatever the block writes."""
         with self._writing():
+            sizes = self._synced_sizes()
             if self._file and self._pending:
                 self._write_buffer(self._file)
                 disk.sync(self._file)
+                sizes[self._pack] = self._size
             with self._catalog.transaction(durable=durable):
-                if self._pending:
-                    self._catalog.run_many(
-                        "insert or replace into objects values (?, ?, ?, ?, 0)",
-                        ((digest, self._pack, *place) for digest, place in self._pending.items()),
-                    )
-                    sql = "update packs set size = ? where id = ?"
-                    self._catalog.run(sql, self._size, self._pack)
+                if sizes:
+                    self._write_rows(sizes)
                 yield
             self._committed = self._size
             self._pending = {}
+            self._full = []
 
     def close(self) -> None:
-        """Drop what was not flushed, giving its space back. The Packer can be used again."""
+        """Keep the full packs, and drop what else was not flushed. The Packer can be used again."""
         with self._lock:
-            file = self._file
-            self._file = None
-            self._pending = {}
-            self._buffer = bytearray()
-            self._failure = None
-            if file is None:
-                return
-            self._sealed.add(self._pack)
-            # The next reconcile tries again.
-            with log_and_continue("A pack could not be closed and cut back", OSError, StoreError):
-                file.close()
-                if self._size != self._committed:
-                    # A commit that reported failure may still have landed, so the row decides.
-                    sql = "select size from packs where id = ?"
-                    self.cut(self._pack, self._catalog.value(sql, self._pack))
-                self._sealed.discard(self._pack)
+            file, self._file = self._file, None
+            try:
+                if file:
+                    self._drop_unflushed(file)
+                if self._full:
+                    with log_and_continue("Full packs could not be kept", OSError, StoreError):
+                        self._commit_full()
+            finally:
+                left, self._full = self._full, []
+                self._pending = {}
+                self._buffer = bytearray()
+                self._failure = None
+                self._sealed.update(full.pack for full in left)
+            for full in left:
+                full.synced.exception()  # waits until its file is closed
+                with log_and_continue("A pack could not be cut back", OSError, StoreError):
+                    self._cut_to_row(full.pack)
+
+    def _drop_unflushed(self, file: FileIO) -> None:
+        """Close the open pack, and give back the space of what was not flushed."""
+        self._sealed.add(self._pack)
+        # The next reconcile tries again.
+        with log_and_continue("A pack could not be closed and cut back", OSError, StoreError):
+            file.close()
+            if self._size != self._committed:
+                self._cut_to_row(self._pack)
+            self._sealed.discard(self._pack)
+
+    def _cut_to_row(self, pack: int) -> None:
+        # A commit that reported failure may still have landed, so the row decides.
+        self.cut(pack, self._catalog.value("select size from packs where id = ?", pack))
