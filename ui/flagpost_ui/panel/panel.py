@@ -20,6 +20,7 @@ from flagpost_ui.panel.controllers.drafts import Drafts
 from flagpost_ui.panel.controllers.opening import Opening
 from flagpost_ui.panel.controllers.own_saves import OwnSaves
 from flagpost_ui.panel.controllers.playing import Playing
+from flagpost_ui.panel.controllers.preloading import Preloader
 from flagpost_ui.panel.controllers.queueing import Queueing
 from flagpost_ui.panel.controllers.refreshing import Refresher
 from flagpost_ui.panel.controllers.restoring import Restoring
@@ -73,6 +74,7 @@ class Panel(QWidget):
         self._playing = Playing(self._bridge, self._view.activities, self._view.game, self)
         self._own_saves = OwnSaves(self._bridge)
         self._dialogs = DialogOpener(self._bridge, self._feed, self)
+        Preloader(self)
         self._refresher = Refresher(
             self._bridge,
             self._feed,

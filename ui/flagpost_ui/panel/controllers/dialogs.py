@@ -3,11 +3,10 @@
 Each is kept once made, since answers to its requests may arrive after it is closed.
 """
 
-import importlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from flagpost.api import Span
@@ -27,15 +26,6 @@ if TYPE_CHECKING:
     from flagpost_ui.review.window import ReviewDialog
     from flagpost_ui.versions.window import VersionsDialog
 
-# Imported at the first click, these together would stall the window. Each needs those before it.
-_SLOW_IMPORTS = (
-    "PIL.Image",
-    "flagpost_ui.review.previews.registry",
-    "flagpost_ui.review.window",
-    "flagpost_ui.versions.window",
-)
-_IMPORT_EVERY_MILLISECONDS = 500
-
 
 class DialogOpener(QObject):
     """Makes each dialog when it is first needed, and passes on what the user picks there."""
@@ -51,16 +41,6 @@ class DialogOpener(QObject):
     def __init__(self, bridge: Bridge, feed: Feed, panel: QWidget) -> None:
         super().__init__(panel)
         self._bridge, self._feed, self._panel = bridge, feed, panel
-        self._to_import = list(_SLOW_IMPORTS)
-        self._importing = QTimer(self, interval=_IMPORT_EVERY_MILLISECONDS)
-        self._importing.timeout.connect(self._import_next)
-        self._importing.start()
-
-    def _import_next(self) -> None:
-        name = self._to_import.pop(0)
-        if not self._to_import:
-            self._importing.stop()
-        importlib.import_module(name)
 
     def show_conversations(self) -> None:
         self._conversations.current = self._feed.conversation
