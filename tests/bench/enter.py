@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -38,6 +39,12 @@ def make_game(root, source):
         driver = r'\g<0>"res://addons/driver/plugin.cfg", '
         settings, found = re.subn(r"(?m)^enabled=PackedStringArray\(", driver, settings)
         (root / "project.godot").write_text(settings + ("" if found else godot4.DRIVER_ENABLED))
+
+
+def import_assets(root):
+    """Has Godot import beforehand, as a large game takes longer than the editor may to open."""
+    command = [godot4.godot_program(), "--headless", "--import", "--path", root]
+    subprocess.run(command, env=godot4.environment(), stdout=sys.stderr, check=True)
 
 
 def send(own):
@@ -86,6 +93,8 @@ def main():
             (scratch / name).mkdir()
             os.environ[name] = str(scratch / name)
         make_game(root := scratch / "game", options.game)
+        if options.game:
+            import_assets(root)
         use_scripted_agent()
         with closing(Flagpost(root)) as own, redirect_stdout(sys.stderr):  # Godot's log
             own.call(api.Setup("godot"))
