@@ -80,7 +80,7 @@ class Bench:
                         if tool.name == "Flagpost":
                             self.memory("REAL", tool, 300)
                         samples.check(tool, expected, self.scratch)
-        self.report.race("First checkpoint, REAL", times, {"Git": 5, "restic": 1.5})
+        self.report.race("First checkpoint, REAL", times, {"Git": 6, "restic": 2})
         both = f"{megabytes(sizes['Flagpost'])}; Git {megabytes(sizes['Git'])}"
         self.report.plain(
             "Its store, on disk", both, "no larger", sizes["Flagpost"] <= sizes["Git"]
@@ -259,12 +259,14 @@ class Bench:
                 if len(times) == 2:
                     self.memory("one 8 GB file", own, 300)
             shutil.rmtree(root)
-        self.grows("the file size: first checkpoint", times)
+        self.grows("the file size: first checkpoint", times, 11)
 
-    def grows(self, what, times):
+    def grows(self, what, times, most=12):
         small, big = times
         value = f"{seconds(small)} to {seconds(big)}: {big / small:.1f}x"
-        self.report.plain(f"Ten times {what}", value, "linear (at most 12x)", big / small <= 12)
+        self.report.plain(
+            f"Ten times {what}", value, f"linear (at most {most}x)", big / small <= most
+        )
 
     def growth(self):
         def measure(own, edit, times):

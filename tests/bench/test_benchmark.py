@@ -65,3 +65,11 @@ def test_enter_benchmark_runs_at_a_tiny_size():
 def test_fast_path_benchmark_runs_at_a_tiny_size():
     command = [sys.executable, Path(__file__).with_name("fast_path.py"), "--tiny"]
     assert subprocess.check_output(command, text=True).count("\n| Floor: ") == 4
+
+
+@linux_only
+@pytest.mark.slow
+def test_bulk_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("bulk.py"), "--tiny"]
+    output = subprocess.check_output(command, text=True)
+    assert (output.count("libyaml's bare parse"), output.count("a bare trial")) == (2, 2)

@@ -38,10 +38,7 @@ class Version:
     @classmethod
     def later(cls, scene: Scene, old_keys: Mapping[str, str], prefix: str) -> "Version":
         """Return a version that follows the first. Ids of its new objects start with `prefix`."""
-        return cls(
-            scene,
-            {key: old_keys.get(key, f"{prefix}\n{key}") for key in scene.objects},
-        )
+        return cls(scene, {key: old_keys.get(key, f"{prefix}\n{key}") for key in scene.objects})
 
     def meaning(self, text: str) -> str:
         """Return a text with ids in its references, so that it compares with another version's."""

@@ -1,0 +1,121 @@
+"""Times a large scene beside libyaml, and first checkpoints beside bare trials. It needs Linux."""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import samples
+import scenes
+import yaml
+import zstandard
+from blake3 import blake3
+from peers import Flagpost
+from report import Report, seconds
+from run import MB, settle, timed
+
+from flagpost.store.files import CHUNK
+
+SCENE_GOAL = 5
+
+
+def parse_by_libyaml(size, as_events):
+    """CPU seconds. Unity declares its tags for the first document only, which libyaml refuses."""
+    data = scenes.generate("Unity", size).replace(b"--- !u!", b"--- !")
+    began = time.process_time()
+    if as_events:
+        assert sum(1 for _ in yaml.parse(data, yaml.CSafeLoader))
+    else:
+        assert yaml.CSafeLoader(data).raw_parse()
+    return time.process_time() - began
+
+
+def scene_rows(report, size, rounds):
+    times = defaultdict(list)
+    with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
+        for _ in range(rounds):
+            times["bare"].append(pool.apply(parse_by_libyaml, (size, False)))
+            times["events"].append(pool.apply(parse_by_libyaml, (size, True)))
+            for work in ("Compare", "Merge"):
+                times[work].append(pool.apply(scenes.measure, ("Unity", size, work))[0])
+    bare, events = median(times["bare"]), median(times["events"])
+    for work, name in (("Compare", "Diff"), ("Merge", "Merge")):
+        took = median(times[work])
+        report.plain(
+            f"{name} of a {size / 1e6:g} MB Unity scene",
+            f"{seconds(took)}: {took / bare:.1f}x libyaml's bare parse ({seconds(bare)}), "
+            f"{took / events:.1f}x its events in Python ({seconds(events)})",
+            f"at most {SCENE_GOAL}x the bare parse",
+            took <= SCENE_GOAL * bare,
+        )
+
+
+def store_barely(paths, target):
+    """Read, hash, compress, write and sync on every core, with no chunker, index or tree."""
+    waiting, lock = iter(paths), threading.Lock()
+
+    def drain(pack):
+        compressor = zstandard.ZstdCompressor(level=3)
+        for path in waiting:
+            with open(path, "rb", buffering=0) as file:
+                while data := file.read(CHUNK):
+                    record = blake3(data).digest() + compressor.compress(data)
+                    with lock:
+                        pack.write(record)
+
+    with open(target, "wb", buffering=MB) as pack, ThreadPoolExecutor() as pool:
+        for worker in [pool.submit(drain, pack) for _ in range(os.cpu_count())]:
+            worker.result()
+        pack.flush()
+        os.fsync(pack)
+
+
+def first_row(name, root, scratch):
+    paths = [path for path in samples.files(root) if not path.is_symlink()]
+    settle()
+    bare = timed(store_barely, paths, scratch / "bare")
+    (scratch / "bare").unlink()
+    with closing(Flagpost(root)) as own:
+        os.sync()
+        took = timed(own.snapshot)
+    print(f"{name}: {seconds(took)}, {took / bare:.1f}x a bare trial ({seconds(bare)})", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tiny", action="store_true", help="only check that the benchmark works")
+    parser.add_argument("--only", nargs="+", choices=("scene", "first", "huge"))
+    options = parser.parse_args()
+    parts, tiny = options.only or ("scene", "first", "huge"), options.tiny
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
+    if "scene" in parts:
+        scene_rows(Report(), 1e5 if tiny else 1e7, 1 if tiny else 3)
+    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
+        scratch = Path(folder).resolve()
+        for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
+            (scratch / name).mkdir()
+            os.environ[name] = str(scratch / name)
+        if "first" in parts:
+            root = scratch / "real"
+            if tiny:
+                samples.many(root, 200)
+            else:
+                shutil.copytree(samples.real(cache), root, symlinks=True)
+            first_row("First checkpoint, REAL", root, scratch)
+        if "huge" in parts:
+            for size in (1,) if tiny else (820, 8200):
+                root = samples.large(scratch / "huge", size * MB)
+                first_row(f"First checkpoint, one file of {size:,} MiB", root, scratch)
+                shutil.rmtree(root)
+
+
+if __name__ == "__main__":
+    main()
