@@ -43,6 +43,7 @@ class CoverageReport:
         self.size = sum(file.size for file in walk.to_read)
         self._files: Counter[ProjectPath] = Counter()
         self._sizes: Counter[ProjectPath] = Counter()
+        self._git_verdicts: dict[ProjectPath, tuple[rules.Scope, bool]] = {}
         for file in walk.to_read:
             self._files[file.folder] += 1
             self._sizes[file.folder] += file.size
@@ -106,9 +107,12 @@ class CoverageReport:
     def _git_ignores(self, path: ProjectPath) -> bool:
         scope = rules.Scope()
         for level in reversed([path, *ancestors(path)]):
-            folder, name = split(level)
-            scope = scope.with_layers(rules.git_layers(locate(self._root, folder), folder))
-            if scope.why_excluded(folder, name, [name]):
+            if level not in self._git_verdicts:
+                folder, name = split(level)
+                scope = scope.with_layers(rules.git_layers(locate(self._root, folder), folder))
+                self._git_verdicts[level] = scope, bool(scope.why_excluded(folder, name, [name]))
+            scope, ignored = self._git_verdicts[level]
+            if ignored:
                 return True
         return False
 
