@@ -73,3 +73,27 @@ def test_bulk_benchmark_runs_at_a_tiny_size():
     command = [sys.executable, Path(__file__).with_name("bulk.py"), "--tiny"]
     output = subprocess.check_output(command, text=True)
     assert (output.count("libyaml's bare parse"), output.count("a bare trial")) == (2, 2)
+
+
+@linux_only
+@pytest.mark.slow
+def test_tenfold_benchmark_runs_at_a_tiny_size():
+    command = [sys.executable, Path(__file__).with_name("tenfold.py"), "--tiny"]
+    assert subprocess.check_output(command, text=True).count(": cleanup | ") == 6
+
+
+@linux_only
+@pytest.mark.slow
+def test_history_benchmark_replays_any_repository_and_leaves_it_alone(tmp_path):
+    (game := tmp_path / "game").mkdir()
+    git = ["git", "-C", game, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    for number in range(4):
+        (game / "player.gd").write_text(f"speed = {number}")
+        subprocess.run([*git, "add", "-A"], check=True)
+        subprocess.run([*git, "commit", "-qm", "Go faster"], check=True)
+    script = Path(__file__).with_name("history_size.py")
+    command = [sys.executable, script, "--game", "game", "--turns", "2", "--widths", "700"]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "folder of 700 files | " in output and "History after 2 turns | " in output
+    assert subprocess.check_output([*git, "status", "--porcelain"]) == b""
