@@ -1,5 +1,6 @@
 """The `flagpost` command."""
 
+import gc
 import sys
 
 from flagpost.base import utf8_mode
@@ -14,7 +15,9 @@ def main() -> None:
     if sys.argv[1:2] == ["hook"]:
         from flagpost.hook import main as hook
 
-        sys.exit(hook.run(sys.argv[2:]))
+        status = hook.run(sys.argv[2:])
+        gc.freeze()  # the collections at exit would take an eighth of the process's time
+        sys.exit(status)
     from flagpost.cli.main import run
     from flagpost.machine.logs import keep_log
 

@@ -238,3 +238,22 @@ def test_removed_files_go_to_the_recycle_bin(game):
     found = [Path(folder, name) for folder, _, names in os.walk(recycle_bin) for name in names]
     ours = [file for file in found if file.suffix.lower() in (".flagpost-test", ".fla")]
     assert content.encode() in [file.read_bytes() for file in ours]
+
+
+def test_listing_makes_three_calls_for_each_file(root, monkeypatch):
+    calls = []
+
+    class Counted:
+        def __init__(self, library):
+            self.library = library
+
+        def __getattr__(self, name):
+            calls.append(name)
+            return getattr(self.library, name)
+
+    write(root, {"a": "1", "b": "22", "folder/c": ""})
+    for library in ("_KERNEL", "_NT"):
+        monkeypatch.setattr(disk.native, library, Counted(getattr(disk.native, library)))
+    sizes = {name: stamp[0] for name, _, stamp in disk.list_folder(str(root)) if stamp[3]}
+    assert sizes == {"a": 1, "b": 2}
+    assert calls == ["CreateFileW", "NtQueryInformationFile", "CloseHandle"] * 2

@@ -22,17 +22,22 @@ _T = TypeVar("_T")
 _KERNEL = ctypes.WinDLL("kernel32", use_last_error=True)
 _KERNEL.CreateFileW.argtypes = (LPCWSTR, DWORD, DWORD, LPVOID, DWORD, DWORD, HANDLE)
 _KERNEL.CreateFileW.restype = HANDLE
+_KERNEL.CloseHandle.argtypes = (HANDLE,)
+_NT = ctypes.WinDLL("ntdll")
+_NT.NtQueryInformationFile.argtypes = (HANDLE, LPVOID, LPVOID, DWORD, DWORD)
+_NT.NtQueryInformationFile.restype = DWORD
 _NO_HANDLE = HANDLE(-1).value
 _READ, _WRITE, _READ_ATTRIBUTES = 0x80000000, 0x40000000, 0x80
 _SHARE_ALL, _OPEN_EXISTING, _FOLDERS_TOO, _LINK_ITSELF = 7, 3, 0x2000000, 0x200000
 _SET_REPARSE_POINT, _SET_SPARSE, _SET_ZERO_DATA = 0x900A4, 0x900C4, 0x980C8
 _ADD_FILE, _DELETE = 0x2, 0x10000
 _ACCESS_DENIED, _WRITE_PROTECTED, _SHARING_VIOLATION, _PRIVILEGE_NOT_HELD = 5, 19, 32, 1314
-# Of FILE_BASIC_INFO: the write and change times, in steps of 100 ns since 1601, and the attributes.
-_BASIC_INFO, _BASIC = 0, struct.Struct("<16xqqI4x")
+# Of FILE_ALL_INFORMATION: the write and change times, in steps of 100 ns since 1601, the
+# attributes, the size and the file's id. The name comes last, and is cut off with a warning.
+_ALL_INFORMATION, _ALL = 18, struct.Struct("<16xqqI12xq8xQ32x")
+_ANSWERED = (0, 0x80000005)
 _TICKS_BEFORE_1970 = 116_444_736_000_000_000
-# Of BY_HANDLE_FILE_INFORMATION: the size and the file's id, each as a high and a low half.
-_IDENTITY = struct.Struct("<32xII4xII")
+_AllBuffer, _StatusBlock = ctypes.c_uint64 * (_ALL.size // 8), LPVOID * 2
 _NEVER_TRUSTED = 2**63 - 1
 _DRIVE_REMOTE = 4
 
@@ -91,22 +96,27 @@ def _open_no_follow(path: str | Path, access: int) -> Iterator[HANDLE]:
 
 
 def _mode_and_stamp(path: str) -> tuple[int, tuple[int, int, int, int]]:
-    """Return a file's mode and stamp. Python's own stat has no change time on Windows."""
-    basic, identity = (ctypes.create_string_buffer(each.size) for each in (_BASIC, _IDENTITY))
-    with _open_no_follow(path, _READ_ATTRIBUTES) as handle:
-        if not (
-            _KERNEL.GetFileInformationByHandleEx(handle, _BASIC_INFO, basic, _BASIC.size)
-            and _KERNEL.GetFileInformationByHandle(handle, identity)
-        ):
-            raise _last_error(path)
-    written, changed, attributes = _BASIC.unpack(basic)
-    size_high, size_low, id_high, id_low = _IDENTITY.unpack(identity)
+    """Return a file's mode and stamp. Python's own stat has no change time on Windows.
+
+    One query gives all of it, where kernel32's functions would make three.
+    """
+    found = _AllBuffer()
+    handle = _open(path, _READ_ATTRIBUTES, _FOLDERS_TOO | _LINK_ITSELF)
+    try:
+        code = _NT.NtQueryInformationFile(
+            handle, _StatusBlock(), found, _ALL.size, _ALL_INFORMATION
+        )
+    finally:
+        _KERNEL.CloseHandle(handle)
+    if code not in _ANSWERED:
+        raise ctypes.WinError(_NT.RtlNtStatusToDosError(DWORD(code)))
+    written, changed, attributes, size, file_id = _ALL.unpack(found)
     permissions = 0o444 if attributes & stat.FILE_ATTRIBUTE_READONLY else 0o666
     return stat.S_IFREG | permissions, (
-        size_high << 32 | size_low,
+        size,
         (written - _TICKS_BEFORE_1970) * 100,
         max(changed - _TICKS_BEFORE_1970, 0) * 100,  # FAT keeps none
-        id_high << 32 | id_low,
+        file_id,
     )
 
 

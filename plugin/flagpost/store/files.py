@@ -1,6 +1,5 @@
 """A file's content as objects: one for a small file, content-defined chunks for a large one."""
 
-import hashlib
 import itertools
 from collections.abc import Callable, Iterator
 from io import BytesIO, FileIO
@@ -140,4 +139,7 @@ def damaged_objects(
 
 def digest_of_file(file: FileIO) -> bytes:
     """Hash an open file from its position to its end."""
-    return hashlib.file_digest(file, blake3).digest()  # type: ignore[type-var]
+    hasher = blake3()
+    while piece := file.read(2**16):  # hashlib's own loop first clears 256 KB, for any size
+        hasher.update(piece)
+    return hasher.digest()

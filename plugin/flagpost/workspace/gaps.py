@@ -67,8 +67,9 @@ def links_to_uncovered(
     """Return those of these links whose target exists, and is outside the project or left out."""
     found = []
     for path in links:
-        target = Path(os.path.realpath(root / path))
-        if target == root or not os.path.exists(target):
+        if not os.path.exists(locate(root, path)):  # one call, where resolving takes many
+            continue
+        if (target := Path(os.path.realpath(root / path))) == root:
             continue
         if not (target.is_relative_to(root) and is_covered(target.relative_to(root).as_posix())):
             reason = f"it is a link, and what it leads to is not covered: {printable(str(target))}"

@@ -15,10 +15,11 @@ def locate_unlinked(root: Path, path: ProjectPath) -> str:
 
     Call it on each use, as a folder that has become a link would lead elsewhere.
     """
+    location = locate(root, path)
     for folder in ancestors(path):
-        if stat.S_ISLNK(disk.mode_of(locate(root, folder)) or 0):
+        if stat.S_ISLNK(disk.mode_of(location[: len(folder) - len(path)]) or 0):
             raise NotADirectoryError(errno.ENOTDIR, f"{printable(folder)} has become a link")
-    return locate(root, path)
+    return location
 
 
 class Places:
