@@ -12,6 +12,7 @@ from flagpost.base.values import Change
 from flagpost.machine import preferences
 from flagpost.runtime import background
 from flagpost.runtime.background import Background
+from flagpost.service.local import Local
 from flagpost.service.remote import Remote
 from flagpost.workspace import reading
 from projects import eventually, write
@@ -154,3 +155,15 @@ def test_quick_confirmation_leaves_its_walk_to_the_next_request(watched, tmp_pat
     walked = watched.call(api.Restore(before, dry_run=dry_run, consent=quick.consent()))
     assert not walked.done
     assert walked.changes == [Change("d/a", "modified"), Change("e/b", "modified")]
+
+
+def test_new_process_counts_unchanged_folders_and_finds_a_removal(game, monkeypatch):
+    monkeypatch.setattr(reading, "MARGIN_NS", 0)
+    game.write({"same/a": "1", "same/b": "22", "fewer/c": "333", "fewer/d": "4444"})
+    game.checkpoint()
+    (game.root / "fewer/d").unlink()
+    with contextlib.closing(Local(game.root)) as other:
+        other.call(api.Checkpoint())
+        view = other.project.current_view(Task())
+    assert (view.manifest.files, view.manifest.size) == (3, 6)
+    assert view.entry("fewer/d") is None

@@ -160,6 +160,7 @@ class CacheTable:
                 continue
             names = os.fsdecode(row.names).split("\0") if row.entries else []
             entries = dict(zip(names, row.entries, strict=True))
+            files, size = _totals(row.entries)
             folders[folder] = FolderCache(
                 entries=entries,
                 stamps={name: s for name, s in zip(names, row.stamps, strict=True) if s},
@@ -167,7 +168,9 @@ class CacheTable:
                 digest=row.digest,
                 generation=row.generation,
                 has_hard_links=row.has_hard_links,
-                direct_totals=_totals(row.entries),
+                direct_totals=(files, size),
+                files=files,  # the first scan adds those of any subfolders
+                size=size,
                 saved=True,
                 stored=True,
             )

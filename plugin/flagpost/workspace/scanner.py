@@ -154,7 +154,9 @@ class Scanner:
                 layers, gitignore = self._root_rules()
                 deep = deep or not complete or gitignore != self._dirty_paths.gitignore
                 self._dirty_paths.gitignore = gitignore
-                walk = Walk(self._root, task, gitignore, dirty, storing, self._dirty_paths.watch)
+                watch = self._dirty_paths.watch
+                generation = self._store.packs.generation() if deep else None
+                walk = Walk(self._root, task, gitignore, dirty, storing, watch, generation)
                 walk.run(layers, self.cache, deep=deep)
                 yield walk, deep
                 self.cache = walk.folders[ROOT]

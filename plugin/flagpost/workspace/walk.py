@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,7 @@ class Walk:
     dirty: Iterable[ProjectPath] = ()  # read again, whatever their metadata says
     storing: bool = False  # also go to the folders whose files were only hashed
     watch: Callable[[str, ProjectPath], None] | None = None  # called before a folder is listed
+    generation: int | None = None  # the store's, if unchanged folders may keep their caches
 
     # Those that were visited, each before the ones inside it, and their earlier caches.
     folders: dict[ProjectPath, FolderCache] = field(default_factory=dict)
@@ -131,20 +132,9 @@ class Walk:
         new.carry_over(old, names)
         return listing, new
 
-    def _drop_unchanged(
-        self, folder: ProjectPath, listing: list[disk.Listed], names: set[str]
-    ) -> list[disk.Listed]:
-        """Carry over the unchanged files of a folder that was listed whole, and return the rest."""
-        old, dirty = self.before[folder], self._dirty.get(folder, _NO_NAMES)
-        stamp_of, entries, regular = old.stamps.get, old.entries, stat.S_IFREG
-        rest = [
-            (name, mode, stamp)
-            for name, mode, stamp in listing
-            if stamp_of(name) != stamp or entries[name].mode | regular != mode or name in dirty
-        ]
-        self.examined[folder] = {name for name, _, _ in rest} | (entries.keys() - names)
-        self.folders[folder].carry_over(old, self.examined[folder])
-        return rest
+    def _can_keep(self, old: FolderCache) -> bool:
+        """Return whether a cache needs no work, if its folder holds only its unchanged files."""
+        return old.stored and old.generation == self.generation and not old.has_hard_links
 
     def _visit(
         self, folder: ProjectPath, old: FolderCache, outer: rules.Scope, deep: bool
@@ -173,15 +163,21 @@ class Walk:
         scope = outer.with_layers(new.layers)
         if not deep and scope.key != old.scope:
             return self._visit(folder, old, outer, deep=True)
-        new.scope = scope.key
-        self.folders[folder] = new
-        self.before[folder] = old
 
         dirty = self._dirty.get(folder, _NO_NAMES)
         same_rules = old.scope == scope.key
         folders = _FolderNames(location, listing)
         if same_rules and folder not in self.examined:
-            listing = self._drop_unchanged(folder, listing, names)
+            listing = _without_unchanged(listing, old, dirty)
+            is_same = not listing and len(names) == len(old.entries)
+            if is_same and folder and not new.layers and self._can_keep(old):
+                return old
+            self.examined[folder] = {name for name, _, _ in listing} | (old.entries.keys() - names)
+            new.carry_over(old, self.examined[folder])
+        new.scope = scope.key
+        self.folders[folder] = new
+        self.before[folder] = old
+
         entries, stamps, old_stamps = new.entries, new.stamps, old.stamps
         for name, mode, stamp in listing:
             entry = old.entries[name] if old_stamps.get(name) == stamp else None
@@ -225,6 +221,18 @@ class Walk:
             return EXCLUDED
         self.folders[folder].children[name] = child
         return Entry(Kind.FOLDER, stat.S_IMODE(mode))
+
+
+def _without_unchanged(
+    listing: list[disk.Listed], old: FolderCache, dirty: Container[str]
+) -> list[disk.Listed]:
+    """Return a listing without the files that are as the last scan saw them."""
+    stamp_of, entries, regular = old.stamps.get, old.entries, stat.S_IFREG
+    return [
+        (name, mode, stamp)
+        for name, mode, stamp in listing
+        if stamp_of(name) != stamp or entries[name].mode | regular != mode or name in dirty
+    ]
 
 
 def _was_covered(old: FolderCache, name: str, mode: int) -> bool:
