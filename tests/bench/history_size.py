@@ -3,12 +3,12 @@
 import argparse
 import os
 import subprocess
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from peers import Git, size_of
 from report import Report, megabytes
+from samples import scratch_home
 
 from flagpost import api
 from flagpost.service.local import Local
@@ -75,11 +75,7 @@ def main():
     parser.add_argument("--turns", type=int, default=500)
     parser.add_argument("--widths", type=int, nargs="*", default=[10_000, 100_000])
     options, report = parser.parse_args(), Report()
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with scratch_home() as scratch:
         for width in options.widths:
             wide_folder(scratch, width, report)
         if options.game:

@@ -4,12 +4,25 @@ import os
 import random
 import shutil
 import subprocess
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from blake3 import blake3
 
 PACKAGES = ["supertuxkart-data", "wesnoth-1.16-data"]
 WORDS = [f"{a}{b}" for a in ("node", "speed", "mesh", "guid", "layer") for b in range(40)]
+
+
+@contextmanager
+def scratch_home():
+    """A temporary folder, which also holds the home and data folders."""
+    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
+        scratch = Path(folder).resolve()
+        for name in ("HOME", "XDG_DATA_HOME", "FLAGPOST_HOME"):
+            (scratch / name).mkdir()
+            os.environ[name] = str(scratch / name)
+        yield scratch
 
 
 def real(cache):

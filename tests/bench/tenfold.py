@@ -1,13 +1,11 @@
 """Measure each verb at one size and at ten times that. docs/performance.md has the method."""
 
 import argparse
-import os
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 from report import Report, seconds
+from samples import scratch_home
 
 from flagpost import api
 from flagpost.service.local import Local
@@ -99,11 +97,7 @@ def main():
     parser.add_argument("--tiny", action="store_true", help="only check that the benchmark works")
     parser.add_argument("--only", nargs="+", choices=PATHS, default=PATHS)
     options, report = parser.parse_args(), Report()
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with scratch_home() as scratch:
         measure(scratch / "imports", "files", 2)
         for kind in options.only:
             unit = 2 if options.tiny else PATHS[kind][0]
