@@ -7,17 +7,24 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import samples
 from peers import Flagpost
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
 from report import spread
 from run import Bench, rotated, settle, timed
 
 from flagpost import api, disk
 from flagpost.workspace.parallel import for_each
+from flagpost_ui.dialogs.confirm import ConfirmDialog
+from flagpost_ui.panel.transcript.rows import MessageRow
+from flagpost_ui.workbench.window import Workbench
 
 
 def floor(bench, work, times):
@@ -61,6 +68,7 @@ def large_restore(bench, count):
         own = held.enter_context(closing(Flagpost(root)))
         times = bench.restores(own, bench.gits(root, held), edit, 1 if bench.tiny else 3)
     bench.report.race(f"Restore {count:,} files, REAL", times, {"Git": 1})
+    floor(bench, "one stat of each file, REAL", [timed(stat_everything, root) for _ in range(5)])
     contents = [path.read_bytes() for path in chosen]
     for some in (contents, [data for data in contents if len(data) < 20_000][:10]):
         times = [write_synced(bench.scratch, some) for _ in range(3)]
@@ -78,25 +86,80 @@ def stat_everything(root):
         os.close(descriptor)
 
 
+def until(condition):
+    loop, timer = QEventLoop(), QTimer(interval=1)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    limit = QTimer(interval=120_000, timeout=loop.quit)
+    timer.start()
+    limit.start()
+    loop.exec()
+    assert condition(), "it was never shown"
+
+
+def beside_the_window(work, *arguments):
+    """The service asks the window for its unsaved documents, so its event loop must run."""
+    with ThreadPoolExecutor(1) as pool:
+        until((future := pool.submit(work, *arguments)).done)
+        future.result()
+
+
+def click_until_confirmation(panel, message):
+    """Time a click on a message's flag until the dialog is painted, and cancel that."""
+
+    def flags():
+        rows = [row for row in panel.findChildren(MessageRow) if row.message.id == message]
+        return [row.flag for row in rows if row.flag.state == "available"]
+
+    def dialogs():
+        return [each for each in panel.findChildren(ConfirmDialog) if each.isVisible()]
+
+    until(flags)
+    rested = time.monotonic() + 0.5
+    until(lambda: time.monotonic() > rested)
+    start = time.perf_counter()
+    flags()[0].click()
+    until(dialogs)
+    dialogs()[0].repaint()
+    took = time.perf_counter() - start
+    dialogs()[0].reject()
+    return took
+
+
 def confirmation(bench, count):
     root = samples.many(bench.scratch / "many", count)
     edit, times = samples.Edits(root), defaultdict(list)
     settle()
     with ExitStack() as held:
         own = held.enter_context(closing(Flagpost(root)))
+        own.snapshot()
         tools = [own, *bench.gits(root, held)]
+        window = Workbench(root)
+        held.callback(window.shutdown)
+        window.show()
         for number in range(5):
             for tool in rotated(tools, number):
-                tool.snapshot()
+                beside_the_window(tool.snapshot)
                 edit()
                 if tool is own:
-                    took = timed(own.call, api.Restore(own.last, dry_run=True, quick=True))
-                    own.call(api.Restore(own.last, dry_run=True))
+                    took = click_until_confirmation(window.panel, own.last)
+                    beside_the_window(own.call, api.Restore(own.last, dry_run=True))  # its walk
                 else:
                     took = timed(lambda git=tool: git.run("status", stdout=subprocess.DEVNULL))
                 times[tool.name].append(took)
-    bench.report.race("The confirmation's list, MANY", times, {"Git": 5})
+    bench.report.race("The confirmation appears, MANY", times, {"Git": 5})
     floor(bench, "one stat of each file, MANY", [timed(stat_everything, root) for _ in range(5)])
+
+
+def two_syncs(bench):
+    """A checkpoint syncs its pack, and then its catalog."""
+
+    def append():
+        for name in ("pack", "catalog"):
+            with disk.open_to_append(bench.scratch / name) as file:
+                disk.write(file, bytes(50_000))
+                disk.sync(file)
+
+    floor(bench, "two appends, each synced", [timed(append) for _ in range(bench.rounds)])
 
 
 def bare_hook(bench):
@@ -119,9 +182,12 @@ def main():
         for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
             (scratch / name).mkdir()
             os.environ[name] = str(scratch / name)
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication([])
         bench = Bench(scratch, real, options.tiny)
         large_restore(bench, 60 if options.tiny else options.restored)
         confirmation(bench, 200 if options.tiny else options.many)
+        two_syncs(bench)
         bare_hook(bench)
     print(f"\n{bench.report.table()}")
 

@@ -64,7 +64,7 @@ def test_enter_benchmark_runs_at_a_tiny_size():
 @pytest.mark.slow
 def test_fast_path_benchmark_runs_at_a_tiny_size():
     command = [sys.executable, Path(__file__).with_name("fast_path.py"), "--tiny"]
-    assert subprocess.check_output(command, text=True).count("\n| Floor: ") == 4
+    assert subprocess.check_output(command, text=True).count("\n| Floor: ") == 6
 
 
 @linux_only

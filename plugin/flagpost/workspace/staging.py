@@ -104,6 +104,7 @@ class Staging:
     def __init__(self, root: Path, restore_id: str) -> None:
         self.root = root
         self.id = restore_id
+        self._parts: dict[ProjectPath, str] = {}  # by base; each step asks several times
         self._folder = self._part(ROOT)
         self._new_folder = os.path.join(self._folder, "new")
         self._layout_file = Path(self._new_folder, "layout")
@@ -130,7 +131,9 @@ class Staging:
         return join(base, f"{OWN_FOLDER}/{_PART_PREFIX if base else _PREFIX}{self.id}")
 
     def _part(self, base: ProjectPath) -> str:
-        return locate(self.root, self._part_path(base))
+        if base not in self._parts:
+            self._parts[base] = locate(self.root, self._part_path(base))
+        return self._parts[base]
 
     def _all_bases(self) -> list[ProjectPath]:
         return sorted({ROOT, *self._bases.values()})
