@@ -23,6 +23,8 @@ from report import Report, seconds
 from run import MB, settle, timed
 
 from flagpost.store.files import CHUNK
+from flagpost.store.packer import NORMAL, QUICK
+from flagpost.workspace.scanner import COMPRESSED_MEDIA
 
 SCENE_GOAL = 5
 
@@ -63,8 +65,9 @@ def store_barely(paths, target):
     waiting, lock = iter(paths), threading.Lock()
 
     def drain(pack):
-        compressor = zstandard.ZstdCompressor(level=3)
+        normal, quick = (zstandard.ZstdCompressor(level=level) for level in (NORMAL, QUICK))
         for path in waiting:
+            compressor = quick if path.suffix in COMPRESSED_MEDIA else normal
             with open(path, "rb", buffering=0) as file:
                 while data := file.read(CHUNK):
                     record = blake3(data).digest() + compressor.compress(data)

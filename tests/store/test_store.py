@@ -36,6 +36,18 @@ def test_copies_are_stored_once_and_text_is_compressed(game):
     assert MB < packed(game) < 1.1 * MB
 
 
+@pytest.mark.parametrize(("name", "shrinks"), [("a.PNG", False), ("a.wav", True)])
+def test_compressed_media_is_only_searched_for_repeats(game, name, shrinks):
+    skewed = bytes(byte & 0x3F for byte in noise(200_000))  # with nothing that repeats
+    game.write({name: skewed, f"plain {name}": bytes(MB)})
+    before, message = game.tree(), game.checkpoint()
+    assert (packed(game) < 170_000) == shrinks
+    assert packed(game) < 210_000
+    (game.root / name).unlink()
+    game.restore(message)
+    assert game.tree() == before
+
+
 def test_insertion_in_a_large_file_stores_only_its_surroundings(game):
     data = noise(40 * MB)
     game.write({"world.bin": data})

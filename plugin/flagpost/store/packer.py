@@ -23,14 +23,17 @@ _BUFFER = 2**20
 # store has, the more full ones share a commit: one for each eight, and at most 512 MiB of them.
 _PACKS_FOR_ONE_MORE, _MOST_WAITING = 8, 16
 
+# Levels of zstd. The quick one only looks for repeats, which is all that compressed media may have.
+NORMAL, QUICK = 3, -1
+
 _thread = threading.local()
 
 
-def _compressed_record(digest: bytes, data: bytes | memoryview) -> bytes:
+def _compressed_record(digest: bytes, data: bytes | memoryview, level: int) -> bytes:
     """Return an object's record, compressed if that makes it smaller."""
-    if not hasattr(_thread, "compressor"):
-        _thread.compressor = zstandard.ZstdCompressor(level=3)
-    smaller: bytes = _thread.compressor.compress(data)
+    if not hasattr(_thread, "compressors"):
+        _thread.compressors = {n: zstandard.ZstdCompressor(level=n) for n in (NORMAL, QUICK)}
+    smaller: bytes = _thread.compressors[level].compress(data)
     if len(smaller) < len(data):
         return RECORD.pack(digest, COMPRESSED, len(smaller)) + smaller
     return _plain_record(digest, data)
@@ -157,13 +160,15 @@ class Packer:
     def has(self, digest: bytes) -> bool:
         return digest in self._pending or self.packs.has(digest)
 
-    def put(self, data: bytes | memoryview, *, compress: bool = True) -> bytes:
+    def put(self, data: bytes | memoryview, *, compress: bool = True, level: int = NORMAL) -> bytes:
         """Store an object unless the store has it, and return its digest."""
         digest = digest_of(data)
         if not self.has(digest):
             self.append(
                 digest,
-                _compressed_record(digest, data) if compress else _plain_record(digest, data),
+                _compressed_record(digest, data, level)
+                if compress
+                else _plain_record(digest, data),
             )
         return digest
 

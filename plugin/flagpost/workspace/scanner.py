@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from flagpost.base import codec
@@ -12,7 +13,7 @@ from flagpost.base.task import Task
 from flagpost.machine import home
 from flagpost.machine.preferences import Preferences
 from flagpost.store import files
-from flagpost.store.packer import Packer
+from flagpost.store.packer import QUICK, Packer
 from flagpost.store.packs import digest_of
 from flagpost.store.split import put_tree
 from flagpost.store.store import Store
@@ -26,6 +27,7 @@ from flagpost.workspace.walk import EXCLUDED, PendingFile, Walk
 
 # Below this average size, a file is mostly Python, and threads only fight over the GIL.
 _WORTH_A_THREAD = 8 * 1024
+COMPRESSED_MEDIA = (".png", ".jpg", ".jpeg", ".webp", ".ogg", ".mp3", ".ogv", ".webm", ".mp4")
 
 
 class Scanner:
@@ -81,7 +83,7 @@ class Scanner:
         `thorough` lists every folder, whatever the watcher reported.
         """
         with self._scan(task, thorough, storing=False) as (walk, deep):
-            self._read(walk, digest_of, task)
+            self._read(walk, None, task)
             for path, new in walk.folders.items():
                 old = walk.before[path]
                 new.generation = old.generation
@@ -103,7 +105,7 @@ class Scanner:
         with self._scan(task, objects_lost, storing=True) as (walk, deep):
             self._find_unstored(walk, generation, task)
             packer.record_damage()
-            self._read(walk, packer.put, task)
+            self._read(walk, packer, task)
             databases.read_as_units(walk, packer.put, task)
             for new in walk.folders.values():
                 new.generation = generation
@@ -177,12 +179,13 @@ class Scanner:
                 if entry and entry.kind == Kind.FILE and not files.is_stored(packs, entry):
                     walk.to_read.append(PendingFile(path, name, entry.mode, entry.size))
 
-    def _read(self, walk: Walk, put: files.Put, task: Task) -> None:
-        """Read the walk's queued files into `put`, and fill in their entries."""
+    def _read(self, walk: Walk, packer: Packer | None, task: Task) -> None:
+        """Store the walk's queued files, or only hash them, and fill in their entries."""
 
         def read(file: PendingFile) -> None:
             folder = walk.folders[file.folder]
             name = file.name
+            put = _put_for(name, packer) if packer else digest_of
             try:
                 location = walk.location(file.folder, name)
                 entry, links = reading.read_file(location, file.mode, put, task.advance)
@@ -229,3 +232,9 @@ class Scanner:
         layers = sorted(root.layers, key=lambda layer: layer.base)
         skipped = sorted(root.skipped, key=lambda skip: skip.path)
         return View(Manifest(root.digest, layers, skipped, root.files, root.size), root.reader())
+
+
+def _put_for(name: str, packer: Packer) -> files.Put:
+    """Return how to store a file. Media would take most of the compressing, and hardly shrink."""
+    is_media = name.lower().endswith(COMPRESSED_MEDIA)
+    return partial(packer.put, level=QUICK) if is_media else packer.put
