@@ -6,7 +6,6 @@ import random
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -177,11 +176,7 @@ def main():
     options = parser.parse_args()
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
     real = None if options.tiny else options.real or samples.real(cache)
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with samples.scratch_home() as scratch:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])
         bench = Bench(scratch, real, options.tiny)

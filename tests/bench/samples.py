@@ -19,7 +19,7 @@ def scratch_home():
     """A temporary folder, which also holds the home and data folders."""
     with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
         scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "FLAGPOST_HOME"):
+        for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
             (scratch / name).mkdir()
             os.environ[name] = str(scratch / name)
         yield scratch
