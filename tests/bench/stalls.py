@@ -4,6 +4,7 @@ The processor time is the UI thread's alone, which other programs on the machine
 """
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -104,6 +105,7 @@ def main():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         (root := scratch / "game").mkdir()
         (root / "tests.py").write_text(COLOURED)
+        gc.freeze()  # as the window's own main does
         application = QApplication([])
         with closing(Flagpost(root)) as own:
             names = {"Unity": "level.unity", "Godot": "level.tscn"}

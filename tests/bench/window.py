@@ -1,5 +1,6 @@
 """Shows a project until standard input ends, then prints the longest gap in its event loop."""
 
+import gc
 import os
 import sys
 import time
@@ -15,6 +16,7 @@ TICK = 0.002
 
 def main():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    gc.freeze()  # as the window's own main does
     application = QApplication([])
     window = Workbench(Path(sys.argv[1]))
     window.show()

@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -56,6 +57,7 @@ def main() -> int:
         print(f"{printable(str(arguments.root))} is not a folder.", file=sys.stderr)
         return 1
     keep_log("window")
+    gc.freeze()  # or each full collection stalls the window to look through all that is imported
     application = _application()
     _exit_on_signals(application)
     windows: list[StartPage | Workbench] = []  # held, or Python would delete one before its end

@@ -64,6 +64,8 @@ def as_unicode(text: str) -> str:
 
 def printable(text: str) -> str:
     """Return a path as one printable line: control characters and bad bytes become escapes."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

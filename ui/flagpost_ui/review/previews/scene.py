@@ -19,7 +19,7 @@ from flagpost_ui.widgets.lists import row_height
 from flagpost_ui.widgets.swatches import PIECES, Piece, SwatchDelegate, swatch_room
 from flagpost_ui.widgets.text import tooltip
 
-_UNFOLDED_ROWS = 300
+_UNFOLDED_ROWS = 150
 _PAGE = 60  # rows that are made at a time under one parent
 _ICONS: dict[str, tuple[str, theme.Tone]] = {
     "added": ("added", "good"),
