@@ -89,6 +89,12 @@ CASES = {
     "onto another file": ({"a.gd": A, "b.gd": B}, {"b.gd": A}, {"b.gd": "a.gd"}),
     "edited, onto another file": ({"a.gd": A, "b.gd": B}, {"b.gd": EDITED}, {"b.gd": "a.gd"}),
     "swap": ({"a.gd": A, "b.gd": B}, {"a.gd": B, "b.gd": A}, {"a.gd": "b.gd", "b.gd": "a.gd"}),
+    "variants that trade a line": ({"a.gd": A, "b.gd": EDITED}, {"a.gd": EDITED, "b.gd": A}, {}),
+    "swapped images": (
+        {"a.png": b"\0old" * 9, "b.png": b"\0new" * 9},
+        {"a.png": b"\0new" * 9, "b.png": b"\0old" * 9},
+        {"a.png": "b.png", "b.png": "a.png"},
+    ),
     "chain": (
         {"1.gd": A, "2.gd": B},
         {"1.gd": C, "2.gd": A, "3.gd": B},

@@ -58,15 +58,14 @@ class MoveFinder:
         gone = {entry.digest for entry in self._old.values()}
         before = {old.digest for old, _ in modified.values()}
         after = {new.digest for _, new in modified.values()}
-        come = after | {entry.digest for entry in self._new.values()}
         for path, (old, new) in modified.items():
             if ids := self._ids(path, path, SIDECARS, likeness):
                 is_reused = ids[0] != ids[1]
             elif asset_path(path) or max(old.size, new.size) < _MIN_REUSED_SIZE:
                 is_reused = False
-            elif new.digest in gone or (new.digest in before and old.digest in come):
+            elif new.digest in gone:
                 is_reused = True
-            else:
+            else:  # two variants that only trade a value get each other's bytes, but did not move
                 could_pair = self._old or self._new or new.digest in before or old.digest in after
                 is_reused = bool(could_pair) and likeness.is_rewritten(path, old, new)
             if is_reused:
