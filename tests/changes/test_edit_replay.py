@@ -262,6 +262,11 @@ def test_litter_does_not_bring_back_a_folder_that_the_user_deleted():
     check(replay(start, user(dict.fromkeys(start))), {})
 
 
+def test_litter_comes_back_with_a_folder_that_a_turn_deleted():
+    start = {"old/a": "1", "old/desktop.ini": "icon"}
+    check(replay(start, turn(dict.fromkeys(start))), start)
+
+
 def test_file_that_a_turn_moved_goes_back_with_the_edit_made_there():
     changes = turn({"a.png": None, "b.png": "picture"}), user({"b.png": "painted"})
     check(replay({"a.png": "picture"}, *changes), {"a.png": "painted"})

@@ -30,7 +30,8 @@ hours = st.lists(st.tuples(actions, upheavals, actions), min_size=2, max_size=3)
 
 
 def scripts(files):
-    return {p: v[2] for p, v in files.items() if v[0] == "file" and v[2].startswith(b"script")}
+    # `edit_and_put_the_time_back` changes a file's first byte.
+    return {p: v[2] for p, v in files.items() if v[0] == "file" and v[2][1:6] == b"cript"}
 
 
 def lines_in(files):
@@ -38,7 +39,7 @@ def lines_in(files):
 
 
 def edits_in(files):
-    return {line for line in lines_in(files) if b"edit" in line}
+    return {line for line in lines_in(files) if b"edit" in line or line[:6] != b"script"}
 
 
 class WorkInParts(Work):

@@ -144,12 +144,28 @@ class _TreeMerge:
         placed = [place for place in self._places.values() if place.entry]
         wanted |= {place.path: place.entry for place in placed}
         wanted |= {place.path: place.entry for place in placed if not _is_folder(place.entry)}
+        wanted |= self._returning_litter(litter, wanted)
         changed = {p: e for p, e in wanted.items() if e != without_content(self._ours.entry(p))}
         merged = sorted(place.path for place in placed if place.merged)
         conflicts = [self._conflicts[path] for path in sorted(self._conflicts)]
         view = overlay(self._ours, changed)
         in_vain = dangling(self._places, view, self._contents)
         return MergedTree(view, merged, conflicts, self._damaged, in_vain)
+
+    def _returning_litter(
+        self, litter: Sequence[Lineage], wanted: dict[ProjectPath, Entry | None]
+    ) -> dict[ProjectPath, Entry | None]:
+        """Return the litter of the folders that come back, as a restore brings it too."""
+        returning = {
+            path
+            for path, entry in wanted.items()
+            if _is_folder(entry) and not _is_folder(self._ours.entry(path))
+        }
+        return {
+            each.names[0]: each.original
+            for each in litter
+            if each.original and is_within(each.names[0], returning)
+        }
 
     def _decide(self, lineage: Lineage) -> Place:
         """Return a file's merged name and version or, in a conflict, that of the picked side."""
