@@ -52,8 +52,9 @@ def pytest_collection_modifyitems(config, items):
 def pytest_runtest_makereport():
     # A worker cannot send a failure that shows a file name which is not Unicode.
     report = yield
-    if report.failed:
-        report.longrepr = report.longreprtext.encode(errors="backslashreplace").decode()
+    text = report.longreprtext if report.failed else ""
+    if (escaped := text.encode(errors="backslashreplace").decode()) != text:
+        report.longrepr = escaped
     return report
 
 

@@ -64,7 +64,8 @@ def test_over_acp_a_restore_undoes_both_edits_and_the_agent_forgets(name, model,
     request = turn("Add a moat", "The moat is dug.")
     assert "lava" not in request
     assert "called Quillon" in request and "wears teal" in request
-    assert ("recap" if name in ("gemini", "copilot") else "fork") in said(game.log()[-1], "notice")
+    how = "recap" if name in ("gemini", "copilot") else "remembers the conversation"
+    assert how in said(game.log()[-1], "notice")
 
     game.restart()
     request = turn("What is there so far?", "A hero and some water.")

@@ -68,7 +68,8 @@ def test_reply_has_its_parts_and_the_flag_restores_the_turn(game):
 
 
 @pytest.mark.parametrize(
-    ("can", "how"), [("fork resume", "fork"), ("load", "recap"), ("", "recap")]
+    ("can", "how"),
+    [("fork resume", "remembers the conversation"), ("load", "recap"), ("", "recap")],
 )
 @pytest.mark.parametrize("restart", [False, True])
 def test_prompt_after_a_restore_holds_no_archived_message(game, can, how, restart):

@@ -4,7 +4,6 @@ import argparse
 import multiprocessing
 import os
 import shutil
-import tempfile
 import threading
 import time
 from collections import defaultdict
@@ -101,11 +100,7 @@ def main():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
     if "scene" in parts:
         scene_rows(Report(), 1e5 if tiny else 1e7, 1 if tiny else 3)
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with samples.scratch_home() as scratch:
         if "first" in parts:
             root = scratch / "real"
             if tiny:

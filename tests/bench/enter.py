@@ -1,16 +1,16 @@
 """Times Enter until the assistant has the prompt, beside Godot 4's own answers and save."""
 
 import argparse
-import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing, redirect_stdout
 from pathlib import Path
 from statistics import median
+
+import samples
 
 sys.path[1:1] = [str(Path(__file__).parents[1] / folder) for folder in ("support", ".")]
 
@@ -87,11 +87,7 @@ def main():
     parser.add_argument("--scene", default="level.tscn", help="the one to open and edit")
     parser.add_argument("--rounds", type=int, default=9)
     options, report = parser.parse_args(), Report()
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with samples.scratch_home() as scratch:
         make_game(root := scratch / "game", options.game)
         if options.game:
             import_assets(root)

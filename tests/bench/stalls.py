@@ -8,13 +8,12 @@ import gc
 import os
 import re
 import sys
-import tempfile
 import threading
 import time
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
+import samples
 import scenes
 from peers import Flagpost
 from PySide6.QtCore import QEventLoop, QTimer
@@ -97,11 +96,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=float, default=10, metavar="MB", help="of each scene")
     size, report = parser.parse_args().size * 1e6, Report()
-    with tempfile.TemporaryDirectory(prefix="flagpost-bench-") as folder:
-        scratch = Path(folder).resolve()
-        for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "FLAGPOST_HOME"):
-            (scratch / name).mkdir()
-            os.environ[name] = str(scratch / name)
+    with samples.scratch_home() as scratch:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         (root := scratch / "game").mkdir()
         (root / "tests.py").write_text(COLOURED)

@@ -199,7 +199,7 @@ def test_the_assistant_keeps_its_session_until_a_flag_goes_past_the_turn(game):
     assert "undid your turn for prompt 3" in remembered
     game.restore(sent[1])
     notices, remembered = recall()
-    assert "from a fork" in notices[0]
+    assert "remembers the conversation" in notices[0]
     assert "write first.gd" in remembered
     assert "write third.gd" not in remembered
 
