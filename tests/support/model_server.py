@@ -130,8 +130,10 @@ class ModelServer(ThreadingHTTPServer):
 
     def next_step(self, body):
         text = json.dumps(body, ensure_ascii=False)
-        # Side calls, such as for a title, offer no tools or come between turns.
-        if not (body.get("tools") and self._prompt in text and self.script):
+        # Side calls, such as for a title, offer no tools or come between turns. Claude Code's
+        # guess at the next prompt has tools, and may come late.
+        is_side_call = not body.get("tools") or "[SUGGESTION MODE" in text
+        if is_side_call or not (self._prompt in text and self.script):
             return "A title"
         self.requests.append(text)
         return self.script.popleft()
