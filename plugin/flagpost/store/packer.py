@@ -29,7 +29,7 @@ NORMAL, QUICK = 3, -1
 _thread = threading.local()
 
 
-def _compressed_record(digest: bytes, data: bytes | memoryview, level: int) -> bytes:
+def compressed_record(digest: bytes, data: bytes | memoryview, level: int) -> bytes:
     """Return an object's record, compressed if that makes it smaller."""
     if not hasattr(_thread, "compressors"):
         _thread.compressors = {n: zstandard.ZstdCompressor(level=n) for n in (NORMAL, QUICK)}
@@ -166,9 +166,7 @@ class Packer:
         if not self.has(digest):
             self.append(
                 digest,
-                _compressed_record(digest, data, level)
-                if compress
-                else _plain_record(digest, data),
+                compressed_record(digest, data, level) if compress else _plain_record(digest, data),
             )
         return digest
 

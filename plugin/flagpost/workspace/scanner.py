@@ -13,6 +13,7 @@ from flagpost.base.task import Task
 from flagpost.machine import home
 from flagpost.machine.preferences import Preferences
 from flagpost.store import files
+from flagpost.store.batches import Batches, batching
 from flagpost.store.packer import QUICK, Packer
 from flagpost.store.packs import digest_of
 from flagpost.store.split import put_tree
@@ -27,6 +28,7 @@ from flagpost.workspace.walk import EXCLUDED, PendingFile, Walk
 
 # Below this average size, a file is mostly Python, and threads only fight over the GIL.
 _WORTH_A_THREAD = 8 * 1024
+_WORTH_BATCHES = 4 * files.SMALL
 COMPRESSED_MEDIA = (".png", ".jpg", ".jpeg", ".webp", ".ogg", ".mp3", ".ogv", ".webm", ".mp4")
 
 
@@ -182,10 +184,10 @@ class Scanner:
     def _read(self, walk: Walk, packer: Packer | None, task: Task) -> None:
         """Store the walk's queued files, or only hash them, and fill in their entries."""
 
-        def read(file: PendingFile) -> None:
+        def read(sink: Packer | Batches | None, file: PendingFile) -> None:
             folder = walk.folders[file.folder]
             name = file.name
-            put = _put_for(name, packer) if packer else digest_of
+            put = _put_for(name, sink) if sink else digest_of
             try:
                 location = walk.location(file.folder, name)
                 entry, links = reading.read_file(location, file.mode, put, task.advance)
@@ -203,8 +205,12 @@ class Scanner:
 
         size = sum(file.size for file in walk.to_read)
         task.begin("reading", size)
-        use_threads = size > max(4 * files.SMALL, len(walk.to_read) * _WORTH_A_THREAD)
-        for_each(walk.to_read, read, threads=use_threads)
+        use_threads = size > max(_WORTH_BATCHES, len(walk.to_read) * _WORTH_A_THREAD)
+        if packer and size > _WORTH_BATCHES:  # so that one large file also uses several cores
+            with batching(packer) as batches:
+                for_each(walk.to_read, partial(read, batches), threads=use_threads)
+        else:
+            for_each(walk.to_read, partial(read, packer), threads=use_threads)
 
     def _finish(self, walk: Walk, packer: Packer | None) -> View:
         """Hash and sum the visited folders, innermost first."""
@@ -234,7 +240,7 @@ class Scanner:
         return View(Manifest(root.digest, layers, skipped, root.files, root.size), root.reader())
 
 
-def _put_for(name: str, packer: Packer) -> files.Put:
+def _put_for(name: str, packer: Packer | Batches) -> files.Put:
     """Return how to store a file. Media would take most of the compressing, and hardly shrink."""
     is_media = name.lower().endswith(COMPRESSED_MEDIA)
     return partial(packer.put, level=QUICK) if is_media else packer.put
