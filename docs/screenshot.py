@@ -1,4 +1,4 @@
-"""Makes the README's picture: `xvfb-run .venv/bin/python docs/screenshot.py`."""
+"""Makes the picture in using.md: `xvfb-run .venv/bin/python docs/screenshot.py`."""
 
 import os
 import shutil
