@@ -30,6 +30,9 @@ from flagpost.workspace.plan import Step, decode_steps, encode_steps
 from flagpost.workspace.roots import locate
 from flagpost.workspace.staging import MANY_TO_TRASH, Staging
 
+# Freeing a file's blocks can take a millisecond, which is a quarter of a large restore.
+_MANY_TO_REMOVE = 500
+
 
 class Entry(NamedTuple):
     """A restore as the journal keeps it."""
@@ -104,14 +107,16 @@ def applying(writer: Writer, entry: Entry) -> Iterator[list[str]]:
 
 
 def _put_off_trash(writer: Writer, staging: Staging, entry: Entry) -> bool:
-    """Leave many removed files for the service to trash once it has answered. Return whether so.
+    """Leave many displaced files for the service to dispose of after its answer. Return whether so.
 
     The committed entry stays, so whoever writes next does it.
     """
     removed = sum(step.displaces and not step.places for step in entry.steps)
-    if writer.project.is_resident and removed > MANY_TO_TRASH and staging.is_on_one_disk():
+    many_replaced = sum(step.displaces and step.places for step in entry.steps) > _MANY_TO_REMOVE
+    is_slow = removed > MANY_TO_TRASH or many_replaced
+    if writer.project.is_resident and is_slow and staging.is_on_one_disk():
         with log_and_continue("The trash was not put off", OSError, FlagpostError):
-            staging.gather(entry.steps, to_trash=True)
+            staging.gather(entry.steps, to_trash=True, remove=not many_replaced)
             details = replace(_details(writer, staging), trash_waits=True)
             writer.catalog.set(_details_key(staging), codec.dumps(details))
             writer.project.trash_waits = True

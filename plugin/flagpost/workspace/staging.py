@@ -298,11 +298,12 @@ class Staging:
         if self.exists():
             self.sync()
 
-    def gather(self, steps: list[Step], *, to_trash: bool) -> list[str]:
+    def gather(self, steps: list[Step], *, to_trash: bool, remove: bool = True) -> list[str]:
         """Do all of `dispose` that needs no trash, and return the items that wait for it.
 
         Each file is hashed again and kept if it differs, since a program may have had it open.
         None goes to the trash from another disk, whose trash would be a folder in the project.
+        Unless `remove`, those that are not for the trash also wait for `dispose`.
         """
         removed = Path(self._folder, "removed")
         deleted = {step.path for step in steps if step.before and not step.after}
@@ -325,7 +326,7 @@ class Staging:
             elif goes_to_trash:
                 _make_unsynced_folders(os.path.dirname(locate(removed, step.path)))
                 disk.move(old, locate(removed, step.path))
-            else:
+            elif remove:
                 if not self._remove(old, base):
                     in_use.append(step.path)
                 if to_trash and not step.places and _NOT_TRASHED not in self.notes:

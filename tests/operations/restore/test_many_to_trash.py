@@ -70,6 +70,26 @@ def test_next_use_trashes_what_a_dead_service_left_and_says_nothing(game, first,
     assert not journal.needs_recovery(game.local.project)
 
 
+def test_many_replaced_files_wait_too_and_one_written_meanwhile_is_kept(game, monkeypatch):
+    monkeypatch.setattr(journal, "_MANY_TO_REMOVE", 2)
+    game.write(dict.fromkeys("abc", "then"))
+    then, message = game.tree(), game.checkpoint()
+    game.write(dict.fromkeys("abc", "now"))
+    game.local.project.is_resident = True
+    assert (game.restore(message).warnings, game.tree()) == ([], then)
+
+    def aside():
+        return sorted(each for each in game.root.glob(".flagpost/*/**/*") if each.is_file())
+
+    waiting = [each for each in aside() if each.read_bytes() == b"now"]
+    assert len(waiting) == 3
+    waiting[0].write_bytes(b"from a program that had it open")
+    game.restart()
+    game.call(api.Status())
+    assert [each.read_bytes() for each in aside()] == [b"from a program that had it open"]
+    assert game.tree() == then and not journal.needs_recovery(game.local.project)
+
+
 @pytest.mark.slow
 def test_service_answers_before_the_trash_has_the_files(game, first, trashed, monkeypatch):
     answered, trash = threading.Event(), disk.trash
