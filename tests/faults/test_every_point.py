@@ -69,6 +69,12 @@ def test_a_power_cut_after_each_sync_leaves_all_or_nothing(trials, name):
     assert trials(name, "power_cuts")
 
 
+def test_no_file_that_was_staged_is_newer_than_the_restores_date(root):
+    for _ in range(50):
+        (root / "staged").write_bytes(b"1")
+        assert (root / "staged").stat().st_mtime_ns <= apply.new_date()
+
+
 class Without:
     """Stands for `disk` in one module, and skips one of its functions."""
 

@@ -304,8 +304,12 @@ def is_unfinished(location: str, folder: Entry) -> bool:
 
 
 def new_date() -> int:
-    """Return the modification time for a restore's files: now, as most disks can hold it."""
-    return time.time_ns() // 10**6 * 10**6
+    """Return the modification time for a restore's files: now, as most disks can hold it.
+
+    It is rounded up. A power cut may leave a file with the time at which it was staged, and a time
+    after this one would pass for the user's.
+    """
+    return (time.time_ns() // 10**6 + 1) * 10**6
 
 
 def is_dated(modified_ns: int, date: int) -> bool:
