@@ -9,7 +9,6 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 from statistics import median
 
 import samples
@@ -97,7 +96,6 @@ def main():
     parser.add_argument("--only", nargs="+", choices=("scene", "first", "huge"))
     options = parser.parse_args()
     parts, tiny = options.only or ("scene", "first", "huge"), options.tiny
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
     if "scene" in parts:
         scene_rows(Report(), 1e5 if tiny else 1e7, 1 if tiny else 3)
     with samples.scratch_home() as scratch:
@@ -106,7 +104,7 @@ def main():
             if tiny:
                 samples.many(root, 200)
             else:
-                shutil.copytree(samples.real(cache), root, symlinks=True)
+                shutil.copytree(samples.real(), root, symlinks=True)
             first_row("First checkpoint, REAL", root, scratch)
         if "huge" in parts:
             for size in (1,) if tiny else (820, 8200):

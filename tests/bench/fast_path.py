@@ -174,8 +174,7 @@ def main():
     parser.add_argument("--restored", type=int, default=6000, help="files in the large restore")
     parser.add_argument("--many", type=int, default=200_000, help="files in MANY")
     options = parser.parse_args()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
-    real = None if options.tiny else options.real or samples.real(cache)
+    real = None if options.tiny else options.real or samples.real()
     with samples.scratch_home() as scratch:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])

@@ -306,8 +306,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--chart", type=Path, help="write an SVG chart here")
     options = parser.parse_args()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
-    real = None if options.tiny else options.real or samples.real(cache)
+    real = None if options.tiny else options.real or samples.real()
     with samples.scratch_home() as scratch:
         bench = Bench(scratch, real, options.tiny)
         for part in options.only:

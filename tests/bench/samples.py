@@ -10,6 +10,8 @@ from pathlib import Path
 
 from blake3 import blake3
 
+# Found on import, before `scratch_home` moves the home folder.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "flagpost-bench")
 PACKAGES = ["supertuxkart-data", "wesnoth-1.16-data"]
 WORDS = [f"{a}{b}" for a in ("node", "speed", "mesh", "guid", "layer") for b in range(40)]
 
@@ -25,13 +27,13 @@ def scratch_home():
         yield scratch
 
 
-def real(cache):
+def real():
     """Debian's data for two games, unpacked and not installed."""
-    if not (folder := cache / "usr/share/games").exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["apt-get", "download", "-qq", *PACKAGES], cwd=cache, check=True)
-        for package in cache.glob("*.deb"):
-            subprocess.run(["dpkg-deb", "-x", package, cache], check=True)
+    if not (folder := CACHE / "usr/share/games").exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["apt-get", "download", "-qq", *PACKAGES], cwd=CACHE, check=True)
+        for package in CACHE.glob("*.deb"):
+            subprocess.run(["dpkg-deb", "-x", package, CACHE], check=True)
             package.unlink()
     return folder
 
