@@ -14,6 +14,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from flagpost import api, errors
@@ -91,4 +92,12 @@ def answers(connection: socket.socket, cancel: threading.Event | None) -> Iterat
         pending += piece
         if b"\n" in piece:
             *lines, pending = pending.split(b"\n")
-            yield from (codec.loads(bytes(each), ANSWER) for each in lines)
+            yield from (_decode(each) for each in lines)
+
+
+def _decode(answer: bytearray) -> object:
+    """Decode an answer in one pass, as a window stands still while a large one is decoded."""
+    try:
+        return msgspec.json.decode(answer, type=ANSWER)
+    except msgspec.DecodeError:  # it refuses the surrogates of odd file names
+        return codec.loads(bytes(answer), ANSWER)

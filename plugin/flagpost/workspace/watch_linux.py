@@ -114,8 +114,9 @@ class LinuxWatcher:
         waiting = select.poll()
         waiting.register(self._descriptor, select.POLLIN)
         while not self._closed.is_set():
-            if waiting.poll(1000) and not self._closed.wait(_BATCH):
+            if waiting.poll(1000) and not self._closed.is_set():
                 self._drain()
+                self._closed.wait(_BATCH)
         os.close(self._descriptor)
 
     def _drain(self) -> None:

@@ -28,6 +28,7 @@ from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import Card, Remark, discard
 from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.lists import row_height
+from flagpost_ui.widgets.tab_order import follow_reading_order
 from flagpost_ui.widgets.text import tooltip
 
 _WIDTH = 500
@@ -87,16 +88,13 @@ class ConfirmDialog(QDialog):
         for widget in (self._effect, self._warning_card, *listed, self._edits):
             layout.addWidget(widget, 1 if widget is self._files else 0)
         layout.addStretch()
-        words = part_side_words() if parts else side_words()
-        self._chooser = ConflictChooser(turn_side_words() if turn else words)
+        self._chooser: ConflictChooser | None = None  # until there is a conflict
         self._add_columns()
         touches_files = restore is not None and bool(plan.changes or plan.conflicts)
         self._keep.setVisible(touches_files and not (restore and restore.paths) and not parts)
         if restore:
             self._keep.box.setChecked(restore.keep_my_edits)
-        if back:
-            self._chooser.set_choices(back.sides, back.picks)
-        self._chooser.changed.connect(self._plan_again)
+        self._first_choices = (back.sides, back.picks) if back else ({}, {})
         self._keep.changed.connect(self._plan_again)
         reviewed = Span(back.id, turn=self._one_turn) if back and (turn or touches_files) else None
         self._add_footer(verb, parts.span if parts else reviewed)
@@ -105,6 +103,10 @@ class ConfirmDialog(QDialog):
             self._request = replace(request, quick=False)
             begin = partial(bridge.call, self._request)
             self._latest.start(begin, self._on_walked, self._on_plan_failed)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        follow_reading_order(self)  # the conflicts are made after the buttons
+        return super().focusNextPrevChild(forwards)
 
     def _on_walked(self, plan: Restored) -> None:
         """Show what the walk found, if the quick plan lacked it."""
@@ -131,12 +133,20 @@ class ConfirmDialog(QDialog):
         left.setSpacing(self._layout.spacing())
         left.addWidget(scroll, 1)
         left.addWidget(self._keep)
-        columns = QHBoxLayout()
+        self._columns = columns = QHBoxLayout()
         columns.setSpacing(forms.MARGIN)
         self._layout.addLayout(columns, 1)
         columns.addWidget(column, _PLAN_WIDTH)
-        columns.addWidget(self._chooser, _WIDE - _PLAN_WIDTH - 3 * forms.MARGIN)
-        self._chooser.hide()
+
+    def _add_chooser(self) -> ConflictChooser:
+        """Add the column of conflicts. It takes as long to make as all the rest."""
+        words = part_side_words() if self._parts else side_words()
+        chooser = ConflictChooser(turn_side_words() if self._one_turn else words)
+        chooser.set_choices(*self._first_choices)
+        chooser.changed.connect(self._plan_again)
+        self._columns.addWidget(chooser, _WIDE - _PLAN_WIDTH - 3 * forms.MARGIN)
+        chooser.hide()
+        return chooser
 
     def _show(self, plan: Restored) -> None:
         self._plan = plan
@@ -150,18 +160,23 @@ class ConfirmDialog(QDialog):
         )
         self._edits.setText(self._describe_edits(plan))
         self._edits.setVisible(bool(plan.edited or plan.maybe_edited))
-        self._chooser.show_conflicts(plan.conflicts, plan.clashes)
-        obstacle = self.tr("Pick a side for each conflict") if self._chooser.undecided() else ""
-        forms.enable_unless(self._go, obstacle)
+        if plan.conflicts and not self._chooser:
+            self._chooser = self._add_chooser()
+        if self._chooser:
+            self._chooser.show_conflicts(plan.conflicts, plan.clashes)
+        undecided = self._chooser and self._chooser.undecided()
+        forms.enable_unless(self._go, self.tr("Pick a side for each conflict") if undecided else "")
         self._keep.show_working(False)
         self._fit()
 
     def _fit(self) -> None:
         """Size the dialog for its text and lists. It keeps still while sides are being picked."""
-        was_wide, wide = not self._chooser.isHidden(), bool(self._plan.conflicts)
+        was_wide = self._chooser is not None and not self._chooser.isHidden()
+        wide = bool(self._plan.conflicts)
         if was_wide and wide:
             return
-        self._chooser.setVisible(wide)
+        if self._chooser:
+            self._chooser.setVisible(wide)
         row = row_height(self._files)
         rows = self._files.model().rowCount()
         rows = _MOST_ROWS if len(self._plan.changes) > rows else min(rows, _MOST_ROWS)
@@ -179,7 +194,7 @@ class ConfirmDialog(QDialog):
         footer = self._layout.spacing() + self._footer.sizeHint().height()
         self._layout.activate()
         forms.resize(self, width, height + footer + margins.top() + margins.bottom())
-        if wide and self.isVisible():
+        if self._chooser and wide and self.isVisible():
             self._chooser.setFocus()
 
     def _warn(self, warnings: list[str]) -> None:
@@ -194,7 +209,9 @@ class ConfirmDialog(QDialog):
         if isinstance(self._request, Restore) and not self._parts:
             merges = self._keep.box.isChecked()
             self._request = replace(self._request, keep_my_edits=merges)
-        sides, picks = (self._chooser.sides(), self._chooser.picks()) if merges else ({}, {})
+        sides, picks = self._first_choices if merges else ({}, {})
+        if merges and self._chooser:
+            sides, picks = self._chooser.sides(), self._chooser.picks()
         self._request = replace(self._request, sides=sides, picks=picks, dry_run=True)
         forms.enable_unless(self._go, self.tr("The list is being worked out"))
         begin = partial(self._bridge.call, self._request)

@@ -27,12 +27,12 @@ from flagpost_ui.panel.controllers.restoring import Restoring
 from flagpost_ui.panel.controllers.sending import Sending
 from flagpost_ui.panel.controllers.summoning import Summoning
 from flagpost_ui.panel.controllers.switching import Switching
-from flagpost_ui.panel.tab_order import follow_reading_order
 from flagpost_ui.panel.transcript.actions import RowActions
 from flagpost_ui.panel.transcript.feed import NEW, Feed
 from flagpost_ui.panel.view import PanelView
 from flagpost_ui.widgets import theme
 from flagpost_ui.widgets.controls import Button
+from flagpost_ui.widgets.tab_order import follow_reading_order
 
 
 class Panel(QWidget):
@@ -254,7 +254,8 @@ class Panel(QWidget):
         self._dialogs.snapshot_picked.connect(self._restore_snapshot)
         restoring.began.connect(self._view.errors.hide)
         restoring.review_requested.connect(self._dialogs.show_review_to_confirm)
-        restoring.changed.connect(self._on_work_changed)
+        restoring.changed.connect(self._show_busy)
+        restoring.ended.connect(self._on_work_changed)
         restoring.restored.connect(self._on_restored)
 
     def _connect_header(self) -> None:

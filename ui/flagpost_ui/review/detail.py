@@ -14,13 +14,13 @@ from PySide6.QtWidgets import (
 
 from flagpost import api
 from flagpost.base.paths import printable, split
-from flagpost.base.values import GODOT_SCENES
+from flagpost.base.values import GODOT_SCENES, Preview
 from flagpost_ui.client.activity import Activities
 from flagpost_ui.client.bridge import Call
 from flagpost_ui.client.latest import Latest
 from flagpost_ui.review.blame_bar import BlameBar
 from flagpost_ui.review.picks import Picks
-from flagpost_ui.review.previews.base import Comparison, Side, path_on
+from flagpost_ui.review.previews.base import Comparison, PreviewWidget, Side, path_on
 from flagpost_ui.review.previews.picking import Picker
 from flagpost_ui.review.previews.registry import PREVIEWS
 from flagpost_ui.review.scene_pictures import ScenePictures
@@ -56,11 +56,8 @@ class Detail(QWidget):
         self._file_picker = QComboBox()
         self._file_picker.setAccessibleName(self.tr("The asset or a sidecar"))
         self._file_picker.activated.connect(lambda: self._ask())
-        self._previews = {kind: preview() for kind, preview in PREVIEWS.items()}
-        self._options = [each for preview in self._previews.values() for each in preview.options]
-        for kind, preview in self._previews.items():
-            if picker := preview.picker:
-                picker.changed.connect(partial(self._on_picked, picker, kind == "text"))
+        self._previews: dict[Preview, PreviewWidget] = {}
+        self._options: list[QWidget] = []
         self._as_text = forms.CheckBox(self.tr("As te&xt"))
         self._as_text.clicked.connect(lambda: self._ask())
         titles: dict[Side, str] = {"old": self.tr("Open &before"), "new": self.tr("Open &after")}
@@ -69,23 +66,18 @@ class Detail(QWidget):
             for side, title in titles.items()
         }
         self.blame = BlameBar(activities)
-        for preview in self._previews.values():
-            preview.spot_changed.connect(self._look_up)
         self._pictures = ScenePictures(activities)
         self._pages = QStackedWidget()
         self._blank = Card(fill=0.03, edge=0.15)
         self._reason = forms.Outcome()
         self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         forms.column(self._blank).addWidget(self._reason)
-        for page in (self._blank, *self._previews.values()):
-            self._pages.addWidget(page)
-        tools = QHBoxLayout()
+        self._pages.addWidget(self._blank)
+        self._tools = tools = QHBoxLayout()
         tools.addStrut(self._open["old"].sizeHint().height())  # so that the page does not jump
         tools.addWidget(self._summary, 1)
         tools.addWidget(self._file_picker)
         tools.addWidget(self._as_text)
-        for option in self._options:
-            tools.addWidget(option)
         for button in self._open.values():
             button.setToolTip(self.tr("Open a read-only copy in the system's application"))
             tools.addWidget(button)
@@ -98,6 +90,20 @@ class Detail(QWidget):
         layout.addWidget(self._pages, 1)
         layout.addWidget(self.blame)
         self.show_nothing("")
+
+    def _preview(self, kind: Preview) -> PreviewWidget:
+        """Return the widget for a kind of comparison, which is made at its first use."""
+        if kind not in self._previews:
+            self._previews[kind] = preview = PREVIEWS[kind]()
+            preview.spot_changed.connect(self._look_up)
+            if picker := preview.picker:
+                picker.changed.connect(partial(self._on_picked, picker, kind == "text"))
+            self._pages.addWidget(preview)
+            for option in preview.options:
+                self._tools.insertWidget(self._tools.indexOf(self._open["old"]), option)
+                option.hide()
+            self._options += preview.options
+        return self._previews[kind]
 
     def show_nothing(self, reason: str) -> None:
         self._clear(reason)
@@ -148,7 +154,7 @@ class Detail(QWidget):
 
     def _show(self, answer: tuple[api.Compared, object]) -> None:
         compared, loaded = answer
-        preview = self._previews[compared.kind]
+        preview = self._preview(compared.kind)
         sizes: dict[Side, int | None] = {"old": compared.old_size, "new": compared.new_size}
         size_text = " → ".join(dict.fromkeys(data_size(n) for n in sizes.values() if n is not None))
         self._summary.setText(" · ".join(filter(None, [printable(compared.what), size_text])))

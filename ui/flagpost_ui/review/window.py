@@ -29,6 +29,7 @@ from flagpost_ui.widgets import forms
 from flagpost_ui.widgets.controls import ENTER_KEYS
 from flagpost_ui.widgets.file_menu import add_file_menu
 from flagpost_ui.widgets.labels import Label
+from flagpost_ui.widgets.tab_order import follow_reading_order
 
 _NOW = "now"
 _TURN = "turn"
@@ -98,6 +99,10 @@ class ReviewDialog(QDialog):
         super().hideEvent(event)
         if not event.spontaneous():
             self._clear("")
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        follow_reading_order(self)  # previews are made after the buttons
+        return super().focusNextPrevChild(forwards)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter leads from the filter to the list and on to the file, and does not close."""

@@ -20,6 +20,7 @@ from flagpost_ui.widgets import forms, icons
 from flagpost_ui.widgets.controls import Card
 from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.lists import Table
+from flagpost_ui.widgets.tab_order import follow_reading_order
 
 
 class VersionsDialog(QDialog):
@@ -57,6 +58,10 @@ class VersionsDialog(QDialog):
         self._latest.start(begin, self._show, self._table.placeholder.fail)
         self.open()
         self._table.setFocus()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        follow_reading_order(self)  # previews are made after the buttons
+        return super().focusNextPrevChild(forwards)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

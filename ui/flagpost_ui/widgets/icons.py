@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QPixmapCache
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
@@ -30,11 +30,14 @@ def paint(painter: QPainter, name: str, rect: QRect, color: QColor) -> None:
 
 def pixmap(name: str, color: QColor, ratio: float) -> QPixmap:
     """Return an icon at the standard size, for a screen with this pixel ratio."""
-    result = QPixmap(round(SIZE * ratio), round(SIZE * ratio))
-    result.setDevicePixelRatio(ratio)
-    result.fill(Qt.GlobalColor.transparent)
-    with QPainter(result) as painter:
-        paint(painter, name, QRect(0, 0, SIZE, SIZE), color)
+    result = QPixmap()
+    if not QPixmapCache.find(key := f"flagpost/{name}/{color.name()}/{ratio}", result):
+        result = QPixmap(round(SIZE * ratio), round(SIZE * ratio))
+        result.setDevicePixelRatio(ratio)
+        result.fill(Qt.GlobalColor.transparent)
+        with QPainter(result) as painter:
+            paint(painter, name, QRect(0, 0, SIZE, SIZE), color)
+        QPixmapCache.insert(key, result)
     return result
 
 

@@ -19,6 +19,7 @@ class Restoring(QObject):
 
     began = Signal()
     changed = Signal()  # `running` has
+    ended = Signal()  # it is done, has failed, or was declined
     restored = Signal(object)  # Restored
     failed = Signal(object)
     review_requested = Signal(object)  # a Span
@@ -82,6 +83,7 @@ class Restoring(QObject):
         agreed = replace(request, dry_run=False, consent=plan.consent())
         if plan.done:
             self._set_running(False)
+            self.ended.emit()
             self.restored.emit(plan)
         elif (
             plan.ask
@@ -94,6 +96,7 @@ class Restoring(QObject):
             dialog = ConfirmDialog(self._bridge, request, plan, quote, self._panel, again=again)
             dialog.confirmed.connect(lambda final, quiet: self._on_confirmed(final, quote, quiet))
             dialog.review_requested.connect(self.review_requested)
+            dialog.rejected.connect(self.ended)
             dialog.open()
         else:
             self._run(agreed, quote)
@@ -106,6 +109,7 @@ class Restoring(QObject):
 
     def _on_error(self, error: FlagpostError) -> None:
         self._set_running(False)
+        self.ended.emit()
         if not isinstance(error, Cancelled):
             self.failed.emit(error)
 
