@@ -3,53 +3,25 @@
 import argparse
 import os
 import random
-import shutil
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import floors
 import samples
+from floors import floor, stat_everything, write_synced
 from peers import Flagpost
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
-from report import spread
 from run import Bench, rotated, settle, timed
 
-from flagpost import api, disk
-from flagpost.workspace.parallel import for_each
+from flagpost import api
 from flagpost_ui.dialogs.confirm import ConfirmDialog
 from flagpost_ui.panel.transcript.rows import MessageRow
 from flagpost_ui.workbench.window import Workbench
-
-
-def floor(bench, work, times):
-    bench.report.rows.append((f"Floor: {work}", spread(times), "", "", ""))
-
-
-def write_synced(scratch, contents):
-    """Time writing and syncing these files on threads, renaming each over a copy, and no more."""
-    (folder := scratch / "floor").mkdir()
-    for number, data in enumerate(contents):
-        (folder / str(number)).write_bytes(data)
-    os.sync()
-
-    def write(number):
-        with disk.create(folder / f"{number}.new") as file:
-            disk.write(file, contents[number])
-            disk.sync(file)
-        os.replace(folder / f"{number}.new", folder / str(number))
-
-    def write_all():
-        for_each(range(len(contents)), write, threads=True)
-        disk.sync_folder(folder)
-
-    took = timed(write_all)
-    shutil.rmtree(folder)
-    return took
 
 
 def large_restore(bench, count):
@@ -72,17 +44,6 @@ def large_restore(bench, count):
     for some in (contents, [data for data in contents if len(data) < 20_000][:10]):
         times = [write_synced(bench.scratch, some) for _ in range(3)]
         floor(bench, f"{len(some):,} files written, synced and renamed", times)
-
-
-def stat_everything(root):
-    folders = [root]
-    while folders:
-        descriptor = os.open(folder := folders.pop(), os.O_RDONLY)
-        for entry in os.scandir(descriptor):
-            entry.stat(follow_symlinks=False)
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(os.path.join(folder, entry.name))
-        os.close(descriptor)
 
 
 def until(condition):
@@ -124,8 +85,7 @@ def click_until_confirmation(panel, message):
     return took
 
 
-def confirmation(bench, count):
-    root = samples.many(bench.scratch / "many", count)
+def confirmation(bench, root):
     edit, times = samples.Edits(root), defaultdict(list)
     settle()
     with ExitStack() as held:
@@ -149,24 +109,6 @@ def confirmation(bench, count):
     floor(bench, "one stat of each file, MANY", [timed(stat_everything, root) for _ in range(5)])
 
 
-def two_syncs(bench):
-    """A checkpoint syncs its pack, and then its catalog."""
-
-    def append():
-        for name in ("pack", "catalog"):
-            with disk.open_to_append(bench.scratch / name) as file:
-                disk.write(file, bytes(50_000))
-                disk.sync(file)
-
-    floor(bench, "two appends, each synced", [timed(append) for _ in range(bench.rounds)])
-
-
-def bare_hook(bench):
-    command = [sys.executable, "-P", "-c", "import json, runpy, socket"]
-    times = [timed(subprocess.check_call, command) for _ in range(bench.rounds)]
-    floor(bench, "a Python that imports json and socket", times)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tiny", action="store_true", help="only check that the benchmark works")
@@ -179,10 +121,13 @@ def main():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])
         bench = Bench(scratch, real, options.tiny)
+        many = samples.many(scratch / "many", 200 if options.tiny else options.many)
+        floors.everyday(bench, "REAL", bench.real)
+        floors.everyday(bench, "MANY", many)
         large_restore(bench, 60 if options.tiny else options.restored)
-        confirmation(bench, 200 if options.tiny else options.many)
-        two_syncs(bench)
-        bare_hook(bench)
+        confirmation(bench, many)
+        floors.two_syncs(bench)
+        floors.bare_hook(bench)
     print(f"\n{bench.report.table()}")
 
 

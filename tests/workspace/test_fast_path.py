@@ -58,6 +58,21 @@ def test_checkpoint_touches_only_what_changed(watched, monkeypatch):
     assert watched.call(api.Status()).walks is None
 
 
+def test_file_that_is_hashed_again_waits_to_be_stored_only_if_it_differs(watched):
+    watched.write({"a/same": "1", "b/other": "1"})
+    watched.checkpoint()
+    watched.write({"a/same": "1", "b/other": "2"})
+    scanner = watched.local.project.scanner
+    for _ in range(2):  # the second time, neither differs from what was last hashed
+        scanner.mark_dirty("b/other")
+        scanner.current_view(Task())
+        assert [path for path, _ in scanner.unstored()] == ["b/other"]
+    saved = watched.checkpoint()
+    watched.write({"a/same": "3", "b/other": "3"})
+    watched.call(api.Restore(saved))
+    assert [(watched.root / path).read_text() for path in ("a/same", "b/other")] == ["1", "2"]
+
+
 def test_markers_and_rules_that_come_and_go_are_followed(watched):
     watched.write({"g/.godot/cache": "", "env/lib/a": "", "raw/a.psd": "", "g/a.psd": ""})
     everything = watched.covered()

@@ -1,7 +1,7 @@
 """A file's content as objects: one for a small file, content-defined chunks for a large one."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO, FileIO
 
 from blake3 import blake3
@@ -16,6 +16,7 @@ SMALL = 4 * CHUNK  # also the largest chunk
 _DIGEST_SIZE = 32
 # A list ends after a digest that begins with a zero byte, so an edit rewrites only its own list.
 _SHORTEST_LIST, _LONGEST_LIST = 16, 2048
+_READ_TOGETHER = 16  # chunks that share one look-up
 
 Put = Callable[[bytes | memoryview], bytes]
 
@@ -107,10 +108,12 @@ def content(packs: Packs, entry: Entry) -> Iterator[bytes]:
     Each piece is verified, and at the end so is the whole.
     """
     whole = blake3()
-    for digest, is_content in _walk_objects(packs, entry):
-        if is_content:
+    digests = (digest for digest, is_content in _walk_objects(packs, entry) if is_content)
+    while batch := list(itertools.islice(digests, _READ_TOGETHER)):
+        found = dict(packs.get_readable(batch))
+        for digest in batch:
             try:
-                piece = packs.get(digest)
+                piece = found.get(digest) or packs.get(digest)
             except Damaged:
                 damaged_objects(packs, entry)  # notes them all, so that one scan mends the file
                 raise
@@ -118,6 +121,15 @@ def content(packs: Packs, entry: Entry) -> Iterator[bytes]:
             yield piece
     if whole.digest() != entry.digest:
         raise Damaged("A stored file does not match its hash.")
+
+
+def small_contents(packs: Packs, entries: Iterable[Entry]) -> dict[bytes, bytes]:
+    """Return by digest the verified bytes of those of some entries that are files of one object.
+
+    Any that cannot be read are left out, and `content` says why.
+    """
+    digests = {entry.digest for entry in entries if entry.kind == Kind.FILE and not entry.chunks}
+    return dict(packs.get_readable(digests))
 
 
 def damaged_objects(

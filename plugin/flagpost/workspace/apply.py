@@ -23,6 +23,8 @@ from flagpost.workspace.plan import Step
 from flagpost.workspace.staging import Staging
 
 _SECOND = 10**9
+# A batch of steps shares one look-up. There must be enough batches to keep every thread busy.
+_LARGEST_BATCH, _FEWEST_BATCHES = 32, 16
 _CHANGED = (errno.EEXIST, errno.ENOTEMPTY, errno.ENOENT, errno.ENOTDIR)
 _HINTS: dict[int | None, str] = {
     errno.ENOSPC: "make room",
@@ -77,29 +79,24 @@ class PlanApplier:
         """Write what will be placed, and read back the stored copy of what will be displaced."""
         damaged: list[ProjectPath] = []
 
-        def pieces(entry: Entry) -> Iterator[bytes]:
-            for piece in files.content(self._packs, entry):
-                task.advance(len(piece))
-                yield piece
+        def stage_batch(numbers: range) -> None:
+            steps = [self._steps[number] for number in numbers]
+            entries = (entry for step in steps for entry in (step.before, step.after) if entry)
+            small = files.small_contents(self._packs, entries)
+            for number, step in zip(numbers, steps, strict=True):
+                try:
+                    self._stage_step(number, step, small, task)
+                except Damaged:
+                    damaged.append(step.path)
 
-        def stage_step(numbered: tuple[int, Step]) -> None:
-            number, step = numbered
-            try:
-                if step.before and step.before.kind == Kind.FILE:
-                    for _ in pieces(step.before):  # reading verifies each piece
-                        pass
-                if step.after and step.places:
-                    with _explain_errors(step.path):
-                        new = self._staging.new(number)
-                        self._staging.write(number, new, step.after, pieces(step.after))
-            except Damaged:
-                damaged.append(step.path)
-
+        numbers = range(len(self._steps))
+        size = min(_LARGEST_BATCH, len(numbers) // _FEWEST_BATCHES + 1)
+        batches = [numbers[start : start + size] for start in numbers[::size]]
         sizes = (e.size for step in self._steps for e in (step.before, step.after) if e)
         task.begin("staging", sum(sizes))
         with _explain_errors(self._steps[0].path):
             self._make_staging()
-            for_each(enumerate(self._steps), stage_step, threads=True)
+            for_each(batches, stage_batch, threads=True)
             self._staging.sync()
         if damaged:
             names = ", ".join(printable(path) for path in sorted(damaged)[:10])
@@ -108,6 +105,23 @@ class PlanApplier:
                 f"The stored copy of {names}{more} is damaged, so nothing was restored; "
                 "`flagpost verify` names the checkpoints affected."
             )
+
+    def _stage_step(self, number: int, step: Step, small: dict[bytes, bytes], task: Task) -> None:
+        """Stage one step. `small` holds by digest the files that are read and verified."""
+
+        def pieces(entry: Entry) -> Iterator[bytes]:
+            is_read = entry.digest in small
+            for piece in [small[entry.digest]] if is_read else files.content(self._packs, entry):
+                task.advance(len(piece))
+                yield piece
+
+        if step.before and step.before.kind == Kind.FILE:
+            for _ in pieces(step.before):  # reading verifies each piece
+                pass
+        if step.after and step.places:
+            with _explain_errors(step.path):
+                new = self._staging.new(number)
+                self._staging.write(number, new, step.after, pieces(step.after))
 
     def _make_staging(self) -> None:
         """Make the staging on each disk. A failure names a path that is on that disk."""

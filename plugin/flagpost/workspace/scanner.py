@@ -91,7 +91,9 @@ class Scanner:
                 new.generation = old.generation
                 new.unstored = old.unstored & new.entries.keys()
             for file in walk.to_read:
-                walk.folders[file.folder].unstored.add(file.name)
+                new, old = walk.folders[file.folder], walk.before[file.folder]
+                if new.entries.get(file.name) != old.entries.get(file.name):
+                    new.unstored.add(file.name)
             view = self._finish(walk, None)
         if walk.hard_link_changed and not deep:  # again, now that everything is dirty
             return self.current_view(task)
