@@ -18,7 +18,8 @@ def _undone_paths(
     paths = {step.path for step in plan.steps}
     found: dict[str, set[ProjectPath]] = {}
     for conversation, turn, raw in catalog.rows(
-        "select conversation, id, path from messages join changes on message = id"
+        # A cross join makes SQLite pick the messages first, and not read every change ever made.
+        "select conversation, id, path from messages cross join changes on message = id"
         " where conversation != ? and moment >= ?"
         " and checkpoint = id"  # a turn of its own, and not a marker or a fork's copy
         " and (archived_by is null"
