@@ -1,12 +1,15 @@
 import contextlib
 import random
+import re
 
 import pytest
 
 from flagpost.base.task import Task
-from flagpost.formats.scene import unity
+from flagpost.formats import scene
+from flagpost.formats.scene import diff, unity
 from flagpost.formats.scene.merge_objects import Broken
 from flagpost.formats.scene.objects import MAX_DEPTH, Unreadable
+from flagpost.formats.scene.unity import same_tree
 from unity_scenes import Level, Thing, changes, data_asset, edit, find_asset, merge, random_level
 
 ODD_YAML = """  say: 'it''s
@@ -109,6 +112,54 @@ def test_damaged_files_are_compared_and_merged_or_refused(seeds):
                 read += 1
                 merge(sound, *sides, "checkpoint")
     assert read > len(seeds) * 3
+
+
+def with_other_numbers(text, chance):
+    """Change some values, and now and then a reference, a class or a place among siblings."""
+    pattern = r"(?:(?<=x: )|(?<=speed: )|(?<=Thing))\d+" if chance.random() < 0.6 else r"\b\d+"
+    numbers = ["0", *re.findall(r"&(\d+)", text)]
+    for _ in range(chance.randint(1, 3)):
+        found = chance.choice(list(re.finditer(pattern, text)))
+        text = text[: found.start()] + chance.choice(numbers) + text[found.end() :]
+    return text
+
+
+def test_sharing_a_tree_changes_no_diff_and_no_merge(seeds, monkeypatch):
+    def outcome(work, *arguments):
+        try:
+            return work(*arguments)
+        except (Unreadable, Broken) as error:
+            return str(error)
+
+    def outcomes(base, ours, theirs):
+        both = base.encode(), ours.encode()
+        return (
+            outcome(scene.changes, *both, find_asset, Task(), diff.FOR_A_LIST),
+            outcome(merge, base, ours, theirs),
+            outcome(merge, base, ours, theirs, "checkpoint"),
+        )
+
+    for chance in seeds:
+        base = str(random_level(chance))
+        sides = [with_other_numbers(base, chance) for _ in range(2)]
+        with monkeypatch.context() as patch:
+            patch.setattr(same_tree, "read", lambda *_: None)
+            expected = outcomes(base, *sides)
+        assert outcomes(base, *sides) == expected
+
+
+def test_an_edit_to_fields_reads_only_its_own_object_again():
+    level = Level({10: Thing("A", scripts={12: 1}), 20: Thing("B", 10)})
+    old = unity.read(str(level), find_asset, Task())
+    level.things[10].scripts[12] = 2
+    new = unity.read(str(level), find_asset, Task(), old)
+    assert new.shares_tree(old)
+    assert [each.key for each in new.unshared(old)] == ["12"]
+    assert (
+        new.by_id["12"].document == unity.read(str(level), find_asset, Task()).by_id["12"].document
+    )
+    level.things[20].parent = 0
+    assert not unity.read(str(level), find_asset, Task(), old).shares_tree(old)
 
 
 def test_nesting_past_the_limit_is_refused():

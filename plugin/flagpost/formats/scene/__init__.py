@@ -156,7 +156,8 @@ def _check(
     """Raise Broken if a text has a problem that none of its sources has."""
     like = next(each.scene for each in sources if each.engine is engine)
     try:
-        problems = set(engine.problems(engine.read(text, find_asset, task, like)))
+        scene = engine.read(text, find_asset, task, like)
+        problems = set() if scene.shares_tree(like) else set(engine.problems(scene))
     except Unreadable as error:
         raise merge_objects.Broken(error) from error
     for each in sources:

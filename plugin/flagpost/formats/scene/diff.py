@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flagpost.base.task import Task
 from flagpost.base.values import Field, ObjectChange, ObjectKind
 from flagpost.formats.scene import edits, wording
-from flagpost.formats.scene.objects import NAME, Noise, Role, SceneObject
+from flagpost.formats.scene.objects import NAME, Noise, Role, Scene, SceneObject
 from flagpost.formats.scene.version import Comparison, Difference, Version, is_reordered
 from flagpost.formats.text.matching import hunks
 
@@ -39,6 +39,7 @@ class _Diff:
         self._comparison = Comparison(old, new)
         self._room, self._max_fields = limits
         self._said_more = False
+        self._worth_a_look = _edited_and_above(old.scene, new.scene)
 
     @cached_property
     def _tree_changed(self) -> bool:
@@ -69,6 +70,8 @@ class _Diff:
 
     def _describe(self, object_id: str) -> ObjectChange | None:
         """Describe one object's change, or return None if it and its children are unchanged."""
+        if self._worth_a_look is not None and object_id not in self._worth_a_look:
+            return None
         self._task.check()
         before, after = self._old.objects.get(object_id), self._new.objects.get(object_id)
         subject = after or before
@@ -225,8 +228,23 @@ def _is_renamed(before: SceneObject, after: SceneObject) -> bool:
     return old is not None and new is not None and old.text != new.text
 
 
+def _edited_and_above(old: Scene, new: Scene) -> set[str] | None:
+    """Return the keys of the only objects that can have a row, if the versions share a tree."""
+    if not new.shares_tree(old):
+        return None
+    found: set[str] = set()
+    each: SceneObject | None
+    for each in new.unshared(old):
+        while each and each.key not in found:
+            found.add(each.key)
+            each = new.parent(each)
+    return found
+
+
 def _tree_changed(comparison: Comparison) -> bool:
     """Return whether any node or component came, went or moved."""
+    if comparison.new.scene.shares_tree(comparison.old.scene):
+        return False
     old, new = (
         {object_id for object_id, each in version.objects.items() if not each.on_demand}
         for version in (comparison.old, comparison.new)

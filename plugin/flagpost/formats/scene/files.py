@@ -65,6 +65,9 @@ def versions(files: Sequence[SceneFile], task: Task) -> list[Version]:
         raise Unreadable("its versions are different kinds of file")
     found = [Version.first(first.scene)]
     for number, each in enumerate(later):
+        if each.scene.shares_tree(first.scene):
+            found.append(Version(each.scene, found[0].ids))
+            continue
         both_exist = first.engine and each.engine
         old_keys = both_exist.pair(first.scene, each.scene, task) if both_exist else {}
         found.append(Version.later(each.scene, old_keys, str(number)))

@@ -18,7 +18,19 @@ class Broken(Exception):
 
 def merge(sides: Sides, task: Task) -> MergedScene:
     """Merge the objects, and add each clash to `sides`. Raises Broken."""
+    if all(each.scene.shares_tree(sides.base.scene) for each in sides.versions.values()):
+        return _merge_fields(sides, task)
     return ObjectMerge(sides, removals.decide(sides), task).run()
+
+
+def _merge_fields(sides: Sides, task: Task) -> MergedScene:
+    """Merge versions that share a tree, in which an object's key is its id."""
+    merged = []
+    for theirs in sides.theirs.scene.unshared(sides.base.scene):
+        task.check()
+        fields = FieldMerge(sides, removals.Removals(), theirs.key).run()
+        merged.append(MergedObject(sides.ours.objects[theirs.key], theirs, fields))
+    return MergedScene(merged, [], {}, only_fields=True)
 
 
 class ObjectMerge:

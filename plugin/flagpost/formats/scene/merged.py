@@ -53,6 +53,8 @@ class MergedScene:
     objects: list[MergedObject]  # in our file's order, with theirs after what they followed
     top: list[MergedObject]  # those without a parent, in their merged order
     by_key: Mapping[Source, Mapping[str, MergedObject]]
+    # If so, all versions share a tree. Only objects with merged fields are given, and none goes.
+    only_fields: bool = False
 
     def target(self, source: Source, key: str) -> MergedObject | None:
         """Return what one side's reference leads to. None means it dangled on that side too."""

@@ -3,11 +3,13 @@
 Each engine subclasses these to keep their places in its document.
 """
 
+import copy
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property
+from typing import Self
 
 MAX_SIZE = 64 * 2**20
 MAX_DEPTH = 128  # of objects in objects, and of values in values
@@ -143,6 +145,7 @@ class Scene:
     empties_references = False
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
+        self._tree = object()  # the same for all versions that come from it by `with_objects`
         self.objects = {each.key: each for each in objects}
         if len(self.objects) != len(objects):
             raise Unreadable("two of its objects have the same id or path")
@@ -158,6 +161,29 @@ class Scene:
             raise Unreadable(f"its objects are nested more than {MAX_DEPTH} deep")
         if reached != len(objects):
             raise Unreadable("one of its objects is its own ancestor")
+
+    def with_objects(self, edited: Mapping[str, SceneObject]) -> Self:
+        """Return a version in which these objects have other fields, and the rest are shared.
+
+        They must keep their keys and their places in the tree, and add or mend no problem.
+        """
+        scene = copy.copy(self)
+        scene.objects = {**self.objects, **edited}
+        scene.children = dict(self.children)
+        for parent in set(map(self.parent, edited.values())):
+            scene.children[parent] = [scene.objects[each.key] for each in self.children[parent]]
+        for key, each in edited.items():
+            if children := scene.children.pop(self.objects[key], None):
+                scene.children[each] = children
+        return scene
+
+    def shares_tree(self, other: "Scene") -> bool:
+        """Return whether two versions are known to differ only in their objects' fields."""
+        return self._tree is other._tree
+
+    def unshared(self, other: "Scene") -> list[SceneObject]:
+        """Return the objects that may differ from those of a version with the same tree."""
+        return [each for key, each in self.objects.items() if each is not other.objects[key]]
 
     def parent(self, child: SceneObject) -> SceneObject | None:
         return None if child.parent is None else self.objects.get(child.parent)

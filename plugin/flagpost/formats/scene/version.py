@@ -29,6 +29,7 @@ class Version:
         self.scene = scene
         self.ids = ids
         self.objects = {ids[key]: each for key, each in scene.objects.items()}
+        self._children: dict[str | None, list[str]] = {}
 
     @classmethod
     def first(cls, scene: Scene) -> "Version":
@@ -57,7 +58,13 @@ class Version:
 
     def children(self, object_id: str | None) -> list[str]:
         """Return the ids of an object's children, or with None those at the top, by rank."""
-        return self._children.get(object_id, [])
+        if (found := self._children.get(object_id)) is None:
+            parent = None if object_id is None else self.objects.get(object_id)
+            is_missing = object_id is not None and parent is None
+            children = () if is_missing else self.scene.children.get(parent, ())
+            by_rank = sorted(children, key=lambda child: child.rank or 0)
+            found = self._children[object_id] = [self.ids[child.key] for child in by_rank]
+        return found
 
     def ranked(self, object_id: str | None, role: Role) -> list[str]:
         """Return the children of one role whose order matters, in that order."""
@@ -76,14 +83,6 @@ class Version:
             for each in self.objects.values()
             for object_id in self.references(each.source)
         }
-
-    @cached_property
-    def _children(self) -> dict[str | None, list[str]]:
-        found: dict[str | None, list[str]] = {}
-        for parent, children in self.scene.children.items():
-            by_rank = sorted(children, key=lambda child: child.rank or 0)
-            found[self.ids[parent.key] if parent else None] = [self.ids[c.key] for c in by_rank]
-        return found
 
     def _id(self, key: str) -> str:
         return self.ids.get(key, f"missing\n{key}")

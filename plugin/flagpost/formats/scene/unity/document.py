@@ -1,6 +1,5 @@
 """Cutting a Unity file into its YAML documents, which together keep every byte."""
 
-import itertools
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -44,13 +43,11 @@ def split(text: str, task: Task) -> tuple[str, list[Document]]:
     """Return a file's heading and its documents. Raises Unreadable."""
     if not text.startswith("%"):
         return "", [Document(text, 1, META, META, "Import settings")]
-    starts = [match.start() + 1 for match in re.finditer("\n---", text)]
-    heading = text[: starts[0]] if starts else text
+    heading, *pieces = _cut(text)
     documents: dict[str, Document] = {}
     line = heading.count("\n") + 1
-    for start, end in itertools.pairwise([*starts, len(text)]):
+    for piece in pieces:
         task.check()
-        piece = text[start:end]
         if not (header := _HEADER.match(piece)):
             raise Unreadable(f"line {line} does not begin an object with its class, ID and type")
         class_id, file_id, stripped, kind = header.groups()
@@ -59,6 +56,32 @@ def split(text: str, task: Task) -> tuple[str, list[Document]]:
         documents[file_id] = Document(piece, line, file_id, class_id, kind, bool(stripped))
         line += piece.count("\n")
     return heading, list(documents.values())
+
+
+def changed(text: str, heading: str, known: list[Document]) -> list[Document] | None:
+    """Return the documents that differ from the known ones.
+
+    Returns None unless the text has this heading, and the same file IDs in the same order.
+    """
+    first, *pieces = _cut(text)
+    if first != heading or len(pieces) != len(known):
+        return None
+    found = []
+    line, counted = heading.count("\n") + 1, 0
+    for index, (piece, old) in enumerate(zip(pieces, known, strict=True)):
+        if piece == old.text:
+            continue
+        if not (header := _HEADER.match(piece)) or header[2] != old.file_id:
+            return None
+        line += "".join(pieces[counted:index]).count("\n")
+        counted = index
+        found.append(Document(piece, line, old.file_id, header[1], header[4], bool(header[3])))
+    return found
+
+
+def _cut(text: str) -> list[str]:
+    """Return the heading, and then each document's text. A file that has a NUL is never parsed."""
+    return text.replace("\n---", "\n\0---").split("\0")
 
 
 def replace_references(text: str, replacement: Callable[[str], str]) -> str:

@@ -9,7 +9,7 @@ from flagpost.base.task import Task
 from flagpost.formats.format import FindAsset
 from flagpost.formats.scene.objects import NAME, Noise, SceneObject, Value, reference
 from flagpost.formats.scene.unity import groups, labels, listing, nodes
-from flagpost.formats.scene.unity.document import Document, with_references
+from flagpost.formats.scene.unity.document import LOCAL_ID, Document, with_references
 from flagpost.formats.scene.unity.overrides import Modification, Overrides
 from flagpost.formats.scene.unity.values import NodeValue, fields_of
 
@@ -27,6 +27,7 @@ _CLASS = re.compile(r"\n  m_EditorClassIdentifier: .*?\b(\w++)\r?\n")
 _SCRIPT = re.compile(rf"\n  m_Script: {labels.ASSET.pattern}")
 _PREFAB = re.compile(rf"\n  m_(?:Source|Parent)Prefab: {labels.ASSET.pattern}")
 _PART = re.compile(rf"\n  m_(?:CorrespondingSource|PrefabParent)Object: {labels.ASSET.pattern}")
+_ADDED = re.compile(rf" addedObject: {LOCAL_ID.pattern}")
 
 
 class Heading(SceneObject):
@@ -48,6 +49,7 @@ class UnityObject(SceneObject):
         """`twin` has the same text in another version, and lends what it has read from that."""
         self.key, self.type = document.file_id, document.type
         self.document, self._find_asset, self._task = document, find_asset, task
+        self._twin = twin
         self.is_instance = document.class_id == listing.INSTANCE
         self.is_game_object = document.class_id == listing.GAME_OBJECT and not document.stripped
         self.is_transform = document.class_id in listing.TRANSFORMS and not document.stripped
@@ -108,8 +110,14 @@ class UnityObject(SceneObject):
     def root(self) -> nodes.Node:
         return nodes.parse(self.document, self._task)
 
-    def read_source(self, twin: "UnityObject | None") -> str:
-        """Return its text with references for file IDs, and without what repeats the tree."""
+    def added_ids(self) -> list[str]:
+        """Return the file IDs that an instance lists as added to its prefab."""
+        return _ADDED.findall(self.document.text) if self.is_instance else []
+
+    @cached_property
+    def source(self) -> str:  # type: ignore[override]
+        """Its text with references for file IDs, and without what repeats the finished tree."""
+        twin = self._twin
         oddities = self.listing.oddities() if self.listing else ""
         if (
             twin

@@ -12,7 +12,6 @@ from flagpost.formats.scene.unity.listing import FATHER, INSTANCE_FATHER, OWNER
 from flagpost.formats.scene.unity.model import HEADING_KEY, Heading, UnityObject
 
 _INSTANCE = re.compile(rf"\n  m_Prefab(?:Instance|Internal): {LOCAL_ID.pattern}")
-_ADDED = re.compile(rf" addedObject: {LOCAL_ID.pattern}")
 
 
 class UnityScene(Scene):
@@ -26,21 +25,18 @@ class UnityScene(Scene):
         self.heading, documents = document.split(text, task)
         known = like.by_id if like else {}
         self.by_id: dict[str, UnityObject] = {}
-        twins = []
         for piece in documents:
             task.check()
             twin = known.get(piece.file_id)
-            twins.append(twin if twin and twin.document.text == piece.text else None)
-            self.by_id[piece.file_id] = UnityObject(piece, find_asset, task, twins[-1])
+            if twin and twin.document.text != piece.text:
+                twin = None
+            self.by_id[piece.file_id] = UnityObject(piece, find_asset, task, twin)
         objects = list(self.by_id.values())
         for step in (self._attach, self._hang):
             task.check()
             for each in objects:
                 step(each)
         self._rank(objects)
-        for each, twin in zip(objects, twins, strict=True):
-            task.check()
-            each.source = each.read_source(twin)
         unusual: list[SceneObject] = []
         if self.heading not in ("", document.HEADING):
             unusual = [Heading(key=HEADING_KEY, name="Heading", type="", source=self.heading)]
@@ -152,7 +148,7 @@ def _problems_of(each: UnityObject, scene: UnityScene) -> Iterator[str]:
             yield f"{subject} lists {file_id}, which does not belong to it"
         for key in each.listing.unlisted:
             yield f"{subject} does not list {key}, which belongs to it"
-    for file_id in _ADDED.findall(each.document.text) if each.is_instance else ():
+    for file_id in each.added_ids():
         added = scene.node_of(file_id) or scene.by_id.get(file_id)
         if added and added.parent != each.key:
             yield f"{subject} lists {file_id}, which does not belong to it"
