@@ -36,3 +36,14 @@ def test_write_that_fails_on_another_thread_fails_the_checkpoint(game, large, mo
     game.checkpoint()
     assert len(game.log()) == 2
     assert game.call(api.Verify()).problems == []
+
+
+def test_objects_that_the_store_has_are_not_stored_again(game, large, monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_OBJECTS", 3)
+    game.write({f"{number}.txt": b"%d" % number for number in range(10)})
+    game.checkpoint()
+    size = game.call(api.Status()).store_size
+    game.write({"again.bin": random.Random(0).randbytes(1_500_000)})
+    game.checkpoint()
+    assert game.call(api.Status()).store_size - size < 300_000
+    assert game.call(api.Verify()).problems == []

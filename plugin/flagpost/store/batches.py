@@ -1,4 +1,4 @@
-"""Storing much at once: objects are compressed and written in batches, while more are read."""
+"""Storing much at once: other threads store batches of objects, while more are read."""
 
 import os
 import threading
@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from flagpost.store.packer import NORMAL, Packer, compressed_record
+from flagpost.store.packer import NORMAL, Batch, Packer
 from flagpost.store.packs import digest_of
 
 _BATCH_SIZE = 2 * 2**20
+_BATCH_OBJECTS = 500  # each is a variable of one query
 _WORKERS = min(os.cpu_count() or 1, 4)
-
-Batch = dict[bytes, tuple[bytes, int]]  # each object and its level of zstd, by its digest
 
 
 @contextmanager
@@ -38,12 +37,11 @@ class Batches:
     def put(self, data: bytes | memoryview, *, level: int = NORMAL) -> bytes:
         """Store an object unless the store has it, and return its digest."""
         digest = digest_of(data)
-        if not self._packer.has(digest):
-            with self._lock:
-                self._batch[digest] = (bytes(data), level)  # the chunker reuses its buffer
-                self._size += len(data)
-                if self._size >= _BATCH_SIZE:
-                    self._submit(most_running=_WORKERS)
+        with self._lock:
+            self._batch[digest] = (bytes(data), level)  # the chunker reuses its buffer
+            self._size += len(data)
+            if self._size >= _BATCH_SIZE or len(self._batch) >= _BATCH_OBJECTS:
+                self._submit(most_running=_WORKERS)
         return digest
 
     def finish(self) -> None:
@@ -51,11 +49,7 @@ class Batches:
         self._submit(most_running=0)
 
     def _submit(self, most_running: int) -> None:
-        self._running.append(self._pool.submit(self._store, self._batch))
+        self._running.append(self._pool.submit(self._packer.put_all, self._batch))
         self._batch, self._size = {}, 0
         while len(self._running) > most_running:
             self._running.popleft().result()
-
-    def _store(self, batch: Batch) -> None:
-        for digest, (data, level) in batch.items():
-            self._packer.append(digest, compressed_record(digest, data, level))

@@ -26,20 +26,20 @@ _PACKS_FOR_ONE_MORE, _MOST_WAITING = 8, 16
 # Levels of zstd. The quick one only looks for repeats, which is all that compressed media may have.
 NORMAL, QUICK = 3, -1
 
+# Each object and its level of zstd, by its digest. With no level it is not compressed.
+Batch = dict[bytes, tuple[bytes | memoryview, int | None]]
+
 _thread = threading.local()
 
 
-def compressed_record(digest: bytes, data: bytes | memoryview, level: int) -> bytes:
+def _record(digest: bytes, data: bytes | memoryview, level: int | None) -> bytes:
     """Return an object's record, compressed if that makes it smaller."""
-    if not hasattr(_thread, "compressors"):
-        _thread.compressors = {n: zstandard.ZstdCompressor(level=n) for n in (NORMAL, QUICK)}
-    smaller: bytes = _thread.compressors[level].compress(data)
-    if len(smaller) < len(data):
-        return RECORD.pack(digest, COMPRESSED, len(smaller)) + smaller
-    return _plain_record(digest, data)
-
-
-def _plain_record(digest: bytes, data: bytes | memoryview) -> bytes:
+    if level is not None:
+        if not hasattr(_thread, "compressors"):
+            _thread.compressors = {n: zstandard.ZstdCompressor(level=n) for n in (NORMAL, QUICK)}
+        smaller: bytes = _thread.compressors[level].compress(data)
+        if len(smaller) < len(data):
+            return RECORD.pack(digest, COMPRESSED, len(smaller)) + smaller
     return RECORD.pack(digest, 0, len(data)) + data
 
 
@@ -67,8 +67,8 @@ class Packer:
         self._catalog = packs.catalog
         self._lock = threading.RLock()
         self._file: FileIO | None = None
-        self._pack = self._size = self._committed = 0
-        self._buffer = bytearray()
+        self._pack = self._size = self._written = self._committed = 0
+        self._buffer: list[bytes] = []
         self._pending: dict[bytes, tuple[int, int, int]] = {}  # pack, start and length, for rows
         self._full: list[_FullPack] = []
         self._sealed: set[int] = set()  # packs that must not be appended to
@@ -163,26 +163,33 @@ class Packer:
     def put(self, data: bytes | memoryview, *, compress: bool = True, level: int = NORMAL) -> bytes:
         """Store an object unless the store has it, and return its digest."""
         digest = digest_of(data)
-        if not self.has(digest):
-            self.append(
-                digest,
-                compressed_record(digest, data, level) if compress else _plain_record(digest, data),
-            )
+        self.put_all({digest: (data, level if compress else None)})
         return digest
+
+    def put_all(self, batch: Batch) -> None:
+        """Store those of up to some hundred objects that the store lacks, with one look-up."""
+        wanted = [digest for digest in batch if digest not in self._pending]
+        stored = set(self.packs.stored_among(wanted))
+        if missing := [digest for digest in wanted if digest not in stored]:
+            self._append_all({digest: _record(digest, *batch[digest]) for digest in missing})
 
     def append(self, digest: bytes, record: bytes) -> None:
         """Add a finished record, even if another pack holds the same object."""
+        self._append_all({digest: record})
+
+    def _append_all(self, records: dict[bytes, bytes]) -> None:
         with self._writing():
-            if digest in self._pending:
-                return
-            file = self._file or self._open()
-            self._pending[digest] = (self._pack, self._size, len(record))
-            self._buffer += record
-            self._size += len(record)
-            if self._size >= MAX_PACK:
-                self._finish_pack(file)
-            elif len(self._buffer) >= _BUFFER:
-                self._write_buffer(file)
+            for digest, record in records.items():
+                if digest in self._pending:
+                    continue
+                file = self._file or self._open()
+                self._pending[digest] = (self._pack, self._size, len(record))
+                self._buffer.append(record)
+                self._size += len(record)
+                if self._size >= MAX_PACK:
+                    self._finish_pack(file)
+                elif self._size - self._written >= _BUFFER:
+                    self._write_buffer(file)
 
     def _finish_pack(self, file: FileIO) -> None:
         """Have a full pack synced on another thread, while the next one is filled."""
@@ -223,23 +230,23 @@ class Packer:
         pack, size = newest[0] if newest else (0, 0)
         if 0 < size < MAX_PACK and pack not in self._sealed and not self._full:
             self._pack = pack
-            self._committed = self._size = size
+            self._committed = self._written = self._size = size
             self._file = disk.open_to_append(self.packs.path(pack))
             return self._file
         pack += 1
         # The row comes first, so a pack without one is never a leftover, and is never removed.
         self._catalog.insert("packs", id=pack, size=0)
         self._pack = pack
-        self._committed = 0
+        self._committed = self._written = 0
         self._size = len(MAGIC)
         self._file = disk.create(self.packs.path(pack))
-        self._buffer += MAGIC
+        self._buffer.append(MAGIC)
         disk.sync_folder(self.packs.folder)
         return self._file
 
     def _write_buffer(self, file: FileIO) -> None:
-        disk.write(file, self._buffer)
-        self._buffer = bytearray()
+        disk.write(file, b"".join(self._buffer))
+        self._buffer, self._written = [], self._size
 
     def flush(self, *, durable: bool = True) -> None:
         with self.committing(durable=durable):
@@ -275,7 +282,7 @@ class Packer:
             finally:
                 left, self._full = self._full, []
                 self._pending = {}
-                self._buffer = bytearray()
+                self._buffer = []
                 self._failure = None
                 self._sealed.update(full.pack for full in left)
             for full in left:

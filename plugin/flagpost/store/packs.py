@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import struct
+import threading
 from collections.abc import Collection, Iterator
 from io import FileIO
 from pathlib import Path
@@ -23,6 +24,16 @@ _CHECKSUM_SIZE = 8
 _DIGEST_SIZE = 32
 SPLIT_RECORD_SIZE = RECORD.size + _CHECKSUM_SIZE + 2 * _DIGEST_SIZE
 _BATCH = 500
+
+
+class _PerThread(threading.local):
+    """A decompressor takes longer to make than a small object to read, and is not thread-safe."""
+
+    def __init__(self) -> None:
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_thread = _PerThread()
 
 
 def digest_of(data: bytes | memoryview) -> bytes:
@@ -53,7 +64,7 @@ def unpack(record: bytes, digest: bytes) -> bytes:
         if flags & COMPRESSED:
             if not 0 <= zstandard.frame_content_size(data) <= MAX_OBJECT:
                 raise ValueError("its size is impossible")
-            data = zstandard.decompress(data)
+            data = _thread.decompressor.decompress(data)
     except (struct.error, zstandard.ZstdError) as error:
         raise ValueError("it is cut short or altered") from error
     if digest_of(data) != digest:
@@ -105,6 +116,12 @@ class Packs:
     def has(self, digest: bytes) -> bool:
         sql = "select 1 from objects where digest = ? and not damaged"
         return bool(self.catalog.rows(sql, digest))
+
+    def stored_among(self, digests: Collection[bytes]) -> list[bytes]:
+        """Return those of up to some hundred objects that the store has."""
+        marks = ",".join("?" * len(digests))
+        sql = f"select digest from objects where digest in ({marks}) and not damaged"
+        return self.catalog.column(sql, *digests)
 
     def any_damaged(self) -> bool:
         """Return whether any object is marked as damaged. It reads the whole index."""
