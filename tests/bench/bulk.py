@@ -17,10 +17,11 @@ import yaml
 import zstandard
 from blake3 import blake3
 from peers import Flagpost
+from pyfastcdc import FastCDC
 from report import Report, seconds
 from run import MB, settle, timed
 
-from flagpost.store.files import CHUNK
+from flagpost.store.files import CHUNK, SMALL
 from flagpost.store.packer import NORMAL, QUICK
 from flagpost.workspace.scanner import COMPRESSED_MEDIA
 
@@ -45,21 +46,40 @@ def scene_rows(report, size, rounds):
             times["bare"].append(pool.apply(parse_by_libyaml, (size, False)))
             times["events"].append(pool.apply(parse_by_libyaml, (size, True)))
             for work in ("Compare", "Merge"):
-                times[work].append(pool.apply(scenes.measure, ("Unity", size, work))[0])
+                case = "Unity", size, work
+                times[work].append(pool.apply(scenes.measure, case)[0])
+                times[work, "adds"].append(pool.apply(scenes.measure, case, {"adds": True})[0])
     bare, events = median(times["bare"]), median(times["events"])
     for work, name in (("Compare", "Diff"), ("Merge", "Merge")):
-        took = median(times[work])
+        took, adding = median(times[work]), median(times[work, "adds"])
         report.plain(
             f"{name} of a {size / 1e6:g} MB Unity scene",
             f"{seconds(took)}: {took / bare:.1f}x libyaml's bare parse ({seconds(bare)}), "
-            f"{took / events:.1f}x its events in Python ({seconds(events)})",
+            f"{took / events:.1f}x its events in Python ({seconds(events)}). "
+            f"With objects added, {seconds(adding)}: {adding / bare:.1f}x",
             f"at most {SCENE_GOAL}x the bare parse",
             took <= SCENE_GOAL * bare,
         )
 
 
-def store_barely(paths, target):
-    """Read, hash, compress, write and sync on every core, with no chunker, index or tree."""
+def fixed_pieces(file):
+    while data := file.read(CHUNK):
+        yield data
+
+
+def chunks(file):
+    """What the store's format adds: a large file is cut by content, and also hashed whole."""
+    if os.fstat(file.fileno()).st_size <= SMALL:
+        yield file.read()
+        return
+    whole = blake3()
+    for chunk in FastCDC(CHUNK).cut_stream(file):
+        whole.update(chunk.data)
+        yield chunk.data
+
+
+def store_barely(paths, target, cut):
+    """Read, cut, hash, compress, write and sync on every core, with no walk, index or tree."""
     waiting, lock = iter(paths), threading.Lock()
 
     def drain(pack):
@@ -67,7 +87,7 @@ def store_barely(paths, target):
         for path in waiting:
             compressor = quick if path.suffix in COMPRESSED_MEDIA else normal
             with open(path, "rb", buffering=0) as file:
-                while data := file.read(CHUNK):
+                for data in cut(file):
                     record = blake3(data).digest() + compressor.compress(data)
                     with lock:
                         pack.write(record)
@@ -82,12 +102,27 @@ def store_barely(paths, target):
 def first_row(name, root, scratch):
     paths = [path for path in samples.files(root) if not path.is_symlink()]
     settle()
-    bare = timed(store_barely, paths, scratch / "bare")
-    (scratch / "bare").unlink()
+    times = {}
+    for trial, cut in (("a bare trial", fixed_pieces), ("one that chunks", chunks)):
+        times[trial] = timed(store_barely, paths, scratch / "bare", cut)
+        (scratch / "bare").unlink()
     with closing(Flagpost(root)) as own:
         os.sync()
         took = timed(own.snapshot)
-    print(f"{name}: {seconds(took)}, {took / bare:.1f}x a bare trial ({seconds(bare)})", flush=True)
+    floors = [f"{took / bare:.1f}x {trial} ({seconds(bare)})" for trial, bare in times.items()]
+    print(f"{name}: {seconds(took)}", *floors, sep=", ", flush=True)
+    return {"Flagpost": took, **times}
+
+
+def growth_rows(sizes, scratch):
+    runs = []
+    for size in sizes:
+        root = samples.large(scratch / "huge", size * MB)
+        runs.append(first_row(f"First checkpoint, one file of {size:,} MiB", root, scratch))
+        shutil.rmtree(root)
+    small, large = runs
+    growth = [f"{name} {large[name] / small[name]:.1f}x" for name in small]
+    print(f"Ten times the file size: {', '.join(growth)}")
 
 
 def main():
@@ -107,10 +142,7 @@ def main():
                 shutil.copytree(samples.real(), root, symlinks=True)
             first_row("First checkpoint, REAL", root, scratch)
         if "huge" in parts:
-            for size in (1,) if tiny else (820, 8200):
-                root = samples.large(scratch / "huge", size * MB)
-                first_row(f"First checkpoint, one file of {size:,} MiB", root, scratch)
-                shutil.rmtree(root)
+            growth_rows((1, 10) if tiny else (820, 8200), scratch)
 
 
 if __name__ == "__main__":

@@ -81,17 +81,22 @@ def no_asset(_id):
     return None
 
 
-def measure(engine, size, work):
-    """Seconds, and the process's peak memory in MB, which includes the versions' bytes."""
+def measure(engine, size, work, *, adds=False):
+    """Seconds, and the process's peak memory in MB, which includes the versions' bytes.
+
+    With `adds`, one side has also added a group of objects.
+    """
     base = generate(engine, size)
+    added = generate(engine, len(base) + 1)[len(base) :] if adds else b""
     began = time.process_time()
     if work == "Read":
         assert files.read(base, no_asset, Task()).scene.objects
     elif work == "Compare":
-        found = scene.compare(base, edit(engine, base, 1), no_asset, Task())
-        assert len(list(rows.flatten(found.objects))) == 1
+        found = scene.compare(base, edit(engine, base, 1) + added, no_asset, Task())
+        count = len(list(rows.flatten(found.objects)))
+        assert count > GROUP if adds else count == 1
     else:
-        ours, theirs = edit(engine, base, 1), edit(engine, base, 2)
+        ours, theirs = edit(engine, base, 1) + added, edit(engine, base, 2)
         merged = scene.merge(base, ours, theirs, MergeOptions(lambda _: None, no_asset, Task()))
         assert merged.data == edit(engine, ours, 2)
     return time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000

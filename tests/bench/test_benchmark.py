@@ -55,7 +55,8 @@ def test_fast_path_benchmark_runs_at_a_tiny_size():
 
 def test_bulk_benchmark_runs_at_a_tiny_size():
     output = output_of("bulk.py", "--tiny")
-    assert (output.count("libyaml's bare parse"), output.count("a bare trial")) == (2, 2)
+    assert (output.count("libyaml's bare parse"), output.count("x a bare trial")) == (2, 3)
+    assert "Ten times the file size: Flagpost " in output
 
 
 def test_tenfold_benchmark_runs_at_a_tiny_size():
