@@ -2,6 +2,7 @@ import threading
 
 from flagpost import api
 from flagpost.machine import preferences
+from flagpost.store.store import Store
 from projects import eventually, posix_only
 
 
@@ -58,3 +59,25 @@ def test_log_comes_in_pages(game):
     assert page() == ("456", True, False)
     assert page(before=position) == ("012", False, True)
     assert page(after=position - 1) == ("345", True, True)
+
+
+def test_flags_follow_a_file_that_goes_back_and_forth_between_its_versions(game):
+    for text in "123":
+        game.write({"a": text})
+        game.checkpoint()
+    for text in "41232":
+        game.write({"a": text})
+        assert game.flags() == ["unchanged" if each == text else "available" for each in "123"]
+
+
+def test_asking_again_reads_no_snapshot_that_still_differs_by_the_same_file(game, monkeypatch):
+    for text in "123":
+        game.write({"z": text, "a": "1"})
+        game.checkpoint()
+    game.write({"z": "4"})
+    assert game.flags() == ["available"] * 3
+    game.write({"a": "2"})
+    read, view = [], Store.view
+    monkeypatch.setattr(Store, "view", lambda *both: read.append(both) or view(*both))
+    assert game.flags() == ["available"] * 3
+    assert not read

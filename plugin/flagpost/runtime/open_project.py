@@ -23,6 +23,7 @@ from flagpost.store.catalog import Catalog
 from flagpost.store.store import Store
 from flagpost.store.trees import View
 from flagpost.timeline import leases
+from flagpost.timeline.flags import Witness
 from flagpost.timeline.sidecars import Sidecars
 from flagpost.timeline.snapshots import Snapshot
 from flagpost.workspace.dirty_paths import DirtyPaths
@@ -80,6 +81,7 @@ class OpenProject:
         self.dirty_paths = DirtyPaths()
         self.guids: dict[bytes, str] = {}  # by the digest of their .meta file
         self.summaries: dict[tuple[ProjectPath, bytes, bytes], str] = {}  # by a scene's two digests
+        self.flag_witnesses: dict[bytes, Witness] = {}  # by manifest
         self.store = Store(None)
         self.scanner = Scanner(root, self.store, self.preferences, self.dirty_paths)
 

@@ -1,5 +1,6 @@
 """`python -m flagpost.service ROOT`: what `control.start` runs."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ def main() -> None:
     from flagpost.service.server import Server
     from flagpost.workspace.roots import validate_root
 
+    gc.freeze()  # or each full collection holds up a request to look through all that is imported
     logs.keep_log("service")
     try:
         root = validate_root(Path(sys.argv[1]))

@@ -44,6 +44,16 @@ class Row(NamedTuple):
         return codec.loads_or(self.mentions, list[str], [])
 
 
+class Brief(NamedTuple):
+    """The columns of a message that decide its flag. Its reply, which may be long, is not one."""
+
+    position: int
+    id: str
+    kind: MessageKind
+    checkpoint: str | None
+    archived_by: str | None
+
+
 def select(catalog: Catalog, clause: str, *parameters: object) -> list[Row]:
     """Return the messages that an SQL clause picks."""
     sql = f"select {', '.join(Row._fields)} from messages {clause}"
@@ -55,9 +65,11 @@ def get(catalog: Catalog, message_id: str) -> Row | None:
     return next(iter(select(catalog, "where id = ?", message_id)), None)
 
 
-def get_many(catalog: Catalog, ids: Sequence[str]) -> list[Row]:
-    """Return those of the messages with exactly these IDs that exist, in no order."""
-    return select(catalog, "where id in (select value from json_each(?))", json.dumps(ids))
+def briefs(catalog: Catalog, ids: Sequence[str]) -> list[Brief]:
+    """Return those of the messages with exactly these IDs that exist, in brief and in no order."""
+    columns = ", ".join(Brief._fields)
+    sql = f"select {columns} from messages where id in (select value from json_each(?))"
+    return [Brief._make(row) for row in catalog.rows(sql, json.dumps(ids))]
 
 
 def running(catalog: Catalog) -> list[Row]:

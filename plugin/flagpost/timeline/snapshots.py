@@ -63,10 +63,11 @@ def get(catalog: Catalog, snapshot_id: str | None) -> Snapshot | None:
     return next(iter(select(catalog, "where id = ?", snapshot_id)), None)
 
 
-def get_many(catalog: Catalog, ids: Sequence[str]) -> dict[str, Snapshot]:
-    """Return those of the snapshots with exactly these IDs that exist, by ID."""
-    found = select(catalog, "where id in (select value from json_each(?))", json.dumps(ids))
-    return {snapshot.id: snapshot for snapshot in found}
+def manifests(catalog: Catalog, ids: Sequence[str]) -> dict[str, tuple[bytes, bool]]:
+    """Return each of these snapshots' manifest and whether it is pinned, by ID, if it exists."""
+    sql = "select id, manifest, pinned from snapshots where id in (select value from json_each(?))"
+    rows = catalog.rows(sql, json.dumps(ids))
+    return {snapshot_id: (manifest, pinned) for snapshot_id, manifest, pinned in rows}
 
 
 def between(catalog: Catalog, first: Snapshot, last: Snapshot | View) -> list[Snapshot | View]:

@@ -45,7 +45,7 @@ class ScenePictures(QWidget):
         self._activities = activities
         self._latest = Latest(self)
         self._request: api.DrawScene | None = None
-        self._pair = ImagePair()
+        self._pair: ImagePair | None = None  # until a scene is drawn
         self._status = forms.Outcome()
         self._status.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._draw = Button("", tone="accent")
@@ -56,10 +56,9 @@ class ScenePictures(QWidget):
         line = QHBoxLayout()
         line.addWidget(self._status, 1)
         line.addWidget(self._draw, 0, Qt.AlignmentFlag.AlignLeading)
-        layout = QVBoxLayout(self)
+        self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(line)
-        layout.addWidget(self._pair)
         self.hide()
 
     def show_scene(self, request: api.DrawScene | None) -> None:
@@ -77,7 +76,8 @@ class ScenePictures(QWidget):
             self._latest.start(begin, self._show, self._fail)
 
     def _say(self, text: str, button: str = "") -> None:
-        self._pair.hide()
+        if self._pair:
+            self._pair.hide()
         self._status.say(text)
         self._status.setVisible(bool(text))
         self._draw.rename(button)
@@ -97,5 +97,8 @@ class ScenePictures(QWidget):
         else:
             self._say("")
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+            if not self._pair:
+                self._pair = ImagePair()
+                self._layout.addWidget(self._pair)
             self._pair.show()
             self._pair.show_pair(pair)

@@ -44,7 +44,10 @@ class OutputText(StyledText):
             self.show_lines(plain_lines(text))
         elif not self._next_step.isActive():  # else a fast stream would never let one play end
             self._playing = text
-            self._step()
+            if len(text) > _STEP:  # not on top of making the row that holds it
+                self._next_step.start()
+            else:
+                self._step()
 
     def highlight(self, words: list[str]) -> None:
         self._words = words

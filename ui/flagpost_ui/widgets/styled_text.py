@@ -20,6 +20,7 @@ class Style(NamedTuple):
 
 
 StyledLine: TypeAlias = list[tuple[str, Style]]
+_PLAIN = Style()
 
 
 class _Painter(QSyntaxHighlighter):
@@ -28,24 +29,34 @@ class _Painter(QSyntaxHighlighter):
     def __init__(self, view: "StyledText") -> None:
         super().__init__(view.document())
         self._view = view
+        self._formats: dict[Style, QTextCharFormat] = {}
+
+    def follow_palette(self) -> None:
+        self._formats.clear()
+        self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
         number = self.currentBlock().blockNumber()
         if number >= len(self._view.lines):
             return
-        palette = self._view.palette()
-        dark = theme.is_dark(palette)
         start = 0
         for run, style in self._view.lines[number]:
-            look = QTextCharFormat()
-            if colour := style.on_dark if dark else style.on_light:
+            length = utf16_length(run)
+            if style != _PLAIN:
+                self.setFormat(start, length, self._format(style))
+            start += length
+
+    def _format(self, style: Style) -> QTextCharFormat:
+        if style not in self._formats:
+            palette = self._view.palette()
+            self._formats[style] = look = QTextCharFormat()
+            if colour := style.on_dark if theme.is_dark(palette) else style.on_light:
                 look.setForeground(QColor(colour))
             if style.bold:
                 look.setFontWeight(QFont.Weight.Bold)
             if style.fill:
                 look.setBackground(theme.tint(palette, style.fill, 0.18))
-            self.setFormat(start, utf16_length(run), look)
-            start += utf16_length(run)
+        return self._formats[style]
 
 
 class StyledText(TextBlock):
@@ -73,4 +84,4 @@ class StyledText(TextBlock):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.lines:
-            self._painter.rehighlight()
+            self._painter.follow_palette()

@@ -1,5 +1,7 @@
 """Reading a conversation, and its flags."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from flagpost import api
@@ -8,10 +10,10 @@ from flagpost.base.values import Flag
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.timeline import flags, ids, messages, transcript
-from flagpost.timeline.messages import Row
+from flagpost.timeline.messages import Brief, Row
 
 
-def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]:
+def _flags(rows: Sequence[Row | Brief], project: OpenProject, task: Task) -> dict[str, Flag]:
     return flags.decide(
         project.store,
         project.root,
@@ -19,6 +21,7 @@ def _flags(rows: list[Row], project: OpenProject, task: Task) -> dict[str, Flag]
         busy=project.is_busy(),
         scan=lambda: project.current_view(task),
         unsaved=lambda: project.unsaved(task),
+        witnesses=project.flag_witnesses,
     )
 
 
@@ -41,7 +44,7 @@ def log(request: api.Log, project: OpenProject, task: Task) -> api.Page:
 @operation
 def flag_states(request: api.Flags, project: OpenProject, task: Task) -> api.FlagStates:
     """Return the flags of some messages, as the disk and the editors are now."""
-    rows = messages.get_many(project.catalog, request.ids)
+    rows = messages.briefs(project.catalog, request.ids)
     return api.FlagStates(_flags(rows, project, task))
 
 

@@ -7,12 +7,15 @@ from PySide6.QtCore import QObject, QTimer
 
 # A module comes after the slow ones that it imports.
 _MODULES = (
+    "PIL.ExifTags",
     "PIL.Image",
+    "flagpost_ui.review.previews.image",
+    "flagpost_ui.review.previews.text",
     "flagpost_ui.review.previews.registry",
     "flagpost_ui.review.window",
     "flagpost_ui.versions.window",
 )
-_EVERY_MILLISECONDS = 500
+_EVERY_MILLISECONDS = 200
 
 
 class Preloader(QTimer):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, QTimer
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QColor, QIcon, QPaintEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from flagpost import api
@@ -77,11 +77,15 @@ class ObjectsView(QTreeWidget):
         self.setItemDelegateForColumn(1, SwatchDelegate(self))
         self.itemExpanded.connect(self._on_unfolded)
         self._rests: list[tuple[_Item, ObjectChange | None]] = []  # each with its parent's object
+        self._muted = QColor()
+        self._icons: dict[tuple[str, theme.Tone], QIcon] = {}
         self._painted = QTimer(self, singleShot=True, interval=0)
         self._painted.timeout.connect(self._add_page_in_view)
 
     def show_objects(self, objects: list[ObjectChange]) -> None:
         self._rests = []
+        self._muted = theme.color(self.palette(), "muted")
+        self._icons.clear()
         self.clear()
         queue = deque(self._add_page(self.invisibleRootItem(), None, _implied_last(objects)))
         rows = 0
@@ -131,21 +135,22 @@ class ObjectsView(QTreeWidget):
         rows = []
         for each in changes[:_PAGE]:
             if isinstance(each, ObjectChange):
-                rows.append(self._add(parent, each))
+                rows.append(self._object_row(each))
             else:
                 assert owner, "only an object has fields"
-                rows.append(self._add_field(parent, each, owner))
+                rows.append(self._field_row(each, owner))
             rows[-1].changes = [each]
         if left := changes[_PAGE:]:
-            rows.append(rest := self._row(parent, self.tr("%Ln more…", "", len(left)), ""))
+            rows.append(rest := self._row(self.tr("%Ln more…", "", len(left)), ""))
             rest.changes = left
             self._rests.append((rest, owner))
         if owner and isinstance(parent, _Item):
             for row in rows:
                 row.above = parent.above | {owner.edit}
+        parent.addChildren(rows)  # last, as the view hears of each change to a row that it holds
         return rows
 
-    def _add(self, parent: QTreeWidgetItem, changed: ObjectChange) -> _Item:
+    def _object_row(self, changed: ObjectChange) -> _Item:
         kept_name = f"/{changed.moved_from}".endswith(f"/{changed.name}")
         moved = self.tr("moved from {0}") if kept_name else self.tr("renamed from {0}")
         what = {
@@ -154,13 +159,13 @@ class ObjectsView(QTreeWidget):
             "moved": moved.format(changed.moved_from),
         }.get(changed.kind, "")
         kind = changed.type if changed.type != changed.name else ""
-        item = self._row(parent, changed.name, " · ".join(filter(None, [what, kind])))
-        item.setForeground(1, theme.color(self.palette(), "muted"))
+        item = self._row(changed.name, " · ".join(filter(None, [what, kind])))
+        item.setForeground(1, self._muted)
         if changed.implied:
-            item.setForeground(0, theme.color(self.palette(), "muted"))
+            item.setForeground(0, self._muted)
         if changed.kind in _ICONS:
             icon, tone = _ICONS[changed.kind]
-            item.setIcon(0, icons.for_row(icon, "faint" if changed.implied else tone, self))
+            item.setIcon(0, self._icon(icon, "faint" if changed.implied else tone))
         if changed.id and changed.kind in ("added", "removed", "moved"):
             item.spot = api.Spot("old" if changed.kind == "removed" else "new", object=changed.id)
         if changed.fields or changed.children:
@@ -168,20 +173,25 @@ class ObjectsView(QTreeWidget):
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
         return item
 
+    def _icon(self, name: str, tone: theme.Tone) -> QIcon:
+        if (name, tone) not in self._icons:
+            self._icons[name, tone] = icons.for_row(name, tone, self)
+        return self._icons[name, tone]
+
     def _fill(self, item: QTreeWidgetItem) -> list[_Item]:
         if not (isinstance(item, _Item) and (changed := item.unfilled)):
             return []
         item.unfilled = None
         return self._add_page(item, changed, [*changed.fields, *_implied_last(changed.children)])
 
-    def _add_field(self, parent: QTreeWidgetItem, field: Field, owner: ObjectChange) -> _Item:
+    def _field_row(self, field: Field, owner: ObjectChange) -> _Item:
         pieces = self._values(field, owner)
-        row = self._row(parent, field.name, "".join(piece.text for piece in pieces))
+        row = self._row(field.name, "".join(piece.text for piece in pieces))
         if owner.id and (field.old, field.new) != (None, None):
             row.spot = api.Spot("old" if field.new is None else "new", 0, owner.id, field.name)
         if any(piece.color for piece in pieces):
             self._add_swatches(row, pieces)
-        row.setForeground(0, theme.color(self.palette(), "muted"))
+        row.setForeground(0, self._muted)
         return row
 
     def _add_swatches(self, row: _Item, pieces: list[Piece]) -> None:
@@ -205,8 +215,8 @@ class ObjectsView(QTreeWidget):
         )
         return [Piece(old, field.old_color), Piece(" → "), Piece(new, field.new_color)]
 
-    def _row(self, parent: QTreeWidgetItem, name: str, change: str) -> _Item:
-        item = _Item(parent, [printable(name[:300]), printable(change)])
+    def _row(self, name: str, change: str) -> _Item:
+        item = _Item([printable(name[:300]), printable(change)])
         self._fit(item, item.text(1))
         for column in (0, 1):
             item.setToolTip(column, tooltip(item.text(column)))
