@@ -15,6 +15,7 @@ _MODULES = (
     "flagpost_ui.review.window",
     "flagpost_ui.versions.window",
 )
+_FIRST_MILLISECONDS = 1000  # the first messages have been laid out by then
 _EVERY_MILLISECONDS = 200
 
 
@@ -25,10 +26,11 @@ class Preloader(QTimer):
         super().__init__(parent)
         self._left = list(_MODULES)
         self.timeout.connect(self._import_next)
-        self.start(_EVERY_MILLISECONDS)
+        self.start(_FIRST_MILLISECONDS)
 
     def _import_next(self) -> None:
         if self._left:
+            self.setInterval(_EVERY_MILLISECONDS)
             importlib.import_module(self._left.pop(0))
             return
         self.stop()

@@ -15,7 +15,7 @@ from flagpost_ui.client.bridge import Bridge
 NEW = "new"  # the conversation that the next message starts
 PAGE = 20
 # A row takes milliseconds to build, so opening and scrolling add only a few at a time.
-STEP = 4
+STEP = 2
 MOST_ROWS = 80
 # Archived messages fold into one row, so far more of them are needed to fill the view.
 _ARCHIVE_PAGE = 500
