@@ -9,13 +9,22 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
+from statistics import median
 
 import floors
 import samples
 from floors import floor, stat_everything, write_synced
 from peers import Flagpost
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QLabel,
+    QListWidget,
+    QVBoxLayout,
+)
 from run import Bench, rotated, settle, timed
 
 from flagpost import api
@@ -60,7 +69,7 @@ def beside_the_window(work, *arguments):
     """The service asks the window for its unsaved documents, so its event loop must run."""
     with ThreadPoolExecutor(1) as pool:
         until((future := pool.submit(work, *arguments)).done)
-        future.result()
+        return future.result()
 
 
 def click_until_confirmation(panel, message):
@@ -85,6 +94,39 @@ def click_until_confirmation(panel, message):
     return took
 
 
+def bare_dialog(parent, paths):
+    """Time building and painting a like dialog of Qt's own widgets, whose list is given."""
+    rested = time.monotonic() + 0.5
+    until(lambda: time.monotonic() > rested)
+    start = time.perf_counter()
+    layout = QVBoxLayout(dialog := QDialog(parent))
+    for text in ("Restore the project?", "Checkpoint", "1 message will be archived. " * 4):
+        layout.addWidget(QLabel(text, wordWrap=True))
+    layout.addWidget(files := QListWidget())
+    files.addItems(paths)
+    for title in ("Keep my edits", "Don't ask again"):
+        layout.addWidget(QCheckBox(title))
+    layout.addWidget(buttons := QDialogButtonBox())
+    for title in ("Review", "Restore", "Cancel"):
+        buttons.addButton(title, QDialogButtonBox.ButtonRole.ActionRole)
+    dialog.resize(500, 450)
+    dialog.open()
+    until(dialog.isVisible)
+    dialog.repaint()
+    took = time.perf_counter() - start
+    dialog.reject()
+    dialog.deleteLater()
+    return took
+
+
+def plan_alone(own, edit):
+    """Time the request that the confirmation waits for, after as many fresh edits."""
+    own.snapshot()
+    edit()
+    time.sleep(0.5)
+    return timed(own.call, api.Restore(own.last, dry_run=True, quick=True))
+
+
 def confirmation(bench, root):
     edit, times = samples.Edits(root), defaultdict(list)
     settle()
@@ -105,7 +147,14 @@ def confirmation(bench, root):
                 else:
                     took = timed(lambda git=tool: git.run("status", stdout=subprocess.DEVNULL))
                 times[tool.name].append(took)
+        paths = [str(path.relative_to(root)) for path in edit.small[:10]]
+        dialogs = [bare_dialog(window.panel, paths) for _ in range(5)]
+        plans = [beside_the_window(plan_alone, own, edit) for _ in range(5)]
     bench.report.race("The confirmation appears, MANY", times, {"Git": 5})
+    floor(bench, "a dialog of Qt's own widgets, built and painted", dialogs)
+    floor(bench, "the service's answer with the confirmation's list", plans)
+    near = median(times[own.name]) / (median(dialogs) + median(plans))
+    bench.report.rows.append(("The confirmation over those two floors", f"{near:.1f}x", "", "", ""))
     floor(bench, "one stat of each file, MANY", [timed(stat_everything, root) for _ in range(5)])
 
 

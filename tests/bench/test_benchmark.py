@@ -50,7 +50,7 @@ def test_enter_benchmark_runs_at_a_tiny_size():
 
 
 def test_fast_path_benchmark_runs_at_a_tiny_size():
-    assert output_of("fast_path.py", "--tiny").count("\n| Floor: ") == 10
+    assert output_of("fast_path.py", "--tiny").count("\n| Floor: ") == 12
 
 
 def test_bulk_benchmark_runs_at_a_tiny_size():

@@ -48,6 +48,18 @@ def test_no_two_controls_share_a_mnemonic_and_escape_closes(panel, root):
         until(lambda: not visible(panel, QDialog))
 
 
+def test_tab_leads_through_conflicts_that_came_later_before_the_last_buttons(panel, root):
+    row = send(panel, "!echo turn > player.gd")
+    (root / "player.gd").write_text("mine\n")
+    click(confirmation := click_flag(panel, row), "Keep my edits")
+    until(lambda: any(table.hasFocus() for table in named(confirmation, "Conflicts")))
+    stops = []
+    for _ in range(3):
+        press(Qt.Key.Key_Tab)
+        stops.append(confirmation.focusWidget().accessibleName())
+    assert stops == ["All mine", "All the checkpoint's", "Don't ask again"]
+
+
 @pytest.mark.parametrize(("free", "taken"), [(1, False), (10, True)])
 def test_enter_takes_a_large_first_snapshot_only_if_it_fits(panel, free, taken):
     covered = Covered(files=1, size=5, free=free, biggest=[], left_out=[], skipped=[])

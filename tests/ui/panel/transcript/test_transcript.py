@@ -44,7 +44,7 @@ def test_a_long_conversation_is_paged_in_a_bounded_window_that_keeps_its_place(s
     until(lambda: shown(panel) == [0, 1, *range(22, 42)])
 
 
-def test_each_step_adds_four_messages_and_fetches_no_others(service, open_panel, monkeypatch):
+def test_each_step_adds_two_messages_and_fetches_no_others(service, open_panel, monkeypatch):
     for number in range(PAGE):
         service.call(Checkpoint(str(number)))
     fetched, call = [], Remote.call
@@ -59,12 +59,12 @@ def test_each_step_adds_four_messages_and_fetches_no_others(service, open_panel,
     panel = open_panel()
     panel.hide()  # or it would load as many steps as its height and the font call for
     feed = panel.findChild(Feed)
-    assert len(until(lambda: feed.rows)) == STEP == 4
-    for count in (8, 12):
+    assert len(until(lambda: feed.rows)) == STEP == 2
+    for count in (4, 6):
         feed.load("earlier")
         until(lambda count=count: len(feed.rows) >= count)
         assert [int(message.text) for message in feed.rows] == list(range(PAGE - count, PAGE))
-    assert sorted(fetched) == list(range(PAGE - 12, PAGE - 4))
+    assert sorted(fetched) == list(range(PAGE - 6, PAGE - 2))
 
 
 def test_a_panel_opened_during_another_clients_turn_follows_and_stops_it(service, open_panel, root):
