@@ -40,25 +40,30 @@ def field_edits(comparison: Comparison, object_id: str) -> list[Edit]:
 
     An id depends on the new value, so it does not stand for a later edit to the same field.
     """
-
-    def within(
-        old: Mapping[str, Value], new: Mapping[str, Value], above: tuple[str, ...]
-    ) -> Iterator[Edit]:
-        for key in {**new, **old}:
-            before, after, keys = old.get(key), new.get(key), (*above, key)
-            if not (differences := comparison.of_value(before, after)):
-                continue
-            parts = separable_parts(comparison, before, after)
-            if parts and (inner := list(within(*parts, keys))):
-                yield from inner
-            else:
-                checksum = _checksum(after.text if after else None)
-                yield Edit(repr((object_id, keys, checksum)), keys, differences)
-
     if comparison.same_source(object_id):
         return []
     before, after = comparison.old.objects[object_id], comparison.new.objects[object_id]
-    return list(within(before.fields, after.fields, ()))
+    return list(_edits_within(comparison, object_id, before.fields, after.fields, ()))
+
+
+def _edits_within(
+    comparison: Comparison,
+    object_id: str,
+    old: Mapping[str, Value],
+    new: Mapping[str, Value],
+    above: tuple[str, ...],
+) -> Iterator[Edit]:
+    # Not a closure: one that calls itself is a cycle, and would keep both scenes in memory.
+    for key in {**new, **old}:
+        before, after, keys = old.get(key), new.get(key), (*above, key)
+        if not (differences := comparison.of_value(before, after)):
+            continue
+        parts = separable_parts(comparison, before, after)
+        if parts and (inner := list(_edits_within(comparison, object_id, *parts, keys))):
+            yield from inner
+        else:
+            checksum = _checksum(after.text if after else None)
+            yield Edit(repr((object_id, keys, checksum)), keys, differences)
 
 
 def separable_parts(
