@@ -76,7 +76,8 @@ def test_only_scenes_on_screen_are_summarized_and_nothing_moves(root, service, o
         turn(service, root, {"a.tscn": scene(speed), "a.gd": str(speed)})
     panel = open_panel()
     panel.resize(360, 330)
-    first, *_, last = rows = ui.until(lambda: ui.rows(panel))
+    ui.until(lambda: len(ui.rows(panel)) == 4)
+    first, *_, last = rows = ui.rows(panel)
     (line,) = last.findChildren(SummaryLine)
     ui.pump()
     heights = [row.height() for row in rows]
@@ -137,10 +138,10 @@ def test_a_long_list_of_objects_grows_as_it_is_scrolled_and_is_picked_whole(root
     tree.show()
     level = tree.topLevelItem(0)
     rows = [level.child(n) for n in range(level.childCount())]
-    assert len(rows) == 61 and rows[-1].text(0) == "70 more…"
+    assert len(rows) == 31 and rows[-1].text(0) == "100 more…"
     assert len(level.pickable.ids) == 260
     assert frozenset().union(*(row.pickable.ids for row in rows)) == level.pickable.ids
     tree.setCurrentItem(rows[-1])
-    ui.until(lambda: tree.currentItem().text(0) == "N60")
+    ui.until(lambda: tree.currentItem().text(0) == "N30")
     ui.until(lambda: tree.scrollToBottom() or level.childCount() == 130)
     assert [level.child(n).text(0) for n in range(130)] == [each.name for each in nodes]

@@ -20,7 +20,7 @@ from flagpost_ui.widgets.swatches import PIECES, Piece, SwatchDelegate, swatch_r
 from flagpost_ui.widgets.text import tooltip
 
 _UNFOLDED_ROWS = 150
-_PAGE = 60  # rows that are made at a time under one parent
+_PAGE = 30  # rows that are made at a time under one parent
 _ICONS: dict[str, tuple[str, theme.Tone]] = {
     "added": ("added", "good"),
     "removed": ("deleted", "danger"),
@@ -81,21 +81,32 @@ class ObjectsView(QTreeWidget):
         self._icons: dict[tuple[str, theme.Tone], QIcon] = {}
         self._painted = QTimer(self, singleShot=True, interval=0)
         self._painted.timeout.connect(self._add_page_in_view)
+        self._to_unfold: deque[_Item] = deque()
+        self._unfolded_rows = 0
+        self._next_step = QTimer(self, singleShot=True, interval=10)
+        self._next_step.timeout.connect(self._unfold_some)
 
     def show_objects(self, objects: list[ObjectChange]) -> None:
         self._rests = []
         self._muted = theme.color(self.palette(), "muted")
         self._icons.clear()
         self.clear()
-        queue = deque(self._add_page(self.invisibleRootItem(), None, _implied_last(objects)))
-        rows = 0
-        while queue and rows < _UNFOLDED_ROWS:
-            item = queue.popleft()
+        top = self._add_page(self.invisibleRootItem(), None, _implied_last(objects))
+        self._to_unfold, self._unfolded_rows = deque(top), 0
+        self._unfold_some()
+
+    def _unfold_some(self) -> None:
+        """Unfold about a page more of the first rows. All at once would stall the window."""
+        limit = min(self._unfolded_rows + _PAGE, _UNFOLDED_ROWS)
+        while self._to_unfold and self._unfolded_rows < limit:
+            item = self._to_unfold.popleft()
             if item.unfilled and item.unfilled.kind not in ("added", "removed"):
-                queue += self._fill(item)
+                self._to_unfold += self._fill(item)
                 with QSignalBlocker(self):
                     item.setExpanded(True)
-                rows += item.childCount()
+                self._unfolded_rows += item.childCount()
+        if self._to_unfold and self._unfolded_rows < _UNFOLDED_ROWS:
+            self._next_step.start()
         names = self.sizeHintForColumn(0) + self.indentation()
         self.setColumnWidth(0, min(max(names, self.width() // 4), self.width() // 2))
         self.resizeColumnToContents(1)  # long values scroll, and are not cut
