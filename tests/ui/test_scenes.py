@@ -76,8 +76,7 @@ def test_only_scenes_on_screen_are_summarized_and_nothing_moves(root, service, o
         turn(service, root, {"a.tscn": scene(speed), "a.gd": str(speed)})
     panel = open_panel()
     panel.resize(360, 330)
-    ui.until(lambda: len(ui.rows(panel)) == 4)
-    first, *_, last = rows = ui.rows(panel)
+    first, *_, last = rows = ui.until(lambda: ui.rows(panel))
     (line,) = last.findChildren(SummaryLine)
     ui.pump()
     heights = [row.height() for row in rows]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from flagpost import api
 from flagpost.store.store import Store
 from flagpost.timeline import ids, messages
-from flagpost_ui.panel.transcript.feed import MOST_ROWS, PAGE, STEP, Feed
+from flagpost_ui.panel.transcript.feed import FIRST, MOST_ROWS, PAGE, Feed
 from ui_driver import click, dialog, named, press, rows, search, submit, texts, until
 
 COUNT = 5000
@@ -47,7 +47,7 @@ def test_search_reaches_far_pages_and_folded_archives_in_a_bounded_window(
     panel = open_panel()
     panel.hide()  # or it would load as many steps as its height and the font call for
     opened = until(lambda: panel.findChild(Feed).rows)
-    assert [message.id for message in opened] == notes[-STEP:]
+    assert [message.id for message in opened] == notes[-FIRST:]
     panel.show()
     assert len(until(lambda: rows(panel))) <= PAGE
     search(panel, '"NEEDLE" OR')

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint
 from flagpost.api import Checkpoint, Log, Restore, Send
 from flagpost.base.values import Flag
 from flagpost.service.remote import Remote
-from flagpost_ui.panel.transcript.feed import MOST_ROWS, PAGE, STEP, Feed
+from flagpost_ui.panel.transcript.feed import FIRST, MOST_ROWS, PAGE, Feed
 from flagpost_ui.panel.transcript.flag import FlagButton
 from ui_driver import click, named, rows, texts, until
 
@@ -21,7 +21,7 @@ def test_a_long_conversation_is_paged_in_a_bounded_window_that_keeps_its_place(s
     bar = named(panel, "Conversation")[0].verticalScrollBar()
     panel.hide()  # as in a host's dock that is behind another
     opened = until(lambda: panel.findChild(Feed).rows)
-    assert [message.id for message in opened] == ids[-STEP:]
+    assert [message.id for message in opened] == ids[-FIRST:]
     panel.show()
     until(lambda: bar.value() == bar.maximum() > 0)
     assert shown(panel) == list(range(count))[-len(shown(panel)) :]
@@ -59,12 +59,12 @@ def test_each_step_adds_two_messages_and_fetches_no_others(service, open_panel, 
     panel = open_panel()
     panel.hide()  # or it would load as many steps as its height and the font call for
     feed = panel.findChild(Feed)
-    assert len(until(lambda: feed.rows)) == STEP == 2
-    for count in (4, 6):
+    assert len(until(lambda: feed.rows)) == FIRST == 4
+    for count in (6, 8):
         feed.load("earlier")
         until(lambda count=count: len(feed.rows) >= count)
         assert [int(message.text) for message in feed.rows] == list(range(PAGE - count, PAGE))
-    assert sorted(fetched) == list(range(PAGE - 6, PAGE - 2))
+    assert sorted(fetched) == list(range(PAGE - 8, PAGE - 4))
 
 
 def test_a_panel_opened_during_another_clients_turn_follows_and_stops_it(service, open_panel, root):

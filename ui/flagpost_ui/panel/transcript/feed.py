@@ -15,7 +15,7 @@ from flagpost_ui.client.bridge import Bridge
 NEW = "new"  # the conversation that the next message starts
 PAGE = 20
 # A row takes milliseconds to build, so opening and scrolling add only a few at a time.
-STEP = 2
+FIRST, STEP = 4, 2
 MOST_ROWS = 80
 # Archived messages fold into one row, so far more of them are needed to fill the view.
 _ARCHIVE_PAGE = 500
@@ -212,7 +212,7 @@ class Feed(QObject):
             self._start_next()
 
     def _load_newest(self) -> _Loader:
-        page = yield Log(limit=STEP)
+        page = yield Log(limit=FIRST)
         self._keep_end(page.messages, page.earlier, page.later)
 
     def _load_around(self) -> _Loader:
