@@ -156,10 +156,10 @@ class Restic:
 
 
 class Window:
-    """The real workbench, offscreen, in a process of its own."""
+    """The real workbench, offscreen, in a process of its own. With no root it is empty."""
 
-    def __init__(self, root):
-        command = [sys.executable, Path(__file__).with_name("window.py"), root]
+    def __init__(self, *root):
+        command = [sys.executable, Path(__file__).with_name("window.py"), *root]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen(command, **pipes)
         self.process.stdout.readline()

@@ -47,7 +47,7 @@ class Bench:
         self.rounds = 3 if tiny else 15
         self.real = scratch / "real"
         shutil.copytree(real, self.real, symlinks=True) if real else samples.many(self.real, 200)
-        self.stalls = []
+        self.stalls, self.bare_stalls = [], []
 
     def gits(self, root, held, plain=None):
         """Without fsmonitor, and with it where this Git has one for Linux."""
@@ -202,13 +202,14 @@ class Bench:
 
     @contextmanager
     def watched_by_a_window(self, root):
-        window = Window(root)
+        bare, window = Window(), Window(root)
         try:
             time.sleep(1)
             yield
             time.sleep(0.5)
         finally:
             self.stalls.append(window.longest_stall())
+            self.bare_stalls.append(bare.longest_stall())
 
     def flags(self):
         edit, times, stale = samples.Edits(self.real), [], threading.Event()
@@ -313,7 +314,8 @@ def main():
             getattr(bench, part)()
     if bench.stalls:
         longest = max(bench.stalls)
-        bench.report.plain("Longest UI stall", seconds(longest), "50 ms", longest < 0.05)
+        both = f"{seconds(longest)}; an empty window {seconds(max(bench.bare_stalls))}"
+        bench.report.plain("Longest UI stall", both, "50 ms", longest < 0.05)
     print(f"\n{bench.report.table()}")
     if options.chart:
         options.chart.write_text(bench.report.chart())

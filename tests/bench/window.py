@@ -1,4 +1,7 @@
-"""Shows a project until standard input ends, then prints the longest gap in its event loop."""
+"""Shows a project until standard input ends, then prints the longest gap in its event loop.
+
+With no project the window is empty, and its gaps are the machine's own.
+"""
 
 import gc
 import os
@@ -7,7 +10,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QSocketNotifier, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from flagpost_ui.workbench.window import Workbench
 
@@ -18,7 +21,7 @@ def main():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     gc.freeze()  # as the window's own main does
     application = QApplication([])
-    window = Workbench(Path(sys.argv[1]))
+    window = Workbench(Path(sys.argv[1])) if sys.argv[1:] else QWidget()
     window.show()
     application.processEvents()
     last, longest = time.perf_counter(), 0.0
@@ -33,7 +36,8 @@ def main():
     ending.activated.connect(lambda: application.exit())
     print("shown", flush=True)
     application.exec()
-    window.shutdown()
+    if isinstance(window, Workbench):
+        window.shutdown()
     print(longest)
 
 

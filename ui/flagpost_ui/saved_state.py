@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from flagpost.base.paths import ProjectPath
 from flagpost.machine.home import data_folder
 
 _MOST_RECENT = 10
+_saving: list[threading.Thread] = []
 
 
-def open_settings() -> QSettings:
+def open_settings(folder: Path | None = None) -> QSettings:
     """Open the settings file. Each use opens it anew, to see other windows' changes."""
-    return QSettings(str(data_folder() / "workbench.ini"), QSettings.Format.IniFormat)
+    return QSettings(str((folder or data_folder()) / "workbench.ini"), QSettings.Format.IniFormat)
 
 
 def load_list(key: str, kind: Any) -> list[Any]:
@@ -40,8 +42,8 @@ def _load_strings(key: str) -> list[str]:
     return load_list(key, str)
 
 
-def _save(key: str, value: list[str] | QByteArray) -> None:
-    file = open_settings()
+def _save(key: str, value: list[str] | QByteArray, folder: Path | None = None) -> None:
+    file = open_settings(folder)
     file.setValue(key, json.dumps(value) if isinstance(value, list) else value)
     file.sync()
 
@@ -77,12 +79,24 @@ def saved_tabs(root: Path) -> tuple[list[ProjectPath], ProjectPath | None]:
 
 def saved_conversation(root: Path) -> str:
     """Return the conversation that a project's panel showed last, or ""."""
+    _finish_saving()
     return "".join(_load_strings(f"{project_group(root)}/conversation"))
 
 
 def save_conversation(root: Path, conversation: str) -> None:
-    """Save which conversation a project's panel shows."""
-    _save(f"{project_group(root)}/conversation", [conversation])
+    """Save which conversation a project's panel shows, without waiting.
+
+    The file is synced, which is slow just when this is called: after a first checkpoint.
+    """
+    _finish_saving()
+    arguments = f"{project_group(root)}/conversation", [conversation], data_folder()
+    _saving.append(threading.Thread(target=_save, args=arguments))
+    _saving[-1].start()
+
+
+def _finish_saving() -> None:
+    while _saving:
+        _saving.pop().join()
 
 
 def save_tabs(root: Path, tabs: list[ProjectPath], front: ProjectPath | None) -> None:
