@@ -81,9 +81,9 @@ def flagpost(context: click.Context) -> int | None:
     """Checkpoints for game projects. With no command, opens the window."""
     if context.invoked_subcommand:
         return None
-    from flagpost.cli.commands.open import open_window
+    from flagpost.cli.commands.open import open_without_command
 
-    return open_window(context.obj)
+    return open_without_command(context.obj)
 
 
 def run(arguments: list[str]) -> int:

@@ -1,10 +1,15 @@
 """`flagpost open`."""
 
+import sys
+from pathlib import Path
+
 import click
+import platformdirs
 
 from flagpost.cli import window
 from flagpost.cli.invocation import Invocation, shared_options
 from flagpost.errors import FlagpostError
+from flagpost.machine import registry
 
 
 @click.command("open")
@@ -14,12 +19,32 @@ from flagpost.errors import FlagpostError
 def command(invocation: Invocation, directory: str | None) -> int:
     """Open a project in the window. From the home folder, open the start page."""
     invocation.folder = directory or invocation.folder
-    return open_window(invocation)
+    return _open_window(invocation, invocation.root_if_any())
 
 
-def open_window(invocation: Invocation) -> int:
+def open_without_command(invocation: Invocation) -> int:
+    """Open the project around a terminal's folder, or the start page after a double click."""
+    if invocation.folder or invocation.console.json:
+        return _open_window(invocation, invocation.root_if_any())
+    root = invocation.root_if_any() if sys.stdin and sys.stdin.isatty() else None
+    return _open_window(invocation, None if root and _only_holds_programs(root) else root)
+
+
+def _only_holds_programs(folder: Path) -> bool:
+    """Return whether this is where a download or the command itself lies, and has no history.
+
+    Windows gives a double-clicked command a terminal there, and so do some file managers.
+    """
+    places = (
+        platformdirs.user_downloads_path(),
+        platformdirs.user_desktop_path(),
+        Path(sys.argv[0]).parent,
+    )
+    return folder in (place.resolve() for place in places) and not registry.find(folder)
+
+
+def _open_window(invocation: Invocation, root: Path | None) -> int:
     """Open the window on the project, or on the start page, and return its exit status."""
-    root = invocation.root_if_any()
     if obstacle := window.why_unavailable():
         raise FlagpostError(obstacle)
     invocation.console.data(root=str(root) if root else None)
