@@ -1,4 +1,4 @@
-"""Flagpost's entry in the Start menu, or in a Linux desktop's applications."""
+"""Flagpost's entry in the Start menu, in a Linux desktop's applications, or in those of macOS."""
 
 import contextlib
 import os
@@ -9,12 +9,12 @@ from pathlib import Path
 
 import platformdirs
 
-from flagpost.errors import FlagpostError
 from flagpost.machine import home
-from flagpost.setup import files
-from flagpost.setup.target import Files
+from flagpost.setup import files, mac_application
+from flagpost.setup.target import Files, removal_of
 
 _PURPOSE = "Checkpoints for game projects"
+_PLACES = {"win32": "the Start menu", "darwin": "the Applications folder in your home folder"}
 
 
 class Desktop:
@@ -23,24 +23,27 @@ class Desktop:
     The entry starts in the home folder, which is no project, and so opens the start page.
     """
 
-    title = "the Start menu" if sys.platform == "win32" else "the applications menu"
+    title = _PLACES.get(sys.platform, "the applications menu")
     next_step = "Look for Flagpost there."
     needs_project = False
 
     def is_installed(self, folder: Path) -> bool:
-        return _entry_file().is_file()
+        return _entry_file().exists()
 
     def install(self, folder: Path) -> Files:
         file = _entry_file()
+        if sys.platform == "darwin":
+            return mac_application.contents(file)
         return {file: _shortcut(file) if sys.platform == "win32" else _desktop_entry()}
 
     def remove(self, folder: Path) -> Files:
-        return {_entry_file(): None}
+        entry = _entry_file()
+        return removal_of(entry) if entry.is_dir() else {entry: None}
 
 
 def _entry_file() -> Path:
     if sys.platform == "darwin":
-        raise FlagpostError("There is no entry for macOS; run `flagpost open` in a terminal.")
+        return Path.home() / "Applications/Flagpost.app"
     if sys.platform == "win32":
         return Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/Flagpost.lnk")
     return platformdirs.user_data_path() / "applications/flagpost.desktop"

@@ -34,7 +34,7 @@ def write(files: Files, root: Path) -> None:
     for file, data in files.items():
         write_file(file, data)
         if data is None:
-            _remove_empty_parents(file, root)
+            remove_empty_parents(file, root)
 
 
 def write_file(file: Path, data: bytes | None) -> None:
@@ -46,7 +46,7 @@ def write_file(file: Path, data: bytes | None) -> None:
     disk.write_atomically(file, data, private=False)
 
 
-def _remove_empty_parents(file: Path, root: Path) -> None:
+def remove_empty_parents(file: Path, root: Path) -> None:
     """Remove the folders that a removal has emptied. Outside the project, only Flagpost's goes."""
     with contextlib.suppress(OSError):  # at the first folder that holds something else
         for folder in file.parents:

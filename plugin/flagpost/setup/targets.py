@@ -35,5 +35,9 @@ def set_up_without_project(target: Target, *, remove: bool) -> api.SetupResult:
     changes = files.pending_changes(target.remove(folder) if remove else target.install(folder))
     for file, data in changes.items():
         files.write_file(file, data)
+        if data is None:  # an application on macOS is a folder
+            files.remove_empty_parents(file, folder / "Applications")
+        elif data.startswith(b"#!"):
+            file.chmod(0o755)
     next_step = "" if remove else target.next_step
     return api.SetupResult(target.title, [str(file) for file in changes], next_step)
