@@ -137,8 +137,8 @@ def _open_menu(row):
     return visible(row, QMenu)[-1]
 
 
-def pick_from_project_menu(panel, title):
-    click(panel, "Project menu")
+def pick_from_panel_menu(panel, title):
+    click(panel, "Panel menu")
     pick(panel, title)
 
 

@@ -88,6 +88,8 @@ class AssistantInfo(Struct, frozen=True, kw_only=True):
     can_hook: bool  # its terminal program is on PATH, and Setup has hooks for it under `name`
     hooked: bool
     hook_problem: str | None = None  # why hooks that are or were set up take no checkpoints
+    prompted: bool = False  # its hooks have reported a prompt in this project
+    running: bool = False  # it is the chosen one, and has a session for the panel
 
 
 class AssistantOption(Struct, frozen=True, kw_only=True):

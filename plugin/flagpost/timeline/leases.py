@@ -26,6 +26,11 @@ def conversation_of(catalog: Catalog, assistant: str, session: str) -> str | Non
     return next(iter(catalog.column(sql, assistant, session)), None)
 
 
+def has_conversation(catalog: Catalog, assistant: str) -> bool:
+    """Return whether a terminal agent's hooks have fed any conversation."""
+    return bool(catalog.column("select 1 from conversations where terminal = ? limit 1", assistant))
+
+
 def terminal_of(catalog: Catalog, conversation: str) -> str | None:
     """Return the terminal agent whose hooks feed a conversation, if any."""
     sql = "select terminal from conversations where id = ?"

@@ -9,7 +9,7 @@ from ui_driver import (
     click,
     dialog,
     named,
-    pick_from_project_menu,
+    pick_from_panel_menu,
     send,
     texts,
     until,
@@ -44,7 +44,7 @@ def answer(search, *verdicts):
 def test_my_answers_end_at_the_culprits_diff_where_it_is_undone(panel, root):
     send(panel, "!echo x > boss.gd")
     send(panel, "!echo y > door.gd")
-    pick_from_project_menu(panel, "Find what broke…")
+    pick_from_panel_menu(panel, "Find what broke…")
     search = dialog(panel)
     click(search, "Start")
     until(lambda: "The checks find nothing broken" in texts(search))
@@ -64,7 +64,7 @@ def test_the_checks_end_at_my_own_edit_which_has_no_turn_to_undo(root, open_pane
     send(panel, "!echo x > notes.txt")
     (root / "main.gd").unlink()
     send(panel, "a note")
-    pick_from_project_menu(panel, "Find what broke…")
+    pick_from_panel_menu(panel, "Find what broke…")
     click(dialog(panel), "Start")
     until(lambda: "It broke with your edits before “a note”" in texts(panel))
     review = dialog(panel)
@@ -103,7 +103,7 @@ def test_real_godot_plays_each_state_until_i_answer(panel, root, tmp_path, servi
     send(panel, "second")
     write(root, {"notes.txt": "x"})
     service.call(api.AllowGodot(str(program)))
-    pick_from_project_menu(panel, "Find what broke…")
+    pick_from_panel_menu(panel, "Find what broke…")
     search = dialog(panel)
     answer(search, BY_ME, "Start")
     games = []

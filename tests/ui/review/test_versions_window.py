@@ -86,7 +86,7 @@ def test_a_deleted_image_is_found_seen_as_thumbnails_and_brought_back(root, serv
     turn(service, "blue", lambda: write(root, {"art/Boss.png": picture("blue")}))
     turn(service, "tidy", lambda: [(root / name).unlink() for name in ("art/Boss.png", "notes")])
     panel = open_panel()
-    ui.pick_from_project_menu(panel, "Deleted files…")
+    ui.pick_from_panel_menu(panel, "Deleted files…")
     deleted = opened(panel, DeletedFilesDialog)
     ui.until(lambda: listed(deleted) == ["art/Boss.png", "notes"])
     QTest.keyClicks(deleted.findChild(QLineEdit), "boss")

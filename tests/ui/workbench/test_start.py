@@ -1,15 +1,19 @@
+import sys
+
 import pytest
 from PySide6.QtCore import Qt
 
 import ui_driver as ui
 from dialog_driver import pick_folder
+from flagpost.machine import registry
 from flagpost_ui.workbench.start import StartPage
 from projects import tree, write
 
 
 @pytest.fixture
-def start(qtbot):
+def start(qtbot, home, monkeypatch):
     """Shows a start page. The list gets each window that it gives way to."""
+    monkeypatch.setenv("APPDATA", str(home / ".config"))
     pages, windows = [], []
 
     def show():
@@ -48,6 +52,20 @@ def test_a_folder_leads_to_its_first_checkpoint_and_later_opens_with_enter(start
         False,
         1,
     )
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its list is elsewhere")
+def test_a_listed_game_is_untouched_until_opened_and_then_offers_its_engine(start, root, home):
+    show, windows = start
+    write(root, {"project.godot": "config_version=5\n"})
+    write(home, {".config/godot/projects.cfg": f"[{root.as_posix()}]\n"})
+    page = show()
+    ui.until(lambda: ui.named(page, "Open"))
+    assert not registry.records()
+    ui.click(page, "Open")
+    ui.click(ui.dialog(ui.until(lambda: windows)[0].panel), "Set up Godot")
+    ui.until((root / "addons/flagpost/plugin.cfg").exists)
+    ui.until(lambda: ui.rows(windows[0].panel))
 
 
 def test_the_sample_game_opens_with_its_buttons(start):

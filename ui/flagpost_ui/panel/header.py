@@ -38,7 +38,7 @@ class Header(QWidget):
         self.search = Button(self.tr("Search"), "search", labelled=False)
         self.search.explain(self.tr("Search this conversation (Ctrl+F)"))
         self.menu = QMenu(self)
-        more = Button(self.tr("Project menu"), "more", labelled=False)
+        more = Button(self.tr("Panel menu"), "more", labelled=False)
         more.clicked.connect(lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
         above = QHBoxLayout()
         below = QHBoxLayout()
@@ -117,7 +117,7 @@ class Header(QWidget):
         ]
         advice = self.tr(
             "Save there before a prompt, and reload there after a restore. "
-            "“Set up editors…” in the project menu says how to connect."
+            "To connect, choose “Set up engine and assistants…” in the panel's ⋯ menu."
         )
         self._uncovered.setText("\n".join(lines))
         self._uncovered.setToolTip(tooltip(advice))

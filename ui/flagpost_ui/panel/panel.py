@@ -1,6 +1,7 @@
 """The panel: it connects its widgets, its controllers and the service."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QMetaMethod, Qt, Signal
@@ -13,6 +14,7 @@ from flagpost.base.paths import printable
 from flagpost.base.values import Conversation, Message
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost_ui.client.bridge import Bridge
+from flagpost_ui.dialogs.setup import SetupDialog
 from flagpost_ui.host.documents import Documents, HostAdapter
 from flagpost_ui.host.editor_link import EditorLink
 from flagpost_ui.panel.controllers.dialogs import DialogOpener
@@ -140,6 +142,28 @@ class Panel(QWidget):
     def show_coverage(self) -> None:
         """Show what a checkpoint covers, and what it leaves out."""
         self._dialogs.coverage.open()
+
+    def show_setup(self, *, checkpoint: bool = False) -> None:
+        """Offer to set up the engines and assistants. A new project also wants a `checkpoint`."""
+
+        def show() -> None:
+            if checkpoint:
+                self.checkpoint_now()
+            self._setup.show_assistants(self._view.picker.assistants)
+            self._setup.open()
+            self._refresher.ask_status()
+
+        self._opening.when_ready(show)
+
+    @cached_property
+    def _setup(self) -> SetupDialog:
+        dialog, picker = SetupDialog(self._bridge, self), self._view.picker
+        self._refresher.status.connect(dialog.show_status)
+        picker.listed.connect(dialog.show_assistants)
+        picker.failed.connect(dialog.show_error)
+        dialog.assistant_picked.connect(picker.choose)
+        dialog.changed.connect(self._refresher.ask_status)
+        return dialog
 
     def shutdown(self) -> None:
         """Withdraw the documents, stop this panel's turn and end its threads, for good."""
@@ -270,10 +294,7 @@ class Panel(QWidget):
         header.menu.addAction(self.tr("History…"), self.show_history)
         header.menu.addAction(self.tr("Deleted files…"), self.show_deleted_files)
         header.menu.addAction(self.tr("Coverage…"), self.show_coverage)
-        header.menu.addAction(self.tr("Set up editors…"), self._view.setup_offer.show_all)
-        header.menu.addAction(
-            self.tr("Set up terminal assistants…"), self._view.setup_offer.show_hooks
-        )
+        header.menu.addAction(self.tr("Set up engine and assistants…"), self.show_setup)
         find = QShortcut(QKeySequence.StandardKey.Find, self)
         find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         find.activated.connect(self._view.search.begin)

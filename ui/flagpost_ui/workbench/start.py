@@ -10,17 +10,19 @@ from flagpost.base.paths import printable
 from flagpost.errors import cause
 from flagpost.machine.home import resource
 from flagpost.setup import demo
+from flagpost.setup.project_lists import listed_projects
 from flagpost_ui import saved_state
 from flagpost_ui.widgets.controls import Remark
 from flagpost_ui.widgets.forms import Outcome, choose_folder, heading, push_button
 from flagpost_ui.widgets.labels import Label
 from flagpost_ui.widgets.lists import Table
+from flagpost_ui.workbench.jobs import Jobs, OffThread
 from flagpost_ui.workbench.opener import Opener
 from flagpost_ui.workbench.window import Workbench
 
 
 class StartPage(QWidget):
-    """The window with no project: it offers recent ones, a folder chooser and the sample game."""
+    """The window with no project: it offers known ones, a folder chooser and the sample game."""
 
     replaced = Signal(object)  # the Workbench, which the receiver must keep
 
@@ -45,19 +47,32 @@ class StartPage(QWidget):
         layout.setContentsMargins(24, 22, 24, 22)
         layout.setSpacing(10)
         layout.addLayout(self._title())
-        if recent := saved_state.recent_projects():
-            first: QWidget = self._list(recent)
-            layout.addWidget(first, 1)
-        else:
-            first = choose
-            self._explain(layout)
+        self._roots: list[Path] = []
+        self._list = Table(self.tr("Your projects"), [self.tr("Your projects"), self.tr("From")])
+        self._list.activated.connect(lambda index: self._open(self._roots[index.row()]))
+        self._open_button = push_button(self.tr("Open"), self._open_chosen)
+        self._open_button.setAutoDefault(True)
+        buttons.addWidget(self._open_button)
+        self._explanation = self._explain()
+        layout.addWidget(self._explanation)
+        layout.addWidget(self._list, 1)
+        layout.addStretch()
         layout.addWidget(self._outcome)
         layout.addLayout(buttons)
-        first.setFocus()
-        self.resize(480, 340 if recent else 290)
+        self._list.hide()
+        self._open_button.hide()
+        choose.setFocus()
+        self.resize(560, 290)
+        recent = saved_state.recent_projects()
+        self._explanation.setVisible(not recent)
+        for root in recent:
+            self._add(root, self.tr("Recent"))
+        self._jobs = Jobs(self)
+        self._jobs.start(self._add_listed())
 
     def shutdown(self) -> None:
         self._opener.close()
+        self._jobs.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.shutdown()
@@ -76,9 +91,12 @@ class StartPage(QWidget):
         title.addLayout(words, 1)
         return title
 
-    def _explain(self, layout: QVBoxLayout) -> None:
+    def _explain(self) -> QWidget:
+        explanation = QWidget()
+        layout = QVBoxLayout(explanation)
+        layout.setContentsMargins(0, 0, 0, 4)
         first = self.tr(
-            "Choose a folder, and Flagpost takes its first checkpoint. "
+            "Choose your game, and Flagpost takes its first checkpoint. "
             "That changes none of your files, and needs no Git."
         )
         then = self.tr("From then on, your work is saved and checkpointed before each prompt.")
@@ -87,17 +105,29 @@ class StartPage(QWidget):
             remark = Remark(icon, text, "text")
             layout.addWidget(remark)
             remark.label.setFont(self.font())
-        layout.addStretch()
+        return explanation
 
-    def _list(self, recent: list[Path]) -> Table:
-        table = Table(self.tr("Recent projects"), [self.tr("Recent projects")])
-        for root in recent:
-            table.add(
-                [f"{printable(root.name)}  —  {printable(str(root.parent))}"], printable(str(root))
-            )
-        table.choose(0)
-        table.activated.connect(lambda index: self._open(recent[index.row()]))
-        return table
+    async def _add_listed(self) -> None:
+        # A listed folder may be on a disk that is slow to answer.
+        for root, engine in await OffThread(listed_projects):
+            self._add(root, engine)
+
+    def _add(self, root: Path, source: str) -> None:
+        """Add a project to the list, which appears with its first."""
+        if root in self._roots:
+            return
+        self._roots.append(root)
+        name = f"{printable(root.name)}  —  {printable(str(root.parent))}"
+        self._list.add([name, source], printable(str(root)))
+        if len(self._roots) == 1:
+            self._list.show()
+            self._open_button.show()
+            self._list.choose(0)
+            self._list.setFocus()
+            self.resize(self.width(), 340 if self._explanation.isHidden() else 440)
+
+    def _open_chosen(self) -> None:
+        self._open(self._roots[self._list.row()])
 
     def _choose(self) -> None:
         title = self.tr("Choose your game's folder")
@@ -120,8 +150,8 @@ class StartPage(QWidget):
         window = Workbench(root)
         if root == self._sample:
             window.offer_demo()
-        elif new:
-            window.panel.checkpoint_now()
         window.show()  # first, since the program ends with its last window
+        if new and root != self._sample:
+            window.panel.show_setup(checkpoint=True)
         self.replaced.emit(window)
         self.close()

@@ -197,6 +197,7 @@ class Workbench(QMainWindow):
         _add(project, self.tr("&Deleted Files…"), self.panel.show_deleted_files)
         _add(project, self.tr("Co&verage…"), self.panel.show_coverage)
         project.addSeparator()
+        _add(project, self.tr("&Set Up Engine and Assistants…"), self.panel.show_setup)
         preferences = _add(project, self.tr("&Preferences…"), self.panel.show_preferences, "Ctrl+,")
         preferences.setMenuRole(QAction.MenuRole.PreferencesRole)
         help_ = self.menuBar().addMenu(self.tr("&Help"))

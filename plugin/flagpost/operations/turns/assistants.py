@@ -10,23 +10,25 @@ from flagpost.agents import ASSISTANTS
 from flagpost.assistants import presets
 from flagpost.base.task import Task
 from flagpost.errors import Busy, FlagpostError
+from flagpost.machine.preferences import Assistant
 from flagpost.runtime import assistant_options, lapses, prompting
 from flagpost.runtime.access import writing
 from flagpost.runtime.dispatch import operation
 from flagpost.runtime.open_project import OpenProject
 from flagpost.setup.targets import HOOKS
 from flagpost.store.trees import Kind
-from flagpost.timeline import snapshots
+from flagpost.timeline import leases, snapshots
 
 _FOUND_FILES = 30
 
 
 def _describe(
-    name: str, request: api.Assistants, project: OpenProject, custom: str
+    name: str, request: api.Assistants, project: OpenProject, chosen: Assistant
 ) -> api.AssistantInfo:
     found = hooked = False
+    agent = project.agent if name == chosen.name else None
     with contextlib.suppress(FlagpostError):  # it is not installed
-        found = bool(presets.find(name, custom, request.environment))
+        found = bool(presets.find(name, chosen.command, request.environment))
     with contextlib.suppress(FlagpostError, OSError):  # its settings cannot be read
         hooked = name in HOOKS and HOOKS[name].is_installed(project.root)
         hooked = hooked and not HOOKS[name].why_outdated(project.root)
@@ -38,6 +40,8 @@ def _describe(
         can_hook=name in HOOKS and bool(presets.which(name, request.environment)),
         hooked=hooked,
         hook_problem=lapses.hook_problem(project, name) if name in HOOKS else None,
+        prompted=leases.has_conversation(project.catalog, name),
+        running=bool(agent and agent.launch.name == name and agent.session and agent.is_running()),
     )
 
 
@@ -60,7 +64,7 @@ def list_assistants(
     agent = project.agent if project.agent and project.agent.launch.name == chosen.name else None
     names = [*ASSISTANTS, presets.CUSTOM]
     listed = api.AssistantState(
-        assistants=[_describe(name, request, project, chosen.command) for name in names],
+        assistants=[_describe(name, request, project, chosen) for name in names],
         chosen=chosen.name,
         modes=[],
         mode=None,

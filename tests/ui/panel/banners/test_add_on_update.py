@@ -29,8 +29,8 @@ def test_update_is_offered_despite_an_earlier_no_and_after_not_now(root, open_pa
     ui.send(panel, "a note")
     ui.until(lambda: "1 checkpoint" in ui.texts(panel))
     assert not ui.named(panel, UPDATE)
-    ui.pick_from_project_menu(panel, "Set up editors…")
-    assert ui.named(panel, UPDATE)
+    ui.pick_from_panel_menu(panel, "Set up engine and assistants…")
+    ui.until(lambda: ui.named(ui.dialog(panel), UPDATE))
     ui.click(panel := open_panel(), UPDATE)
     ui.until(lambda: "The Godot add-on is updated." in ui.texts(panel))
     assert service.call(api.Setup("godot")).changed == []

@@ -43,8 +43,8 @@ def test_declined_offer_stays_away_and_is_in_the_menu(root, open_panel):
     ui.send(panel, "a note")
     ui.until(lambda: "1 checkpoint" in ui.texts(panel))
     assert not ui.named(panel, "Set up Godot")
-    ui.pick_from_project_menu(panel, "Set up editors…")
-    assert ui.named(panel, "Set up Godot")
+    ui.pick_from_panel_menu(panel, "Set up engine and assistants…")
+    ui.until(lambda: ui.named(ui.dialog(panel), "Set up Godot"))
 
 
 def test_connected_engine_is_shown_in_place_of_the_offer_and_its_note_comes_once(root, open_panel):

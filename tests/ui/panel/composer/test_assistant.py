@@ -84,8 +84,8 @@ def test_request_is_answered_from_the_keyboard_and_calls_the_user_back(chat, roo
 def test_hooks_are_not_offered_to_who_prompts_in_the_panel(only_gemini, chat):
     ui.send(chat, "say Hello")
     assert not ui.named(chat, "Set up Gemini CLI")
-    ui.pick_from_project_menu(chat, "Set up terminal assistants…")
-    assert ui.named(chat, "Set up Gemini CLI")
+    ui.pick_from_panel_menu(chat, "Set up engine and assistants…")
+    ui.until(lambda: ui.named(ui.dialog(chat), "Set up Gemini CLI"))
 
 
 def test_long_reply_reopens_on_its_last_steps(chat, open_panel):

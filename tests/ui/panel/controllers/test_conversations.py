@@ -18,7 +18,7 @@ from ui_driver import (
     composer,
     dialog,
     named,
-    pick_from_project_menu,
+    pick_from_panel_menu,
     rows,
     send,
     texts,
@@ -139,7 +139,7 @@ def test_history_restores_into_a_conversation_that_has_not_begun(panel, root, se
     (root / "player.gd").write_text("broken")
     until(lambda: rows(panel))
     click(panel, "Start a new conversation")
-    pick_from_project_menu(panel, "History…")
+    pick_from_panel_menu(panel, "History…")
     history = dialog(panel)
     until(lambda: [name for name in texts(history).splitlines() if name.startswith("Restore")])
     click(history, next(n for n in texts(history).splitlines() if n.startswith("Restore")))
@@ -147,7 +147,7 @@ def test_history_restores_into_a_conversation_that_has_not_begun(panel, root, se
     click(dialog(panel), "Restore")
     until(lambda: named(panel, "Undo restore") and not panel.busy)
     assert (root / "player.gd").read_text() == "speed = 200\n"
-    pick_from_project_menu(panel, "Coverage…")
+    pick_from_panel_menu(panel, "Coverage…")
     assert dialog(panel).windowTitle() == "Coverage"
 
 

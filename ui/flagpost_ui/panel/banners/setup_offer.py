@@ -9,10 +9,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QCoreApplication, QSettings, Signal
 
 from flagpost import api
-from flagpost.agents import TERMINAL_AGENTS
 from flagpost.errors import Cancelled, FlagpostError
 from flagpost.machine import home
 from flagpost_ui.client.activity import Activities
+from flagpost_ui.dialogs.setup import describe_engine
 from flagpost_ui.panel.banners.banner import Banner, Choice
 
 
@@ -69,28 +69,6 @@ class SetupOffer(Banner):
         self._awaited = None
         super().say(text, choices)
 
-    def show_hooks(self) -> None:
-        """Show each terminal agent's state, whatever was declined."""
-        hooked = self.tr("{0} is set up.")
-        plain = self.tr("{0} is not set up.")
-        lines = [(hooked if each.hooked else plain).format(each.title) for each in self._agents]
-        none = self.tr("None of these was found on PATH: {0}.").format(
-            ", ".join(agent.title for agent in TERMINAL_AGENTS.values())
-        )
-        self._offered = []
-        self.say("\n".join(lines) or none, self._choices_for(self._agents_without_hooks()))
-
-    def show_all(self) -> None:
-        """Show the state of each of the project's engines, whatever was declined."""
-        self._offered = []
-        none = self.tr(
-            "No engine's project was found in this folder. "
-            "If you have just added one, take a checkpoint and look again."
-        )
-        outdated = [each for each in self._mismatched_add_ons() if each.add_on == "outdated"]
-        choices = self._update_choices(outdated) + self._choices_for(self._missing_add_ons())
-        self.say("\n".join(map(self._describe_state, self._engines)) or none, choices)
-
     def _offer(self) -> None:
         """Make the most urgent offer that was not declined: an update, an add-on, then hooks."""
         if not self._root:
@@ -127,33 +105,10 @@ class SetupOffer(Banner):
             return
         self._offered = mismatched
         names = [each.name for each in mismatched]
-        text = "\n".join(self._describe_state(e) for e in self._engines if e.target in names)
+        text = "\n".join(describe_engine(e) for e in self._engines if e.target in names)
         updates = self._update_choices([each for each in mismatched if each.add_on == "outdated"])
         later = self.tr("Not now") if updates else self.tr("Dismiss")
         self.say(text, [*updates, (later, partial(self._postpone, mismatched))])
-
-    def _describe_state(self, engine: api.EngineStatus) -> str:
-        if engine.add_on == "outdated":
-            text = self.tr(
-                "The add-on for {0} is outdated, and may not reload your work correctly. "
-                "Update it before your next prompt or restore."
-            )
-        elif engine.add_on == "not loaded":
-            text = self.tr(
-                "{0} is still running the old add-on. "
-                "Close {0} and open it again before your next prompt or restore."
-            )
-        elif engine.add_on == "newer":
-            text = self.tr("The add-on for {0} is from a newer Flagpost. Upgrade Flagpost.")
-        elif engine.connected:
-            text = self.tr("{0} is connected.")
-        elif engine.installed:
-            text = self.tr("{0} is set up, and connects when it has the project open.")
-        elif engine.target:
-            text = self.tr("{0} is not set up.")
-        else:
-            text = self.tr("{0} has no add-on. After a restore, reload there without saving.")
-        return text.format(engine.name)
 
     def _mismatched_add_ons(self) -> list[_Offer]:
         """Return the add-ons that are not this Flagpost's, on disk or in a running editor."""

@@ -59,6 +59,10 @@ class AssistantPicker(QWidget):
         layout.addWidget(self._usage, 1)
         self._mode.hide()
 
+    @property
+    def assistants(self) -> list[api.AssistantInfo]:
+        return self._state.assistants
+
     def refresh(self) -> None:
         self._bridge.ask("assistants", api.Assistants(), self._show, self.refresh_failed.emit)
 
@@ -112,14 +116,14 @@ class AssistantPicker(QWidget):
         menu = self._assistants
         chosen = self._state.chosen
         _clear(menu)
-        _add(menu, self.tr("No assistant"), not chosen, partial(self._choose, ""))
+        _add(menu, self.tr("No assistant"), not chosen, partial(self.choose, ""))
         for each in self._state.assistants:
             custom = each.name == "custom"
             if custom and not self._command:
                 continue
             usable = each.found or custom
             title = each.title if usable else self.tr("{0} (not found)").format(each.title)
-            action = _add(menu, title, each.name == chosen, partial(self._choose, each.name))
+            action = _add(menu, title, each.name == chosen, partial(self.choose, each.name))
             action.setEnabled(usable)
             if custom:
                 action.setToolTip(tooltip(self._command))
@@ -166,7 +170,9 @@ class AssistantPicker(QWidget):
             action = values.menuAction()
         action.setToolTip(tooltip(option.description or option.name))
 
-    def _choose(self, name: str) -> None:
+    def choose(self, name: str) -> None:
+        """Make this the panel's assistant, and start it."""
+
         def on_saved(preferences: api.PreferenceValues) -> None:
             self.show_preferences(preferences)
             if name:
