@@ -89,7 +89,9 @@ class SetupDialog(QDialog):
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._all = forms.push_button(self.tr("Set up all"), lambda: self._set_up(self._pending()))
         self._close = forms.push_button(self.tr("Done"), self.reject)
-        safe = self.tr("A safety snapshot comes before any file is added. You can also do this later.")
+        safe = self.tr(
+            "A safety snapshot comes before any file is added. You can also do this later."
+        )
         layout = forms.column(self, 420)
         layout.addWidget(forms.heading(self.tr("Connect your engine and your assistant"), 1.15))
         layout.addWidget(Label(safe, "muted", wrap=True))
