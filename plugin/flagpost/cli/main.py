@@ -48,6 +48,7 @@ COMMANDS = (
     "relink",
     "forget",
     "setup",
+    "uninstall",
     "hook",
     "dock",
     "config",

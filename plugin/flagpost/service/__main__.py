@@ -1,6 +1,7 @@
 """`python -m flagpost.service ROOT`: what `control.start` runs."""
 
 import gc
+import io
 import signal
 import sys
 from pathlib import Path
@@ -17,6 +18,8 @@ from flagpost.service import address, control
 def main() -> None:
     """Serve the project that the argument names, unless another service already does."""
     utf8_mode.restart_if_ascii()
+    if isinstance(sys.stderr, io.TextIOWrapper):  # `control.start` reads it as UTF-8
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     block_numpy()
     from flagpost.service.server import Server
     from flagpost.workspace.roots import validate_root

@@ -153,7 +153,7 @@ def _spawn(root: Path, python: str, log: Path) -> subprocess.Popen[bytes]:
             process = subprocess.Popen(
                 [python, "-m", "flagpost.service", str(root)],
                 cwd=folder,
-                env=home.environment() | {"PYTHONIOENCODING": "utf-8"},  # for its log
+                env=home.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -70,10 +70,16 @@ def _why_broken(command: str) -> str | None:
     words = _words(command)
     if words and os.path.isabs(words[0]) and not os.path.isfile(words[0]):
         return f"run {words[0]}, which is not there"
+    data = _other_data_folder(words)
+    return f"use another data folder, {data}" if data else None
+
+
+def _other_data_folder(words: list[str]) -> str | None:
+    """Return the data folder that a hook's command names, unless that is this Flagpost's."""
     if words[-2:-1] == ["--data"] and os.path.isabs(data := words[-1]):
         own = os.path.realpath(home.data_folder())
         if os.path.normcase(os.path.realpath(data)) != os.path.normcase(own):
-            return f"use another data folder, {data}"
+            return data
     return None
 
 
@@ -168,6 +174,13 @@ class Hooks:
         if missing := [e for e, found in zip(self._timeouts, commands, strict=True) if not found]:
             return f"lack {', '.join(missing)}"
         return _why_broken(commands[0][0])
+
+    def records_here(self, root: Path) -> bool:
+        """Return whether the project has hooks for this data folder, as against a teammate's."""
+        if (found := self._commands(root)) is None:  # as when the file has comments
+            return self.is_mentioned(root)
+        commands = [command for each in found for command in each]
+        return any(not _other_data_folder(_words(command)) for command in commands)
 
     def runs_another_python(self, root: Path) -> bool:
         """Return whether the hooks were set up by another installation, which may be gone."""
