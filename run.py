@@ -2,6 +2,7 @@
 
 python3 run.py demo             open the sample game
 python3 run.py test [ARGS]      run the tests, with --slow all of them; ARGS go to pytest
+python3 run.py package SYSTEM   build the download for windows or linux
 python3 run.py COMMAND [ARGS]   any other flagpost command
 """
 
@@ -84,6 +85,8 @@ def test(arguments):
 def main(arguments):
     if sys.version_info < (3, 11):  # noqa: UP036 (any Python can start this script)
         sys.exit(f"Flagpost needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if arguments[:1] == ["package"]:
+        sys.exit(subprocess.call([sys.executable, CHECKOUT / "packaging/build.py", *arguments[1:]]))
     try:
         install()
     except (OSError, subprocess.CalledProcessError) as error:
