@@ -76,7 +76,8 @@ class EditorServer(LoopbackServer):
         self.start()
 
     def close(self) -> None:
-        self._file.unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):  # it may be closed twice
+            disk.remove(self._file)  # which waits for a reader on Windows
         self.stop()
         self.server_close()
 

@@ -297,6 +297,7 @@ class Server(LoopbackServer):
             for cancel in self._calls:
                 cancel.set()
             self._state.wait_for(lambda: not self._calls)
-        file.unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):  # its removal may be why the service ends
+            disk.remove(file)  # which waits for a reader on Windows
         self.stop()
         self.local.close()
