@@ -183,7 +183,7 @@ def test_stop_works_at_any_moment(game, monkeypatch, moment):
 def test_missing_signed_out_and_flooding_agents_say_so(game):
     assert "To sign in" in said(game, "signed-out", "error")
     assert "characters cut" in said(game, "flood")
-    with pytest.raises(FlagpostError, match=r"gemini is not on PATH.*npm install"):
+    with pytest.raises(FlagpostError, match=r"gemini is not on PATH.*npm(\.cmd)? install"):
         game.send("hello", assistant="gemini", environment={"PATH": "."})
     preferences.change({"assistant.command": "./tools/agent"})
     with pytest.raises(FlagpostError, match="not on PATH"):

@@ -80,5 +80,6 @@ def test_npms_cmd_shim_is_found_off_the_path_and_runs(root, home):
     environment = {**os.environ, "APPDATA": str(home / "App Data"), "PATH": str(root)}
     launch = presets.find("gemini", "", environment)
     assert launch.command[0] == str(home / "App Data/npm/gemini.cmd")
+    assert "`gemini.cmd`" in launch.sign_in and "`npm.cmd " in presets.how_to_install("gemini")
     with contextlib.closing(Program(launch.command, root, os.environ, interactive=True)) as shim:
         assert shim.process.communicate(timeout=60)[0].strip() == b"['--acp']"

@@ -16,6 +16,8 @@ from flagpost.errors import FlagpostError
 
 CUSTOM = "custom"
 _PROGRAM_SUFFIXES = (".exe", ".cmd", ".bat", "") if os.name == "nt" else ("",)
+# For a bare name PowerShell picks the `.ps1` beside npm's `.cmd`, and by default refuses to run it.
+_NPM = "npm.cmd" if os.name == "nt" else "npm"
 # Where installers put Node and the assistants. Only a shell's start-up files add these to PATH.
 _IN_HOME = (
     *(".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin", ".opencode/bin", ".asdf/shims"),
@@ -82,7 +84,7 @@ def how_to_install(name: str) -> str:
     if name == CUSTOM:
         return "Set assistant.command, in Preferences, to a program that speaks ACP."
     agent = ASSISTANTS[name]
-    return agent.install or f"Install it with `npm install -g {agent.npm_package}`."
+    return agent.install or f"Install it with `{_NPM} install -g {agent.npm_package}`."
 
 
 def find(name: str, custom: str, environment: Mapping[str, str]) -> Launch:
@@ -105,8 +107,15 @@ def find(name: str, custom: str, environment: Mapping[str, str]) -> Launch:
         raise FlagpostError(f"{agent.title} cannot be started: {missing}. {how_to_install(name)}")
     how = "use its own tool"
     if agent.sign_in_command:
-        how = f"run `{agent.sign_in_command}` in a terminal"
+        how = f"run `{_as_typed(agent.sign_in_command, environment)}` in a terminal"
     return Launch(name, agent.title, (program, *words[1:]), f"To sign in, {how}, then send again.")
+
+
+def _as_typed(command: str, environment: Mapping[str, str]) -> str:
+    """Return a command with its program's `.cmd` spelled out, for PowerShell."""
+    program, space, arguments = command.partition(" ")
+    is_shim = (which(program, environment) or "").lower().endswith(".cmd")
+    return f"{program}.cmd{space}{arguments}" if is_shim else command
 
 
 def _split_command(command: str) -> list[str]:

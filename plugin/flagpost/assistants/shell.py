@@ -24,7 +24,9 @@ def command(script: str, environment: Mapping[str, str]) -> list[str]:
     """Return the command by which the user's shell runs a script."""
     if sys.platform == "win32":
         script = f"[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); {script}"
-        return ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script]
+        # The default policy refuses every script file, and so `npm` and all that it installs.
+        options = ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "RemoteSigned"]
+        return ["powershell.exe", *options, "-Command", script]
     return [environment.get("SHELL") or "sh", "-c", script]
 
 
