@@ -42,4 +42,11 @@ def data_path() -> str:
     """Return the data folder: the adopted one, else FLAGPOST_HOME, else the default."""
     if _adopted:
         return _adopted[0]
-    return from_environment() or default_path()
+    if chosen := from_environment():
+        return chosen
+    folder = default_path()
+    if sys.platform == "win32" and not os.path.exists(folder):
+        from flagpost.machine import store_python
+
+        store_python.make_shared(folder)
+    return folder

@@ -1,13 +1,11 @@
 """Which folders are no safe place for a history."""
 
-import sys
 from pathlib import Path
 
 from flagpost import disk
 from flagpost.base.paths import printable
 from flagpost.errors import StoreError
-
-_STORE_PYTHON = "windowsapps/pythonsoftwarefoundation.python."
+from flagpost.machine import data_path, store_python
 
 
 def why_unsafe(folder: Path) -> str | None:
@@ -23,16 +21,34 @@ def why_unsafe(folder: Path) -> str | None:
     if is_redirected(folder):
         return (
             f"The Microsoft Store's Python keeps {name} in a private copy, which editors cannot "
-            "see and which is deleted with that Python. Install Flagpost with a Python from "
+            "see and which is deleted with that Python. Use Flagpost's installer or a Python from "
             "python.org, or set the variable FLAGPOST_HOME to a folder outside AppData."
         )
     return None
 
 
 def is_redirected(folder: Path) -> bool:
-    """Return whether this is the Microsoft Store's Python, which redirects writes to AppData."""
-    is_from_store = _STORE_PYTHON in sys.base_prefix.replace("\\", "/").casefold()
-    return is_from_store and folder.is_relative_to(Path.home() / "AppData")
+    """Return whether this is the Store's Python, and may keep a private copy of the folder."""
+    if not store_python.is_running():
+        return False
+    data = Path(data_path.default_path())
+    if folder.is_relative_to(data) and data.exists():
+        return bool(store_python.private_copies(data))
+    return folder.is_relative_to(Path.home() / "AppData")
+
+
+def left_behind() -> list[str]:
+    """Return advice on each private copy of the data folder that this Python does not see."""
+    data = Path(data_path.data_path())
+    if store_python.is_running() or data != Path(data_path.default_path()):
+        return []
+    return [
+        f"The Microsoft Store's Python kept histories in {printable(str(copy))}, which is deleted "
+        "with that Python. To keep them, close Flagpost, move the folders in its `stores` to "
+        f"{printable(str(data / 'stores'))}, and run `flagpost projects`."
+        for copy in store_python.private_copies(data)
+        if any(copy.glob("stores/*"))
+    ]
 
 
 def refuse_unsafe(folder: Path) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
-from flagpost.machine import home
+from flagpost.errors import FlagpostError
+from flagpost.machine import home, store_python
 from flagpost.setup import files, mac_application
 from flagpost.setup.target import Files, removal_of
 
@@ -34,6 +35,11 @@ class Desktop:
         file = _entry_file()
         if sys.platform == "darwin":
             return mac_application.contents(file)
+        if store_python.is_running():
+            raise FlagpostError(
+                "The Microsoft Store's Python cannot add to the Start menu. "
+                "Flagpost's installer does."
+            )
         return {file: _shortcut(file) if sys.platform == "win32" else _desktop_entry()}
 
     def remove(self, folder: Path) -> Files:

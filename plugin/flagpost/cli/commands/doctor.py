@@ -65,6 +65,8 @@ def _check_store(project: _Project) -> Findings:
         unsafe = locations.why_unsafe(home.data_folder())
     if unsafe:
         yield "advice" if store else "problem", unsafe
+    for advice in locations.left_behind():
+        yield "advice", advice
     yield "ok", f"{store} opens; `flagpost verify` reads all of it." if store else "None yet."
     for known in [] if store else call(project.root, api.Survey()).moved_from:
         relink = f"flagpost relink {shell_quote(known.root)}"
