@@ -10,7 +10,7 @@ import ui_driver as ui
 from flagpost.editors.client import open_editors
 from flagpost.service import control
 from flagpost_ui.workbench.window import Workbench
-from projects import posix_only, tree, write
+from projects import tree, write
 
 
 def open_window(root):
@@ -21,7 +21,6 @@ def open_window(root):
     return window, ui.until(lambda: window.tabs.jobs.idle and window.tabs.current())
 
 
-@posix_only
 @pytest.mark.fresh_processes
 def test_save_checkpoint_flag_confirm_restore_archive_and_undo(root, trash):
     write(root, {"player.gd": "speed = 200\n", "levels/cave.tscn": b"\x00cave\xff"})

@@ -9,7 +9,8 @@ import ui_driver as ui
 from flagpost import api
 from flagpost.service import control
 from flagpost_ui.client.bridge import Bridge
-from projects import posix_only, tree
+from projects import tree
+from shell_scripts import wait_until_exists
 from stand_in_editor import StandIn
 
 
@@ -23,7 +24,6 @@ def restore(panel, row):
     ui.until(lambda: ui.named(panel, "Undo restore") and not panel.busy)
 
 
-@posix_only
 def test_the_panel_restores_and_undoes_across_kills_of_an_idle_service(panel, root, service):
     earlier = tree(root)
     row = ui.send(panel, "!echo 350 > player.gd; rm cave.tscn")
@@ -39,10 +39,9 @@ def test_the_panel_restores_and_undoes_across_kills_of_an_idle_service(panel, ro
     assert service.call(api.Verify()).problems == []
 
 
-@posix_only
 def test_a_turn_whose_service_is_killed_ends_and_can_be_restored(panel, root, service, tmp_path):
     earlier, over = tree(root), tmp_path / "over"
-    ui.submit(panel, f"!rm cave.tscn; touch boss.gd; until [ -e '{over}' ]; do sleep 0.05; done")
+    ui.submit(panel, f"!rm cave.tscn; echo x > boss.gd; {wait_until_exists(over)}")
     try:
         ui.until((root / "boss.gd").exists)
         kill_service(root)
@@ -55,7 +54,6 @@ def test_a_turn_whose_service_is_killed_ends_and_can_be_restored(panel, root, se
     assert service.call(api.Verify()).problems == []
 
 
-@posix_only
 def test_the_problem_goes_once_the_watch_is_back(root, open_panel):
     with contextlib.closing(StandIn(root)) as editor:
         panel = open_panel()

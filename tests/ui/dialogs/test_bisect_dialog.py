@@ -3,7 +3,7 @@ import pytest
 
 from flagpost import api
 from godot4 import godot_program
-from projects import posix_only, write
+from projects import write
 from ui_driver import (
     choose,
     click,
@@ -14,8 +14,6 @@ from ui_driver import (
     texts,
     until,
 )
-
-pytestmark = posix_only
 
 BY_ME = "Let me judge: I try the game at each step"
 UNDO = "Undo only this turn"

@@ -16,6 +16,7 @@ from flagpost.machine import home
 from flagpost.service import control
 from flagpost_ui import Documents, Panel
 from projects import posix_only, write
+from shell_scripts import wait_until_exists
 
 EXAMPLE = Path(__file__).parents[3] / "examples/qt_host.py"
 SHEET = """
@@ -35,7 +36,6 @@ def host_program(tmp_path, monkeypatch):
     assert not (tmp_path / "launched").exists()
 
 
-@posix_only
 def test_the_example_is_saved_and_reloaded_in_a_host_with_its_own_style(root, qapp, host_program):
     write(root, {"notes.txt": "boss\n"})
     style, palette = qapp.style().objectName(), qapp.palette()
@@ -44,7 +44,7 @@ def test_the_example_is_saved_and_reloaded_in_a_host_with_its_own_style(root, qa
     panel, edit = window.findChild(Panel), window.centralWidget()
     QTest.keyClicks(edit, "big ")
     ui.until(lambda: "Notes (1 unsaved)" in ui.texts(panel))
-    row = ui.send(panel, "!echo cave >> notes.txt; seq 3")
+    row = ui.send(panel, "!echo cave >> notes.txt; echo 1; echo 2; echo 3")
     assert edit.toPlainText() == "big boss\ncave\n"
     blocks = ui.visible(panel, QPlainTextEdit)
     ui.until(lambda: not any(block.verticalScrollBar().maximum() for block in blocks))
@@ -122,11 +122,10 @@ def test_a_host_saves_only_what_a_snapshot_covers(root, tmp_path, open_panel):
     assert open_editors(root) == []
 
 
-@posix_only
 def test_a_host_is_never_asked_to_reload_over_unsaved_edits(root, tmp_path, open_panel, service):
     panel = open_panel(documents=(host := Host()))
     ui.until(lambda: "Host" in ui.texts(panel))
-    ui.submit(panel, f"!touch a b; until [ -e '{tmp_path}/over' ]; do sleep 0.05; done")
+    ui.submit(panel, f"!echo x > a; echo x > b; {wait_until_exists(tmp_path / 'over')}")
     ui.until((root / "b").exists)
     host.dirty = ["a"]
     (tmp_path / "over").touch()

@@ -8,7 +8,7 @@ import ui_driver as ui
 from engine_editor import EngineEditor
 from flagpost_ui import Documents
 from flagpost_ui.review.files import FileList
-from projects import posix_only, write
+from projects import write
 
 
 @pytest.fixture
@@ -52,7 +52,6 @@ class NoReload(Documents):
         self.dirty = []
 
 
-@posix_only
 def test_host_that_cannot_reload_says_so_and_is_not_saved_through(root, open_panel):
     write(root, {"a": "1", "b": "1"})
     panel = open_panel(documents=(host := NoReload()))

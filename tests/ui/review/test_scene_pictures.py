@@ -1,7 +1,7 @@
 import ui_driver as ui
 from flagpost import api
 from flagpost_ui.client.consent import ConsentDialog
-from projects import posix_only, write
+from projects import write
 from stand_in_painter import Painter, scene
 
 
@@ -11,7 +11,6 @@ def turn(service, root, files):
     service.call(api.EndTurn("test", id=begun.id))
 
 
-@posix_only
 def test_review_offers_pictures_and_after_consent_a_turn_gets_a_thumbnail(
     root, tmp_path, service, open_panel
 ):

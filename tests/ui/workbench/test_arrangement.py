@@ -37,7 +37,7 @@ def test_panel_only_is_remembered_and_stays_put_to_show_a_diff(window, root):
     try:
         again.show()
         ui.until(lambda: again.width() == again.panel.width() == width)
-        row = ui.send(again.panel, "!echo 1 > a.gd&& echo 2 > b.gd")
+        row = ui.send(again.panel, "!echo 1 > a.gd; echo 2 > b.gd")
         place = again.geometry()
         ui.click(row, "b.gd")
         files = (review := ui.dialog(again)).findChild(FileList)

@@ -13,9 +13,8 @@ import flagpost
 from flagpost import api
 from flagpost.machine.home import data_folder
 from flagpost.service.remote import Remote
+from shell_scripts import wait_until_exists
 from ui_driver import send
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="uses sh and POSIX signals")
 
 
 def announcements():
@@ -45,7 +44,6 @@ def save_all(window, desk):
     assert not desk.boxes()
 
 
-@posix
 def test_save_all_after_a_restore_leaves_the_checkpoint_on_disk(window, desk, call, root):
     background, front = desk.open("a.tscn", b"a\n"), desk.open("b.tscn", b"b\n")
     turn = call("send", "!echo one > a.tscn; echo two > b.tscn")
@@ -67,7 +65,6 @@ def test_undo_brings_back_typing_that_a_restore_replaced(desk, call):
     assert (page.edit.body(), page.unsaved) == ("typed a\n", False)
 
 
-@posix
 def test_tab_of_a_removed_file_closes_and_the_tree_follows(window, desk, call, root):
     turn = call("send", "!mkdir new; echo a > new/a.gd")
     desk.qtbot.waitUntil(lambda: "new" in window.tree.rows)
@@ -86,7 +83,6 @@ def test_stale_clean_tab_is_not_saved_over_a_newer_file(desk, call, root):
     assert (root / "a.gd").read_bytes() == b"newer\n"
 
 
-@posix
 @pytest.mark.parametrize(("keep", "kept"), [("editor", "mine a\n"), ("disk", "theirs\n")])
 def test_user_picks_a_side_when_a_turn_changes_an_unsaved_tab(desk, root, tmp_path, keep, kept):
     page = desk.open("a.gd", b"a\n")
@@ -94,7 +90,7 @@ def test_user_picks_a_side_when_a_turn_changes_an_unsaved_tab(desk, root, tmp_pa
 
     def turn():
         with flagpost.open(root) as project:
-            wait = f"touch '{started}'; until [ -e '{go}' ]; do sleep 0.05; done"
+            wait = f"echo x > '{started}'; {wait_until_exists(go)}"
             project.send(f"!{wait}; echo theirs > a.gd")
 
     with ThreadPoolExecutor(1) as pool:
@@ -152,7 +148,7 @@ def test_edits_are_set_aside_when_nobody_can_be_asked(window, desk, root):
     assert (root / "scripts/a.gd").read_bytes() == b"a\r\n"
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_signal_ends_the_program_cleanly(qtbot, root, number):
     command = [sys.executable, "-m", "flagpost_ui", os.fspath(root), "--demo"]

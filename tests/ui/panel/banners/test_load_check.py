@@ -4,10 +4,7 @@ import pytest
 
 import stand_in_godot
 from flagpost import api
-from projects import posix_only
 from ui_driver import click, dialog, send, texts, until
-
-pytestmark = posix_only
 
 OFFER, RUNNING = "Godot can load a copy", "Checking that the game still loads"
 
@@ -22,7 +19,7 @@ def godot(root, tmp_path, monkeypatch):
 
 def offered(panel):
     click(panel, "No thanks")  # to the add-on, which is offered first
-    send(panel, "!echo bad idea > player.gd")
+    send(panel, "!echo 'bad idea' > player.gd")
     until(lambda: OFFER in texts(panel))
 
 
@@ -46,7 +43,7 @@ def test_the_offer_is_made_once(godot, open_panel, service):
     offered(open_panel())
     panel = open_panel()
     send(panel, "!echo more >> player.gd")
-    send(panel, "!true")
+    send(panel, "!exit 0")
     assert OFFER not in texts(panel)
     assert not service.call(api.GetGodot()).consent
     assert not stand_in_godot.runs(godot)

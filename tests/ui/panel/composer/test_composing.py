@@ -14,8 +14,9 @@ from configurable_agent import use_configurable_agent
 from flagpost import api
 from flagpost.machine.home import data_folder
 from flagpost_ui.saved_drafts import Draft, DraftStore, save_picture
+from shell_scripts import wait_until_exists
 
-WAIT = "!until [ -e go ]; do sleep 0.02; done; "
+WAIT = f"!{wait_until_exists('go')}; "
 
 
 def typed(panel):

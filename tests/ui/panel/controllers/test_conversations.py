@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from flagpost import api
+from shell_scripts import for_each_n
 from ui_driver import (
     choose,
     click,
@@ -119,7 +120,7 @@ def test_drift_is_shown_on_opening_until_the_next_message(root, service, open_pa
 
 
 def test_an_archived_turn_shows_and_copies_its_output_and_every_changed_file(service, open_panel):
-    sent = service.call(api.Send("!echo made; for n in $(seq 100 299); do echo $n > $n.txt; done"))
+    sent = service.call(api.Send("!echo made; " + for_each_n(100, 299, 'echo $n > "${n}.txt"')))
     service.call(api.Restore(sent.id, "conversation"))
     panel = open_panel()
     click(panel, "1 archived message")

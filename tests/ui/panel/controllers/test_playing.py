@@ -1,29 +1,30 @@
 from flagpost import api
 from flagpost.base.processes import is_alive
-from projects import posix_only, write
+from programs import python_program
+from projects import write
 from ui_driver import choose, click, dialog, named, send, texts, until
 
-ENGINE = """#!/bin/sh
-case "$*" in *--editor* | --version) exit;; esac
-echo $$ > "$(dirname "$0")/$(cat level)"
-exec sleep 99
+ENGINE = """
+import os, pathlib, sys, time
+if not {"--editor", "--version"} & set(sys.argv):
+    level = pathlib.Path("level").read_text().strip()
+    pathlib.Path(sys.argv[0]).with_name(level).write_text(str(os.getpid()))
+    time.sleep(99)
 """
 
 
-@posix_only
 def test_a_checkpoint_is_played_after_consent_and_the_next_replaces_it(
     root, tmp_path, open_panel, service
 ):
     def process_of(level):
         return int(until(lambda: (tmp_path / level).exists() and (tmp_path / level).read_text()))
 
-    write(tmp_path, {"engine": ENGINE})
-    (tmp_path / "engine").chmod(0o755)
+    engine = python_program(tmp_path / "engine", ENGINE)
     write(root, {"project.godot": "config_version=5\n", "level": "one"})
     panel = open_panel()
     first, second = send(panel, "!echo two > level"), send(panel, "a note")
     choose(first, "Play this checkpoint")
-    named(dialog(panel), "Godot")[0].setText(str(tmp_path / "engine"))
+    named(dialog(panel), "Godot")[0].setText(str(engine))
     assert not service.call(api.GetGodot()).consent
     click(dialog(panel), "Allow")
     one = process_of("one")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QPlainTextEdit
 from flagpost.api import Log
 from flagpost.editors.protocol import Unsaved
 from flagpost.editors.server import EditorServer
+from shell_scripts import wait_until_exists
 from ui_driver import (
     click,
     composer,
@@ -128,7 +129,7 @@ def test_a_prompt_that_was_not_sent_is_kept_until_sent_anyway(editor, panel, roo
 
 
 def test_a_conflict_is_settled_in_its_banner(editor, panel, root):
-    submit(panel, "!echo ready; until [ -e go ]; do sleep 0.05; done; echo 350 > player.gd")
+    submit(panel, f"!echo ready; {wait_until_exists('go')}; echo 350 > player.gd")
     until(lambda: named(panel, "Output"))
     editor.dirty = ["player.gd"]
     (root / "go").touch()

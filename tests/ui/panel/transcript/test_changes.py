@@ -4,10 +4,8 @@ import ui_driver as ui
 from flagpost import api
 from flagpost_ui.panel.transcript.rows import MarkerRow
 from flagpost_ui.review.files import FileList
-from projects import posix_only
 
 
-@posix_only
 def test_a_renamed_file_is_moved_here_as_in_the_review(panel):
     row = ui.send(panel, "!mv player.gd hero.gd; rm cave.tscn")
     ui.until(lambda: ui.named(row, "1 moved"))

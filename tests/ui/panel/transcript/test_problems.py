@@ -1,11 +1,10 @@
 import unity_project
 from flagpost import api
 from flagpost_ui.review.files import FileList
-from projects import posix_only, write
+from projects import write
 from ui_driver import click, composer, dialog, named, rows, send, texts, until
 
 
-@posix_only
 def test_a_turn_says_what_it_broke_and_offers_the_change_and_a_fix(root, open_panel, service):
     write(root, unity_project.files())
     panel = open_panel()

@@ -7,6 +7,7 @@ from flagpost.base.values import Flag
 from flagpost.service.remote import Remote
 from flagpost_ui.panel.transcript.feed import FIRST, MOST_ROWS, PAGE, Feed
 from flagpost_ui.panel.transcript.flag import FlagButton
+from shell_scripts import wait_until_exists
 from ui_driver import click, named, rows, texts, until
 
 
@@ -68,7 +69,7 @@ def test_each_step_adds_two_messages_and_fetches_no_others(service, open_panel, 
 
 
 def test_a_panel_opened_during_another_clients_turn_follows_and_stops_it(service, open_panel, root):
-    command = "!echo one; until [ -e go ]; do sleep 0.05; done; echo two; sleep 100"
+    command = f"!echo one; {wait_until_exists('go')}; echo two; sleep 100"
     turn = threading.Thread(target=service.call, args=(Send(command),))
     turn.start()
     panel = open_panel()
