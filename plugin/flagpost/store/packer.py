@@ -167,11 +167,14 @@ class Packer:
         return digest
 
     def put_all(self, batch: Batch) -> None:
-        """Store those of up to some hundred objects that the store lacks, with one look-up."""
+        """Store those of up to some hundred objects that the store lacks, with one look-up.
+
+        They are taken out of the batch, so that none is in memory both as data and as a record.
+        """
         wanted = [digest for digest in batch if digest not in self._pending]
         stored = set(self.packs.stored_among(wanted))
         if missing := [digest for digest in wanted if digest not in stored]:
-            self._append_all({digest: _record(digest, *batch[digest]) for digest in missing})
+            self._append_all({digest: _record(digest, *batch.pop(digest)) for digest in missing})
 
     def append(self, digest: bytes, record: bytes) -> None:
         """Add a finished record, even if another pack holds the same object."""
