@@ -21,13 +21,17 @@ OutFile "${OUTPUT}"
 !define FOLDER_KEY "Software\Classes\Directory\shell\Flagpost"
 !define BACKGROUND_KEY "Software\Classes\Directory\Background\shell\Flagpost"
 !define IN_USE "Flagpost is still in use. Close its windows, let any prompt finish, and choose Retry."
+!define NOT_TAKEN_OVER "The hooks of an earlier installation were not updated. If you had one, run \
+    $\"flagpost doctor$\" in each project."
 
 InstallDir "$LOCALAPPDATA\Programs\Flagpost"
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 ShowUninstDetails show
+SpaceTexts none
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}/Contrib/Graphics/Wizard/nsis3-grey.bmp"
 !define MUI_WELCOMEPAGE_TEXT "This installs Flagpost ${VERSION} for you alone, and needs no \
     administrator.$\n$\nIt adds a Start menu entry, $\"Open with Flagpost$\" on folders, and the \
     flagpost command.$\n$\nIf you have Flagpost already, your histories and preferences are kept."
@@ -41,6 +45,9 @@ ShowUninstDetails show
 !define MUI_COMPONENTSPAGE_NODESC
 !define MUI_COMPONENTSPAGE_TEXT_TOP "Your projects' files stay. So do their histories, unless you \
     choose to delete them for good."
+!define MUI_COMPONENTSPAGE_TEXT_COMPLIST "Also:"
+!define MUI_PAGE_HEADER_TEXT "Uninstall Flagpost"
+!define MUI_PAGE_HEADER_SUBTEXT "This removes the program, and its hooks from your projects."
 !insertmacro MUI_UNPAGE_COMPONENTS
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
@@ -80,6 +87,7 @@ Section
     File /r "${BUNDLE}/*"
     Call LeaveProgramFolder
 
+    DetailPrint "Setting up"
     ${DoWhile} ${FileExists} "${PROGRAM}\*"
         !insertmacro Step "${NEW}" release
         ${If} $0 == 0
@@ -118,6 +126,7 @@ Section
     nsExec::ExecToStack '"${PROGRAM}\python.exe" -P -m flagpost.cli.installation'
     Pop $0
     Pop $1
+    ${IfThen} $0 != 0 ${|} StrCpy $1 "${NOT_TAKEN_OVER}" ${|}
     ${IfThen} $1 != "" ${|} MessageBox MB_OK|MB_ICONINFORMATION $1 /SD IDOK ${|}
     CreateShortcut "$SMPROGRAMS\Flagpost.lnk" "${PROGRAM}\pythonw.exe" "-P -m flagpost_ui" \
         "${APP_ICON}" 0 SW_SHOWNORMAL "" "Checkpoints for game projects"

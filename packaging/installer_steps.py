@@ -16,12 +16,15 @@ from flagpost.cli import installation
 _EXIT_WITHIN = 5.0  # a hook may be just about to end
 
 
-def _commands_running_from(program: Path) -> list[list[str]]:
-    return [
-        process.info["cmdline"] or []
-        for process in psutil.process_iter(["exe", "cmdline"])
+def _is_in_use(program: Path) -> bool:
+    """Return whether anything runs from the folder, apart from services and what they started."""
+    running = [
+        process.info
+        for process in psutil.process_iter(["pid", "ppid", "exe", "cmdline"])
         if process.pid != os.getpid() and Path(process.info["exe"] or "").is_relative_to(program)
     ]
+    services = {each["pid"] for each in running if "flagpost.service" in (each["cmdline"] or [])}
+    return any(not services & {each["pid"], each["ppid"]} for each in running)
 
 
 def release(program: Path) -> None:
@@ -30,7 +33,7 @@ def release(program: Path) -> None:
     A window or a command may hold unsaved edits or a running turn, so the user must end it.
     """
     deadline = time.monotonic() + _EXIT_WITHIN
-    while any("flagpost.service" not in each for each in _commands_running_from(program)):
+    while _is_in_use(program):
         if time.monotonic() > deadline:
             sys.exit(1)
         time.sleep(0.2)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from flagpost.api import Setup
+from flagpost.base.without_numpy import block_numpy
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
 from flagpost.errors import FlagpostError
@@ -70,4 +71,5 @@ def withdraw() -> tuple[list[str], list[str]]:
 
 
 if __name__ == "__main__":
+    block_numpy()
     Console().note(*take_over())
