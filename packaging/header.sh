@@ -37,8 +37,8 @@ if ! is_unpacked; then
     mkdir -p "$top"
     { flock 9 && unpack; } 9>"$top/lock"
 fi
-# Some file managers run it in a terminal in its own folder, which must not become a project.
-if [ $# = 0 ] && [ . -ef "${0%/*}" ]; then
+# A double click gives no terminal, or one in this file's folder. From home, the start page opens.
+if [ $# = 0 ] && { [ ! -t 0 ] || [ . -ef "${0%/*}" ]; }; then
     cd "$HOME"
 fi
 exec "$program/bin/python3" -P -m flagpost "$@"

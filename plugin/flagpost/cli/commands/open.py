@@ -23,17 +23,17 @@ def command(invocation: Invocation, directory: str | None) -> int:
 
 
 def open_without_command(invocation: Invocation) -> int:
-    """Open the project around a terminal's folder, or the start page after a double click."""
-    if invocation.folder or invocation.console.json:
-        return _open_window(invocation, invocation.root_if_any())
-    root = invocation.root_if_any() if sys.stdin and sys.stdin.isatty() else None
-    return _open_window(invocation, None if root and _only_holds_programs(root) else root)
+    """Open the project around the current folder, or the start page after a double click."""
+    root = invocation.root_if_any()
+    if root and not (invocation.folder or invocation.console.json) and _only_holds_programs(root):
+        root = None
+    return _open_window(invocation, root)
 
 
 def _only_holds_programs(folder: Path) -> bool:
     """Return whether this is where a download or the command itself lies, and has no history.
 
-    Windows gives a double-clicked command a terminal there, and so do some file managers.
+    A double-clicked command starts there.
     """
     places = (
         platformdirs.user_downloads_path(),
