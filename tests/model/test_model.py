@@ -412,7 +412,7 @@ class WorkThroughTheService(Work):
     ("machine", "steps"),
     [
         (Work, 400),
-        (WorkOnTheFastPath, 400),
+        pytest.param(WorkOnTheFastPath, 400, marks=pytest.mark.alone_under_wine),
         pytest.param(WorkWithFewWatches, 150, marks=[linux_only, pytest.mark.slow]),
         pytest.param(WorkThroughTheService, 150, marks=pytest.mark.slow),
     ],

@@ -10,6 +10,7 @@ import pytest
 import ui_driver
 from flagpost import api
 from flagpost.service.remote import Remote
+from flagpost.workspace.watch_other import WINE
 from flagpost_ui import Panel
 from projects import write
 
@@ -73,6 +74,7 @@ def python(root, *arguments):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(WINE, reason="Wine's one file server is too slow for so many processes")
 def test_nothing_deadlocks_and_every_reported_checkpoint_restores(root, writer, panels):
     def command_line(name):
         taken = {}

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from flagpost import FlagpostError, api, disk
+from flagpost.editors.server import EditorServer
+from flagpost.machine.home import data_folder
 from flagpost.service.local import Local
 from flagpost.workspace import reading
 from flagpost.workspace.watch_other import WINE
@@ -99,7 +101,27 @@ def test_reading_blocks_no_save_rename_or_removal(root):
     assert tree(root) == {}
 
 
-def test_read_only_files_are_replaced_removed_and_come_back_read_only(game):
+def test_editor_that_closes_while_its_announcement_is_read_is_withdrawn(root):
+    server = EditorServer("Host", root, None)
+    (announcement,) = (data_folder() / "editors").iterdir()
+    with locked_until_retried(announcement):
+        server.close()
+    assert not announcement.exists()
+
+
+def test_read_only_files_are_replaced_and_removed(game):
+    game.write({"changed": "1"})
+    first, message = game.tree(), game.checkpoint()
+    game.write({"changed": "2", "icons/added": "2"})
+    for name in ("changed", "icons/added"):
+        (game.root / name).chmod(stat.S_IREAD)
+    game.restore(message)
+    assert game.tree() == first
+    assert sorted(os.listdir(game.root / ".flagpost")) == [".gdignore", ".gitignore"]
+
+
+@pytest.mark.skipif(WINE, reason="Wine makes a file writable when its times are set")
+def test_read_only_files_come_back_read_only(game):
     game.write({"changed": "1", "deleted": "1"})
     (game.root / "deleted").chmod(stat.S_IREAD)
     first, message = game.tree(), game.checkpoint()

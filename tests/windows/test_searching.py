@@ -1,4 +1,4 @@
-"""A search's copy and command. Python stands in for PowerShell in all but the last test."""
+"""A search's copy and command. Python stands in for PowerShell in the first two tests."""
 
 import os
 import sys
@@ -8,7 +8,6 @@ import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.assistants import shell
-from flagpost.workspace.watch_other import WINE
 
 
 @pytest.fixture
@@ -57,7 +56,6 @@ def test_an_editor_that_holds_a_file_of_the_copy_is_to_be_closed(game, bad):
     assert game.read("a.gd") == "bug"
 
 
-@pytest.mark.skipif(WINE, reason="Wine has no real PowerShell")
 def test_powershell_passes_a_programs_status_on(game, bad):
     python = f"& '{sys.executable}' -c"
     assert search(game, f"{python} \"exit('bug' in open('a.gd').read())\"").culprit.id == bad

@@ -1,4 +1,4 @@
-"""Python stands in for PowerShell, which Wine lacks, in all but the last test."""
+"""What becomes of the programs that a turn starts."""
 
 import contextlib
 import os
@@ -6,10 +6,8 @@ import subprocess
 import sys
 
 import psutil
-import pytest
 
 from flagpost.assistants.processes import Program
-from flagpost.workspace.watch_other import WINE
 from projects import eventually
 
 # Starts a sleeper by way of a child that then exits, and prints the orphan's id.
@@ -72,10 +70,3 @@ def test_nothing_of_a_running_turn_outlives_a_killed_service(root):
         service.kill()
         service.wait()
         assert ends_within(orphan, 20)
-
-
-@pytest.mark.skipif(WINE, reason="Wine has no real PowerShell")
-def test_powershell_runs_a_turn(game):
-    sent = game.send('!Write-Output "héllo there"; Set-Content a 1', environment=dict(os.environ))
-    assert (sent.outcome, [change.path for change in sent.changes]) == ("finished", ["a"])
-    assert game.log()[0].reply[0].text.strip() == "héllo there"

@@ -4,7 +4,6 @@ import pytest
 
 from flagpost import FlagpostError, api
 from flagpost.errors import Busy
-from flagpost.workspace.watch_other import WINE
 from scripted_agent import use_scripted_agent
 
 LINES = "".join(f"line {number}\n" for number in range(12))
@@ -180,7 +179,6 @@ def test_an_outside_agent_is_told_once_without_the_archived_text(game, three):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(WINE, reason="Wine cannot load pydantic, which the ACP library needs")
 def test_the_assistant_keeps_its_session_until_a_flag_goes_past_the_turn(game):
     use_scripted_agent("fork resume")
 
