@@ -13,8 +13,10 @@ from flagpost.editors.protocol import Unsaved
 from flagpost.editors.server import EditorServer
 from flagpost.service.local import Local
 from flagpost.timeline import snapshots
+from flagpost.workspace.watch_other import WINE
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs sh, links or modes")
+keeps_read_only = pytest.mark.skipif(WINE, reason="Wine makes a file writable as its times are set")
 
 
 def write(root, files):

@@ -8,6 +8,7 @@ import pytest
 from flagpost import FlagpostError, api
 from flagpost.errors import Busy
 from flagpost.runtime import access
+from projects import keeps_read_only
 
 HOLD_THE_LOCK = """
 import sys
@@ -40,7 +41,11 @@ def test_read_only_folder_in_the_middle_rolls_everything_back(ordinary_game):
     assert game.tree() == original
 
 
-@pytest.mark.parametrize("then", [0o444, 0o644], ids=["read-only then", "writable then"])
+@pytest.mark.parametrize(
+    "then",
+    [pytest.param(0o444, marks=keeps_read_only), 0o644],
+    ids=["read-only then", "writable then"],
+)
 def test_read_only_file_gets_its_content_and_its_flag_back(request, then):
     game = request.getfixturevalue("game" if sys.platform == "win32" else "ordinary_game")
     file = game.root / "level"

@@ -16,7 +16,7 @@ from flagpost.machine.home import data_folder
 from flagpost.service.local import Local
 from flagpost.workspace import reading
 from flagpost.workspace.watch_other import WINE
-from projects import tree, write
+from projects import keeps_read_only, tree, write
 
 needs_links = pytest.mark.skipif(WINE, reason="Wine makes no junctions or links")
 SHARE_NOTHING, SHARE_READ = 0, 1
@@ -120,7 +120,7 @@ def test_read_only_files_are_replaced_and_removed(game):
     assert sorted(os.listdir(game.root / ".flagpost")) == [".gdignore", ".gitignore"]
 
 
-@pytest.mark.skipif(WINE, reason="Wine makes a file writable when its times are set")
+@keeps_read_only
 def test_read_only_files_come_back_read_only(game):
     game.write({"changed": "1", "deleted": "1"})
     (game.root / "deleted").chmod(stat.S_IREAD)
