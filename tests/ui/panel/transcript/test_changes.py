@@ -1,5 +1,7 @@
 """The files that a turn changed."""
 
+from unittest.mock import Mock
+
 import ui_driver as ui
 from flagpost import api
 from flagpost_ui.panel.transcript.rows import MarkerRow
@@ -21,6 +23,21 @@ def test_a_renamed_file_is_moved_here_as_in_the_review(panel):
     ui.until(lambda: ui.named(marker, "1 moved"))
     ui.click(marker, "2 files")
     assert ui.named(marker, "hero.gd → player.gd") and not ui.named(marker, "1 deleted")
+
+
+def test_a_marker_asks_for_its_moves_only_once_the_restore_has_ended(game, qtbot):
+    game.write({"player.gd": "speed = 200\n"})
+    message = game.checkpoint()
+    (game.root / "player.gd").rename(game.root / "hero.gd")
+    game.restore(message)
+    (message,) = [each for each in game.log() if each.marker]
+    qtbot.addWidget(row := MarkerRow(message, message.marker, actions := Mock()))
+    row.show_busy(True)
+    row.grab()
+    assert not actions.send_quietly.called
+    row.show_busy(False)
+    row.grab()
+    assert actions.send_quietly.call_args.args[0].span.restore
 
 
 def test_a_file_renamed_while_away_is_moved(root, service, open_panel):

@@ -49,7 +49,7 @@ class ChangedFiles(QWidget):
         self._changes: Sequence[Listed] = changes
         self._total = counts.total
         self._span = span
-        self._expired = False
+        self._expired = self._busy = False
         # A message stores a move as an added file beside a deleted or a replaced one.
         self._moves_in = (span or moves_in) if 0 < counts.added < counts.total else None
         self._row_actions, self._source = row_actions, source
@@ -92,12 +92,17 @@ class ChangedFiles(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._thumbnail:
             self._thumbnail.want()
-        if self._moves_in and not self._expired:
+        if self._moves_in and not (self._expired or self._busy):
             self._row_actions.send_quietly(Review(self._moves_in), self, self._show_moves)
             self._moves_in = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_counts(self._counts)
+
+    def show_busy(self, busy: bool) -> None:
+        """Put off the search for moves: a restore's marker comes before the snapshot after it."""
+        self._busy = busy
+        self.update()
 
     def block_review(self, reason: str) -> None:
         """Disable Review and say why. An empty reason enables it. Summaries go with it."""

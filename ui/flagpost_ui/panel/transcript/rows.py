@@ -363,6 +363,8 @@ class MarkerRow(Row):
 
     def show_busy(self, busy: bool) -> None:
         self._busy = busy
+        if self._files:
+            self._files.show_busy(busy)
         self._refresh()
 
     def _show_mentions(self) -> None:
