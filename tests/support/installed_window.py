@@ -13,18 +13,24 @@ from flagpost_ui.workbench.window import Workbench
 
 sys.path.append(os.path.dirname(__file__))
 import ui_driver as ui
+from scripted_agent import use_scripted_agent
 
 # Qt would only print what a slot or a paint event raises.
 sys.excepthook = lambda *error: (traceback.print_exception(*error), os._exit(1))
 assert "site-packages" in flagpost.__file__
 assert resource("blender/flagpost_blender/__init__.py").is_file()
 application, game = QApplication([]), Path(sys.argv[1])
+sprite, prompt = game / "sprites/player.png", "!echo spoilt >sprites/player.png"
+before = sprite.read_bytes()
+if sys.platform == "win32":  # Wine has no PowerShell
+    use_scripted_agent()
+    prompt = "write sprites/player.png spoilt"
 window = Workbench(game)
 window.show()
 ui.until(lambda: ui.rows(window.panel))  # the demo's own
-row = ui.send(window.panel, "!rm sprites/player.png")
-assert not (game / "sprites/player.png").exists()
+row = ui.send(window.panel, prompt)
+assert sprite.read_bytes().strip() == b"spoilt"
 ui.click(ui.click_flag(window.panel, row), "Restore")
-ui.until(lambda: (game / "sprites/player.png").exists() and not window.panel.busy)
+ui.until(lambda: not window.panel.busy and sprite.read_bytes() == before)
 assert not window.grab().isNull()
 window.shutdown()
