@@ -71,7 +71,7 @@ SpaceTexts none
     WriteRegStr HKCU "${KEY}" "" "Open with Flagpost"
     WriteRegStr HKCU "${KEY}" Icon "${APP_ICON}"
     ; Without the dot, the backslash of a drive's root would escape the quote.
-    WriteRegStr HKCU "${KEY}\command" "" '"${PROGRAM}\pythonw.exe" -P -m flagpost_ui "%V\."'
+    WriteRegStr HKCU "${KEY}\command" "" '"${PROGRAM}\pythonw.exe" -P -m flagpost_ui --choose "%V\."'
 !macroend
 
 ; Windows cannot rename or remove a folder that is some program's current one.

@@ -1,4 +1,4 @@
-"""`python -m flagpost_ui [ROOT] [--demo]`: the window, as `flagpost open` starts it."""
+"""`python -m flagpost_ui [ROOT]`: the window, as `flagpost open` starts it."""
 
 import argparse
 import ctypes
@@ -52,6 +52,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m flagpost_ui")
     parser.add_argument("root", type=Path, nargs="?", help="the project's folder")
     parser.add_argument("--demo", action="store_true", help="offer the sample game's turns")
+    parser.add_argument("--choose", type=Path, help="a folder to choose on the start page")
     arguments = parser.parse_args()
     if arguments.root and not os.path.isdir(arguments.root):
         print(f"{printable(str(arguments.root))} is not a folder.", file=sys.stderr)
@@ -72,6 +73,8 @@ def main() -> int:
     follow(first)
     if arguments.demo and isinstance(first, Workbench):
         first.offer_demo()
+    if arguments.choose and isinstance(first, StartPage):
+        first.open(arguments.choose)
     first.show()
     sys.excepthook = Unexpected(application).hook
     status = application.exec()

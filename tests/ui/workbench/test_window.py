@@ -163,6 +163,19 @@ def test_signal_ends_the_program_cleanly(qtbot, root, number):
     assert "Traceback" not in errors
 
 
+@pytest.mark.slow
+def test_folder_chosen_from_outside_gets_its_first_checkpoint(qtbot, root):
+    (root / "a.gd").write_text("a")
+    command = [sys.executable, "-m", "flagpost_ui", "--choose", os.path.join(root, ".")]
+    with subprocess.Popen(command) as process:
+        try:
+            qtbot.waitUntil(lambda: bool(announcements()), timeout=120_000)
+            qtbot.waitUntil(lambda: bool(Remote(root).call(api.Log()).messages), timeout=120_000)
+        finally:
+            process.kill()
+    assert [message.kind for message in Remote(root).call(api.Log()).messages] == ["note"]
+
+
 def test_undoing_a_turn_keeps_what_a_tab_saved_during_it(window, desk, call, root, qtbot):
     page = desk.open("a.gd", b"a\n")
     service = Remote(root)

@@ -49,7 +49,7 @@ class StartPage(QWidget):
         layout.addLayout(self._title())
         self._roots: list[Path] = []
         self._list = Table(self.tr("Your projects"), [self.tr("Your projects"), self.tr("From")])
-        self._list.activated.connect(lambda index: self._open(self._roots[index.row()]))
+        self._list.activated.connect(lambda index: self.open(self._roots[index.row()]))
         self._open_button = push_button(self.tr("Open"), self._open_chosen)
         self._open_button.setAutoDefault(True)
         buttons.addWidget(self._open_button)
@@ -127,11 +127,11 @@ class StartPage(QWidget):
             self.resize(self.width(), 340 if self._explanation.isHidden() else 440)
 
     def _open_chosen(self) -> None:
-        self._open(self._roots[self._list.row()])
+        self.open(self._roots[self._list.row()])
 
     def _choose(self) -> None:
         title = self.tr("Choose your game's folder")
-        choose_folder(self, title, lambda folder: self._open(Path(folder)))
+        choose_folder(self, title, lambda folder: self.open(Path(folder)))
 
     def _try_sample(self) -> None:
         try:
@@ -140,9 +140,10 @@ class StartPage(QWidget):
             text = self.tr("The sample game could not be copied: {0}.")
             self._outcome.say(text.format(cause(error)), "danger")
         else:
-            self._open(self._sample)
+            self.open(self._sample)
 
-    def _open(self, folder: Path) -> None:
+    def open(self, folder: Path) -> None:
+        """Give way to a window on this folder, or say why it cannot be a project."""
         self._outcome.say(self.tr("Opening {0}…").format(printable(folder.name)))
         self._opener.open(folder)
 
