@@ -4,6 +4,7 @@
 set -eu
 top=${XDG_DATA_HOME:-$HOME/.local/share}/flagpost-program
 program=$top/program
+notes=
 
 is_unpacked() {
     [ -e "$program/build-@BUILD@" ]
@@ -30,7 +31,8 @@ unpack() {
     [ ! -e "$program" ] || mv "$program" "$top/old"
     mv "$top/new" "$program"
     rm -rf "$top/old"
-    "$program/bin/python3" -P -m flagpost.cli.installation </dev/null >&2 9>&- || true
+    notes=$("$program/bin/python3" -P -m flagpost.cli.installation </dev/null 2>&1 9>&-) || true
+    [ -z "$notes" ] || printf '%s\n' "$notes" >&2
 }
 
 if ! is_unpacked; then
@@ -40,5 +42,6 @@ fi
 # A double click gives no terminal, or one in this file's folder. From home, the start page opens.
 if [ $# = 0 ] && { [ ! -t 0 ] || [ . -ef "${0%/*}" ]; }; then
     cd "$HOME"
+    [ -z "$notes" ] || exec "$program/bin/python3" -P -m flagpost_ui --say="$notes"
 fi
 exec "$program/bin/python3" -P -m flagpost "$@"

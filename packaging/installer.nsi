@@ -80,6 +80,13 @@ Function LeaveProgramFolder
 FunctionEnd
 
 Section
+    ; With /D, this could be somebody else's folder, which an upgrade would delete.
+    ${If} $INSTDIR != "$LOCALAPPDATA\Programs\Flagpost"
+    ${AndIf} ${FileExists} "${PROGRAM}\*"
+    ${AndIfNot} ${FileExists} "${PROGRAM}\installer_steps.py"
+        Abort "${PROGRAM} is not Flagpost's. Nothing was changed."
+    ${EndIf}
+
     ; The old version stays whole until the new one is.
     RMDir /r "${NEW}"
     RMDir /r "${OLD}"
@@ -148,6 +155,10 @@ Section "-un.Flagpost"
     StrCpy $1 ""
     ${IfThen} ${SectionIsSelected} ${DeleteHistories} ${|} StrCpy $1 "--delete-histories" ${|}
     !insertmacro Python "${PROGRAM}" "-m flagpost uninstall --yes $1"
+    ${If} $0 != 0
+        MessageBox MB_OK|MB_ICONEXCLAMATION "Some hooks could not be removed, and may stop your \
+            assistant's prompts. The list in the uninstaller says which." /SD IDOK
+    ${EndIf}
     !insertmacro ChangePath remove-from-path
     SetDetailsPrint none  ; so that the last lines shown say where the histories are
     DeleteRegKey HKCU "${FOLDER_KEY}"

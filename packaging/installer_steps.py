@@ -3,28 +3,14 @@
 PROGRAM is the installed folder. NSIS cuts strings at 1,024 characters, which would damage a PATH.
 """
 
-import os
 import sys
 import time
 import winreg
 from pathlib import Path
 
-import psutil
-
 from flagpost.cli import installation
 
 _EXIT_WITHIN = 5.0  # a hook may be just about to end
-
-
-def _is_in_use(program: Path) -> bool:
-    """Return whether anything runs from the folder, apart from services and what they started."""
-    running = [
-        process.info
-        for process in psutil.process_iter(["pid", "ppid", "exe", "cmdline"])
-        if process.pid != os.getpid() and Path(process.info["exe"] or "").is_relative_to(program)
-    ]
-    services = {each["pid"] for each in running if "flagpost.service" in (each["cmdline"] or [])}
-    return any(not services & {each["pid"], each["ppid"]} for each in running)
 
 
 def release(program: Path) -> None:
@@ -33,7 +19,7 @@ def release(program: Path) -> None:
     A window or a command may hold unsaved edits or a running turn, so the user must end it.
     """
     deadline = time.monotonic() + _EXIT_WITHIN
-    while _is_in_use(program):
+    while installation.is_in_use(program):
         if time.monotonic() > deadline:
             sys.exit(1)
         time.sleep(0.2)

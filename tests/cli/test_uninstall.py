@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from flagpost.api import Setup
 from flagpost.cli import installation
 from flagpost.cli.calls import call
+from flagpost.errors import Cancelled
 from flagpost.machine import home as folders
 from flagpost.setup.hooks import hook_words
 from flagpost.setup.targets import HOOKS
@@ -40,6 +43,39 @@ def test_histories_are_deleted_when_asked(flagpost, settings):
     assert flagpost.json("uninstall", "--yes", "--delete-histories")["kept"] == []
     assert not Path(project["store"]).exists()
     assert settings.read_text() == OWN
+
+
+def test_history_of_a_folder_that_has_gone_is_never_deleted(flagpost, settings, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    flagpost("-C", str(gone), "checkpoint")
+    shutil.rmtree(gone)
+    assert flagpost.json("uninstall", "--yes", "--delete-histories")["kept"]
+    assert [Path(each["root"]).name for each in flagpost.json("projects")["projects"]] == ["gone"]
+
+
+def test_cancelling_ends_the_removal_of_hooks(settings, monkeypatch):
+    def cancelled(*_):
+        raise Cancelled("Cancelled.")
+
+    monkeypatch.setattr(installation, "call", cancelled)
+    with pytest.raises(Cancelled):
+        installation.withdraw()
+    assert "flagpost" in settings.read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="copies a Linux program")
+def test_a_folder_is_in_use_while_a_program_runs_from_it(tmp_path):
+    with subprocess.Popen([shutil.copy(shutil.which("cat"), tmp_path)], stdin=subprocess.PIPE):
+        assert installation.is_in_use(tmp_path)
+    assert not installation.is_in_use(tmp_path)
+
+
+def test_hooks_that_cannot_be_taken_over_are_named(settings, root):
+    settings.write_text("// mine\n" + settings.read_text())
+    assert installation.take_over() == []
+    settings.write_text(settings.read_text().replace(hook_words("gemini")[0], "/earlier/python"))
+    (note,) = installation.take_over()
+    assert f"flagpost setup gemini` in {root}" in note
 
 
 def test_hooks_go_although_the_history_is_away(flagpost, settings, tmp_path):

@@ -53,6 +53,7 @@ def main() -> int:
     parser.add_argument("root", type=Path, nargs="?", help="the project's folder")
     parser.add_argument("--demo", action="store_true", help="offer the sample game's turns")
     parser.add_argument("--choose", type=Path, help="a folder to choose on the start page")
+    parser.add_argument("--say", default="", help="a notice for the start page")
     arguments = parser.parse_args()
     if arguments.root and not os.path.isdir(arguments.root):
         print(f"{printable(str(arguments.root))} is not a folder.", file=sys.stderr)
@@ -69,7 +70,7 @@ def main() -> int:
         windows.append(window)
         window.replaced.connect(follow)
 
-    first = Workbench(arguments.root) if arguments.root else StartPage()
+    first = Workbench(arguments.root) if arguments.root else StartPage(arguments.say)
     follow(first)
     if arguments.demo and isinstance(first, Workbench):
         first.offer_demo()

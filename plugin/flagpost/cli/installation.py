@@ -1,12 +1,15 @@
 """What installing and uninstalling do to every project. A download runs this once unpacked."""
 
+import os
 from pathlib import Path
+
+import psutil
 
 from flagpost.api import Setup
 from flagpost.base.without_numpy import block_numpy
 from flagpost.cli.calls import call
 from flagpost.cli.console import Console
-from flagpost.errors import FlagpostError
+from flagpost.errors import Cancelled, FlagpostError
 from flagpost.machine import home, registry
 from flagpost.service import address, control
 from flagpost.setup import files
@@ -23,12 +26,25 @@ def _set_up_hooks(root: Path, name: str, *, remove: bool) -> list[str]:
     """Install or remove hooks, and return the files that changed."""
     try:
         return call(root, Setup(name, remove)).changed
+    except Cancelled:
+        raise
     except FlagpostError:  # it is busy, or its history is away, so a copy stands in for a snapshot
         target = HOOKS[name]
         wanted = files.pending_changes(target.remove(root) if remove else target.install(root))
         files.keep_copies(wanted, name)
         files.write(wanted, root)
         return [str(file) for file in wanted]
+
+
+def is_in_use(program: Path) -> bool:
+    """Return whether anything runs from a folder, apart from services and what they started."""
+    running = [
+        process.info
+        for process in psutil.process_iter(["pid", "ppid", "exe", "cmdline"])
+        if process.pid != os.getpid() and Path(process.info["exe"] or "").is_relative_to(program)
+    ]
+    services = {each["pid"] for each in running if "flagpost.service" in (each["cmdline"] or [])}
+    return any(not services & {each["pid"], each["ppid"]} for each in running)
 
 
 def stop_services() -> None:
@@ -63,6 +79,8 @@ def withdraw() -> tuple[list[str], list[str]]:
     for root, name in _hooked():
         try:
             changed += _set_up_hooks(root, name, remove=True)
+        except Cancelled:
+            raise
         except (FlagpostError, OSError) as error:
             problems.append(f"Take Flagpost's hooks out of {root / HOOKS[name].settings}: {error}")
     changed += set_up_without_project(TARGETS["desktop"], remove=True).changed

@@ -184,8 +184,12 @@ class Hooks:
 
     def runs_another_python(self, root: Path) -> bool:
         """Return whether the hooks were set up by another installation, which may be gone."""
-        commands = [command for each in self._commands(root) or () for command in each]
-        return any(_words(each)[:1] != hook_words(self._name)[:1] for each in commands)
+        python = hook_words(self._name)[0]
+        if (found := self._commands(root)) is None:  # as when the file has comments
+            return self.is_mentioned(root) and (
+                os.fsencode(python) not in (root / self.settings).read_bytes()
+            )
+        return any(_words(command)[:1] != [python] for each in found for command in each)
 
     def advice(self, root: Path) -> str | None:
         """Say why hooks that work should be set up again, if they should."""

@@ -73,3 +73,10 @@ def test_the_sample_game_opens_with_its_buttons(start):
     ui.click(show(), "Try the sample game")
     ui.click(ui.until(lambda: windows)[0], "Delete the last level")
     ui.until(lambda: len(list(windows[0].root.glob("levels/*"))) == 2)
+
+
+def test_a_notice_from_the_download_is_shown_as_typed(qtbot):
+    page = StartPage(notice := "The hooks in <b>a game</b> now run this Flagpost.")
+    page.show()
+    assert notice in ui.texts(page)
+    ui.close(page)

@@ -26,7 +26,7 @@ class StartPage(QWidget):
 
     replaced = Signal(object)  # the Workbench, which the receiver must keep
 
-    def __init__(self) -> None:
+    def __init__(self, notice: str = "") -> None:
         super().__init__()
         self.setWindowTitle("Flagpost")
         self._sample: Path | None = None
@@ -59,6 +59,7 @@ class StartPage(QWidget):
         layout.addStretch()
         layout.addWidget(self._outcome)
         layout.addLayout(buttons)
+        self._outcome.say(notice, "warning")
         self._list.hide()
         self._open_button.hide()
         choose.setFocus()
