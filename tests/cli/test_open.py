@@ -28,7 +28,8 @@ def opened(monkeypatch):
     return run
 
 
-def test_script_with_no_terminal_and_no_command_opens_its_folder(opened, root):
+def test_script_with_no_terminal_and_no_command_opens_its_folder(opened, root, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["-c"])
     assert opened(root) == root
 
 

@@ -35,11 +35,9 @@ def _only_holds_programs(folder: Path) -> bool:
 
     A double-clicked command starts there.
     """
-    places = (
-        platformdirs.user_downloads_path(),
-        platformdirs.user_desktop_path(),
-        Path(sys.argv[0]).parent,
-    )
+    places = [platformdirs.user_downloads_path(), platformdirs.user_desktop_path()]
+    if (program := Path(sys.argv[0])).is_absolute():  # it is "-c" in some scripts
+        places.append(program.parent)
     return folder in (place.resolve() for place in places) and not registry.find(folder)
 
 
