@@ -128,8 +128,12 @@ def menu_of(row):
 def choose(row, title):
     menu = _open_menu(row)
     (action,) = [action for action in menu.actions() if action.text() == title]
-    assert action.isEnabled(), action.toolTip()
+    if not action.isEnabled():  # the news that a turn has ended may come after its flag
+        menu.close()
+        until(lambda: menu_of(row)[title])
+        return choose(row, title)
     QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    return None
 
 
 def _open_menu(row):

@@ -39,6 +39,7 @@ def test_a_click_in_the_conversation_does_not_end_the_typing(panel):
 
 
 def test_the_keyboard_returns_to_the_message_when_its_control_goes(panel):
+    ui.send(panel, "a note")  # so that the service is running
     start_typing(panel)
     banner = panel.findChild(TurnElsewhere)
     banner.say("A remark", [("Fine", lambda: None), ("Also fine", lambda: None)])
